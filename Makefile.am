@@ -1,0 +1,62 @@
+ACLOCAL_AMFLAGS = -I m4
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wundef $(WERROR)
+OWN_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(builddir) -I$(srcdir)/include -I$(srcdir)/src \
+	-I$(srcdir)
+AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(CUDA_CPPFLAGS) $(HWY_CFLAGS) $(CHECK_CFLAGS) \
+	$(LAPACKE_CFLAGS)
+# Nothing reads errno or floating-point flags after arithmetic, and without them loops vectorise.
+AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
+	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS)
+AM_CXXFLAGS = -std=c++17 $(WARNINGS) -pthread $(OPENMP_CFLAGS)
+
+include_HEADERS = include/pleiad.h
+pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/pleiad/eigen.h \
+	include/pleiad/elementwise.h include/pleiad/file.h include/pleiad/future.h \
+	include/pleiad/reduce.h include/pleiad/runtime.h include/pleiad/sort.h \
+	include/pleiad/status.h include/pleiad/view.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = pleiad.pc
+
+# The shared library exports the public names alone. Tests link the same code as libcore.la.
+lib_LTLIBRARIES = libpleiad.la
+libpleiad_la_SOURCES =
+nodist_EXTRA_libpleiad_la_SOURCES = link_as.cc
+libpleiad_la_LIBADD = libcore.la
+libpleiad_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+	-Wl,--version-script=$(srcdir)/src/pleiad.map -Wl,-z,nodelete
+EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map
+
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
+libcore_la_LDFLAGS = -R$(STARPU_LIBDIR)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = README.md bootstrap build-aux/build-starpu src/pleiad.map doc
+
+include src/Makefile.inc
+include codelets/Makefile.inc
+include src/io/Makefile.inc
+include src/cli/Makefile.inc
+include tests/Makefile.inc
+include tests/bench/Makefile.inc
+include examples/Makefile.inc
+
+# nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it.
+SUFFIXES = .cu
+NVCC_COMPILE = $(NVCC) -ccbin $(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
+	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $*.cu.d
+.cu.lo:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile \
+		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC -c -o $@ $<
+.cu.o:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC_COMPILE) -c -o $@ $<
+@HAVE_CUDA_TRUE@-include codelets/*.cu.d tests/*.cu.d tests/bench/*.cu.d
+CLEANFILES += codelets/*.cu.d tests/*.cu.d tests/bench/*.cu.d

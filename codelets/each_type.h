@@ -1,0 +1,45 @@
+/* Includes the file that TEMPLATE names once for each element type, so that a kernel is written
+ * once as plain C. Inside it, T is the C type, TYPED(name) is name_i32 and so on, and IS_REAL says
+ * whether T is a floating type. */
+#ifndef TYPED
+#define TYPED(name) TYPED_AS(name, SUFFIX)
+#define TYPED_AS(name, suffix) TYPED_PASTE(name, suffix)
+#define TYPED_PASTE(name, suffix) name##_##suffix
+
+/* The initialiser of a table of a template's functions, indexed by pld_type. */
+#define BY_TYPE(name)                                                           \
+    {                                                                           \
+        [PLD_I32] = name##_i32, [PLD_I64] = name##_i64, [PLD_F32] = name##_f32, \
+        [PLD_F64] = name##_f64                                                  \
+    }
+#endif
+
+#define IS_REAL 0
+#define T int32_t
+#define SUFFIX i32
+#include TEMPLATE
+#undef T
+#undef SUFFIX
+
+#define T int64_t
+#define SUFFIX i64
+#include TEMPLATE
+#undef T
+#undef SUFFIX
+#undef IS_REAL
+
+#define IS_REAL 1
+#define T float
+#define SUFFIX f32
+#include TEMPLATE
+#undef T
+#undef SUFFIX
+
+#define T double
+#define SUFFIX f64
+#include TEMPLATE
+#undef T
+#undef SUFFIX
+#undef IS_REAL
+
+#undef TEMPLATE

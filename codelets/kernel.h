@@ -1,0 +1,88 @@
+/* What every kernel is given and must keep to. A kernel knows pointers, extents and a stream, and
+ * nothing of arrays, futures or ranks. It never allocates or synchronises, and never reads a GPU's
+ * result on the host, so that tasks stay asynchronous. */
+#ifndef CODELETS_KERNEL_H
+#define CODELETS_KERNEL_H
+
+#include <pleiad/array.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __CUDACC__
+#define ANY_DEVICE static inline __host__ __device__
+#else
+#define ANY_DEVICE static inline
+#endif
+
+#ifdef HAVE_CUDA
+#define IF_CUDA(function) function
+#else
+#define IF_CUDA(function) NULL
+#endif
+
+union element {
+    int32_t i32;
+    int64_t i64;
+    float f32;
+    double f64;
+};
+
+/* Only elementwise kernels are given anything but TILE_MEMORY. */
+enum tile_source { TILE_MEMORY, TILE_CONSTANT, TILE_ROW_INDEX, TILE_COLUMN_INDEX };
+
+/* The part of an operand that one task sees. Element (r, c) is data[r * row_stride + c *
+ * column_stride], aligned only to its own size. A stride is 0 where the operand is broadcast, and
+ * means nothing where the extent is 1. With no elements, `data` may be NULL. */
+typedef struct {
+    void *data;
+    pld_type type;
+    int64_t rows, columns; /* a vector has one column */
+    int64_t row_stride, column_stride;
+    int64_t first_row, first_column; /* where this piece lies in its operand */
+    enum tile_source source;
+    union element constant;
+} pld_tile;
+
+/* Two more tiles follow a task's operands: tiles[operands + TILE_SCRATCH] is the scratch that the
+ * kernel asked for, uninitialised and aligned to 256 bytes; tiles[operands + TILE_REPORT] is one
+ * int64_t, zero at first, that a GPU reaches too (by plain stores: it is host memory). */
+enum { TILE_SCRATCH, TILE_REPORT, TILE_EXTRAS };
+
+struct kernel {
+    const char *name;
+
+    /* May use omp_get_max_threads() threads, and must be right with fewer. */
+    pld_status (*cpu)(const pld_tile *tiles, const void *argument);
+    pld_status (*cuda)(const pld_tile *tiles, const void *argument, void *stream);
+
+    /* Bytes of scratch; optional. Called at submission, when the tiles have no data yet. Up to
+     * KERNEL_CHEAP_SCRATCH costs nothing; more is allocated for the task. */
+    size_t (*cpu_scratch)(const pld_tile *tiles, const void *argument, int threads);
+    size_t (*cuda_scratch)(const pld_tile *tiles, const void *argument);
+
+    /* A kernel that finds its data has no answer stores a report other than 0 and writes no
+     * output of the caller's. The task fails with PLD_E_VALUE and this text. */
+    void (*explain)(char *text, size_t size, int64_t report);
+};
+
+enum { KERNEL_CHEAP_SCRATCH = 1 << 20 };
+
+/* A failing kernel returns kernel_fail(status, why), with a string that outlives the call. */
+pld_status kernel_fail(pld_status status, const char *why);
+const char *kernel_take_reason(void);
+
+ANY_DEVICE size_t type_size(pld_type type) { return type == PLD_I32 || type == PLD_F32 ? 4 : 8; }
+ANY_DEVICE bool type_is_real(pld_type type) { return type == PLD_F32 || type == PLD_F64; }
+
+ANY_DEVICE int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
+ANY_DEVICE int64_t most_of(int64_t a, int64_t b) { return a > b ? a : b; }
+ANY_DEVICE int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b > 0); }
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

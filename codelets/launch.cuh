@@ -1,0 +1,33 @@
+/* What the CUDA kernels' launchers share. */
+#ifndef CODELETS_LAUNCH_CUH
+#define CODELETS_LAUNCH_CUH
+
+#include "codelets/kernel.h"
+
+#include <cuda_runtime.h>
+
+/* A launcher ends with `return launch_status()`, or passes the error of a library's call. */
+static inline pld_status launch_status(cudaError_t error = cudaSuccess) {
+    const cudaError_t last = cudaGetLastError();
+    if (error == cudaSuccess) error = last;
+    return error == cudaSuccess ? PLD_OK : kernel_fail(PLD_E_EXECUTION, cudaGetErrorString(error));
+}
+
+static inline int multiprocessor_count() {
+    int device = 0, count = 1;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
+    return count;
+}
+
+/* Calls `function` with a zero of the C type that `type` names. */
+template <typename Function> static auto with_type(pld_type type, Function function) {
+    switch (type) {
+    case PLD_I32: return function(int32_t{});
+    case PLD_I64: return function(int64_t{});
+    case PLD_F32: return function(float{});
+    default: return function(double{});
+    }
+}
+
+#endif

@@ -1,0 +1,37 @@
+AC_INIT([Pleiad], [0.1.0], [], [pleiad])
+AC_CONFIG_SRCDIR([include/pleiad.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g}" "${CXXFLAGS=-O3 -g}" "${NVCCFLAGS=-O3}"
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_OPENMP
+AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([$CC does not support OpenMP])])
+
+PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
+  [AC_MSG_ERROR([StarPU 1.4 was not found. ./bootstrap builds it.])])
+# Its headers are not ours to warn about, and the library must find it without LD_LIBRARY_PATH.
+STARPU_CFLAGS=$(echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g')
+PKG_CHECK_VAR([STARPU_LIBDIR], [starpu-1.4], [libdir])
+PKG_CHECK_MODULES([HWY], [libhwy-contrib libhwy])
+PLEIAD_CUDA
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
+PKG_CHECK_MODULES([LAPACKE], [lapacke], [have_lapacke=yes], [have_lapacke=no])
+AM_CONDITIONAL([HAVE_LAPACKE], [test $have_lapacke = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror NVCC_WERROR="-Werror all-warnings"])
+AC_SUBST([WERROR])
+AC_SUBST([NVCC_WERROR])
+
+AC_CONFIG_FILES([Makefile pleiad.pc])
+AC_OUTPUT
+AC_MSG_NOTICE([CUDA: $have_cuda${cuda_archs:+ ($cuda_archs)}; tests: $have_check; benchmark: $have_lapacke])

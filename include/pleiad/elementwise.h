@@ -1,0 +1,42 @@
+/* Elementwise operations. */
+#ifndef PLEIAD_ELEMENTWISE_H
+#define PLEIAD_ELEMENTWISE_H
+
+#include <pleiad/array.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Inputs broadcast to the output's shape by NumPy's rules, and may overlap the output. They have
+ * the output's type, except that scalars and constants convert. A sparse input reads as dense.
+ * Integer results wrap. */
+
+/* Copies, fills and converts. To an integer type, NaN gives 0, a value out of range the nearest
+ * one in range, and a fraction is dropped. */
+pld_future pld_copy(pld_array out, pld_array x);
+
+pld_future pld_add(pld_array out, pld_array x, pld_array y);
+pld_future pld_subtract(pld_array out, pld_array x, pld_array y);
+pld_future pld_multiply(pld_array out, pld_array x, pld_array y);
+
+/* Integers round toward zero, and give 0 when divided by 0. */
+pld_future pld_divide(pld_array out, pld_array x, pld_array y);
+
+/* NaN if either is; -0 is less than +0. */
+pld_future pld_minimum(pld_array out, pld_array x, pld_array y);
+pld_future pld_maximum(pld_array out, pld_array x, pld_array y);
+
+pld_future pld_negate(pld_array out, pld_array x);
+pld_future pld_abs(pld_array out, pld_array x);
+
+/* For PLD_F32 and PLD_F64 only. */
+pld_future pld_sqrt(pld_array out, pld_array x);
+pld_future pld_exp(pld_array out, pld_array x);
+pld_future pld_log(pld_array out, pld_array x);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+/* Views and constants. They cost nothing and are never freed. */
+#ifndef PLEIAD_VIEW_H
+#define PLEIAD_VIEW_H
+
+#include <pleiad/array.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Of a vector: elements [from, to); every step-th element (step >= 1); one element, a scalar. */
+pld_array pld_slice(pld_array vector, int64_t from, int64_t to);
+pld_array pld_strided(pld_array vector, int64_t step);
+pld_array pld_at(pld_array vector, int64_t index);
+
+/* A vector as a length x 1 matrix, to broadcast across columns. */
+pld_array pld_as_column(pld_array vector);
+
+/* Of a dense matrix: a smaller matrix, and three vectors. */
+pld_array pld_block(pld_array matrix, int64_t from_row, int64_t to_row, int64_t from_column,
+                    int64_t to_column);
+pld_array pld_row(pld_array matrix, int64_t row);
+pld_array pld_column(pld_array matrix, int64_t column);
+pld_array pld_diagonal(pld_array matrix);
+
+/* A packed dense matrix as a vector, in its layout. */
+pld_array pld_flat(pld_array matrix);
+
+/* Of a dense or sparse matrix. The view has the other layout. */
+pld_array pld_transposed(pld_array matrix);
+
+/* A sparse matrix whose reductions count the entries not stored. */
+pld_array pld_with_zeros(pld_array sparse);
+
+/* The stored entries, row by row, as a vector that may be written. */
+pld_array pld_values(pld_array sparse);
+
+/* Scalar constants. They convert to the operation's type as pld_copy would. */
+pld_array pld_real(double value);
+pld_array pld_int(int64_t value);
+
+/* Each element's own index along a dimension of an elementwise operation's output. */
+pld_array pld_index(int dimension);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
