@@ -1,0 +1,42 @@
+/* Runs the library's suites. The environment chooses what runs:
+ *
+ *   CK_RUN_SUITE=NAME          one suite of the list below
+ *   CK_RUN_CASE=NAME           one setting (see support.c), or one test that has none
+ *   CK_INCLUDE_TAGS=gpu        only what needs a GPU; CK_EXCLUDE_TAGS=gpu leaves that out
+ *   CK_FORK=no                 one process, for a debugger or compute-sanitizer; no time limits
+ *   PLEIAD_TEST_ROW=TEXT       only the rows whose name contains TEXT
+ *   PLEIAD_TEST_THIN=N         about one row in N
+ *   PLEIAD_TEST_SEED=N         other random data, views and programs
+ *   PLEIAD_TEST_LARGE=1        also arrays past 2^31 elements, which take over 8 GiB
+ *   PLEIAD_TEST_REQUIRE_GPU=1  a missing GPU is a failure, not a reason to skip
+ */
+#include "tests/suites.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    void (*add_tests)(Suite *);
+} suites[] = {
+    {"harness", add_harness_tests},
+};
+
+int main(void) {
+    SRunner *runner = srunner_create(NULL);
+    for (int i = 0; i < COUNT(suites); i++) {
+        Suite *suite = suite_create(suites[i].name);
+        suites[i].add_tests(suite);
+        srunner_add_suite(runner, suite);
+    }
+
+    open_journal();
+    srunner_run_all(runner, CK_ENV);
+    int skipped = close_journal();
+    int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+
+    if (run == 0) puts("No test matches the selection");
+    printf("%d passed, %d failed, %d skipped\n", run - failed - skipped, failed, skipped);
+    return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

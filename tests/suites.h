@@ -1,0 +1,9 @@
+/* The suites that main.c runs. Each function adds its tests to an empty suite. */
+#ifndef TESTS_SUITES_H
+#define TESTS_SUITES_H
+
+#include "tests/support.h"
+
+void add_harness_tests(Suite *suite);
+
+#endif

@@ -1,0 +1,82 @@
+/* What every suite shares: settings, assertions that name the row, and seeded random numbers.
+ * Each test runs in a forked process, so only tests may start the runtime, CUDA or OpenMP. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include <check.h>
+#include <pleiad.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+/* Settings: the machines that tests run on. */
+
+struct setting {
+    const char *name;
+    bool gpu;          /* needs a GPU; the others start without any, which is quicker */
+    int host_memories; /* simulated ones; 0: the machine's own */
+    int64_t tile_bytes, device_bytes;
+};
+
+const struct setting *setting_named(const char *name);
+const struct setting *setting_at(int index);
+
+/* Returns false, having skipped the test, if the setting needs a GPU and there is none. The
+ * runtime stops when the test ends, and a cause that nobody was told of then fails it. */
+bool start_runtime(const struct setting *setting);
+void stop_runtime(void);
+const struct setting *current_setting(void);
+
+/* Adds a test as a case of its own, with a time limit. */
+void add_test(Suite *suite, const TTest *test);
+
+/* Adds a test once for each of the settings, whose names are separated by blanks. The test finds
+ * its own as setting_at(_i). Cases that need a GPU carry Check's tag "gpu". */
+void add_test_in(Suite *suite, const TTest *test, const char *setting_names);
+
+/* Rows: the steps of a test that does many things in one runtime. */
+
+/* Names what follows in any failure, crash or hang. */
+void name_row(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The same, and says whether to run the row: PLEIAD_TEST_ROW keeps those whose name contains it,
+ * and PLEIAD_TEST_THIN=N about one in N. */
+bool begin_row(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A seed that depends only on the row's name and on PLEIAD_TEST_SEED. */
+uint64_t row_seed(void);
+
+/* Counts the test as skipped, and says why. The test then returns. */
+void skip_test(const char *why);
+
+/* The environment variable as a number; 0 if it is not set. */
+int64_t test_option(const char *name);
+
+/* Assertions. Unlike Check's own, they cost no system call when they hold. */
+
+#define FAIL(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
+#define EXPECT(condition) ((condition) ? (void)0 : FAIL("expected %s", #condition))
+#define EXPECT_STATUS(call, status) expect_status_at(__FILE__, __LINE__, #call, (call), (status))
+#define OK(call) EXPECT_STATUS(call, PLD_OK)
+#define DONE(future) OK(pld_wait(future))
+#define EXPECT_MESSAGE(text) expect_message_at(__FILE__, __LINE__, (text)) /* in pld_error() */
+
+_Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+void expect_status_at(const char *file, int line, const char *call, pld_status got,
+                      pld_status wanted);
+void expect_message_at(const char *file, int line, const char *text);
+
+/* Zeroed memory, never NULL. */
+void *allocate(int64_t count, size_t size);
+
+/* Random numbers. Any value of the state is a good seed. */
+
+uint64_t random_bits(uint64_t *state);
+int64_t random_below(uint64_t *state, int64_t limit); /* limit >= 1 */
+double random_between(uint64_t *state, double low, double high);
+
+/* For main: before the first test, and after the last. The second returns how many were skipped. */
+void open_journal(void);
+int close_journal(void);
+
+#endif
