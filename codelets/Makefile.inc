@@ -7,7 +7,14 @@ libcore_la_SOURCES += codelets/kernel.c codelets/kernel.h codelets/launch.cuh co
 libcore_la_SOURCES += codelets/reduce.h
 
 # Sorting
-libcore_la_SOURCES += codelets/sort.h
+libcore_la_SOURCES += codelets/sort.h codelets/sort.c codelets/sort_highway.cc codelets/sort_key.h \
+	codelets/sort_parts.h codelets/sort_template.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/sort_cuda.cu
+endif
 
 # Eigenvalues
-libcore_la_SOURCES += codelets/eigen.h
+libcore_la_SOURCES += codelets/eigen.h codelets/eigen.c codelets/eigen_bisect.h codelets/eigen_plan.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/eigen_cuda.cu
+endif
