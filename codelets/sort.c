@@ -14,15 +14,15 @@
 enum {
     CACHE_LINE = 64,
     MOST_BUCKETS = 1 << 11,
-    MOST_LEVELS = 9,
+    CACHED_BUCKETS = 512,
     BUCKET_BYTES = 1 << 19,
     LARGEST_BLOCK = 1024,
     SMALLEST_BLOCK = 256,
     LEAST_SHARE = 1 << 15, /* keys that repay waking a thread */
     BUCKETS_PER_SHARE = 4, /* at least, so that unequal buckets even out */
     SAMPLES_PER_BUCKET = 32,
-    BATCH = 256,    /* keys encoded at a time */
-    INTERLEAVE = 8, /* keys that descend the tree together */
+    SLOTS_PER_BUCKET = 128,
+    BATCH = 256, /* keys classified at a time */
     NO_BLOCK = -1
 };
 
@@ -35,14 +35,15 @@ struct sort {
     void *keys;
     int64_t count;
     bool real, descending;
-    int shares, levels, buckets; /* buckets = 2^levels */
-    int64_t block_keys;          /* a power of two */
+    int shares, buckets;
+    int64_t block_keys; /* a power of two */
 
     /* In the scratch. */
     void *buffers;           /* [share][bucket][block_keys] */
     void *blocks;            /* [block][block_keys] */
     int64_t *previous_block; /* [block] */
     struct chain *chains;    /* [share][bucket] */
+    uint16_t *guide;         /* [slot] */
 };
 
 /* Shares start at a block, so that the blocks which a share fills fit in the same range. */
@@ -84,8 +85,8 @@ static int most_shares(const pld_tile *keys, int threads) {
                          keys->rows / LEAST_SHARE);
 }
 
-/* Bytes for the buffers, links and chains. It does not depend on the number of threads, which may
- * have changed since the scratch was asked for. */
+/* Bytes for the buffers, links, chains and guide. It does not depend on the number of threads,
+ * which may have changed since the scratch was asked for. */
 static int64_t allowance(int64_t key_bytes) { return key_bytes / 32 + (1 << 19); }
 
 static size_t sort_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
@@ -98,23 +99,22 @@ static size_t sort_cpu_scratch(const pld_tile *tiles, const void *argument, int 
 /* Chooses the buckets and the largest blocks that the allowance has room for, if there are any. */
 static bool lay_out(struct sort *sort, int64_t key_size, char *scratch) {
     const int64_t bytes = sort->count * key_size;
-    sort->levels = 1;
-    while (1 << sort->levels < sort->shares * BUCKETS_PER_SHARE ||
-           (sort->levels < MOST_LEVELS && bytes >> sort->levels > BUCKET_BYTES))
-        sort->levels++;
-    sort->buckets = 1 << sort->levels;
+    const int64_t for_cache = least_of(bytes / BUCKET_BYTES, CACHED_BUCKETS);
+    sort->buckets = (int)most_of((int64_t)sort->shares * BUCKETS_PER_SHARE, for_cache);
 
+    const int64_t guide_bytes = (int64_t)sizeof(uint16_t) * sort->buckets * SLOTS_PER_BUCKET;
     const int64_t chains = (int64_t)sort->shares * sort->buckets;
     for (int64_t block = LARGEST_BLOCK; block >= SMALLEST_BLOCK; block /= 2) {
         const int64_t blocks = bytes / block;
-        const int64_t overhead =
-            chains * (block + (int64_t)sizeof(struct chain)) + blocks * (int64_t)sizeof(int64_t);
+        const int64_t overhead = chains * (block + (int64_t)sizeof(struct chain)) +
+                                 blocks * (int64_t)sizeof(int64_t) + guide_bytes;
         if (overhead > allowance(bytes)) continue;
         sort->block_keys = block / key_size;
         sort->buffers = scratch;
         sort->blocks = scratch + chains * block;
         sort->previous_block = (int64_t *)(scratch + (chains + blocks) * block);
         sort->chains = (struct chain *)(sort->previous_block + blocks);
+        sort->guide = (uint16_t *)(sort->chains + chains);
         return true;
     }
     return false;

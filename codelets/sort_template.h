@@ -24,49 +24,105 @@ static void WIDE(sort_alone)(const struct sort *sort) {
     WIDE(decode)(sort->keys, sort->count, sort);
 }
 
-/* Bucket b takes the keys above ceilings[b - 1], up to ceilings[b]. A key that is frequent enough
- * to be drawn twice gets a bucket to itself. */
-static void WIDE(choose_ceilings)(KEY *ceilings, const struct sort *sort) {
+/* Bucket b takes the keys above ceilings[b - 1], up to ceilings[b]. To find it, the range of the
+ * splitters is cut into equal slots, whose first and last also take the keys beyond. The guide
+ * names the first bucket of each slot, and a binary search goes on from there. */
+struct WIDE(splitters) {
+    KEY lowest, span;
+    int slot_bits;
+    int search_levels;              /* none, unless the splitters crowd into some slot */
+    KEY ceilings[2 * MOST_BUCKETS]; /* filled up with the largest key, for the search */
+};
+#define SPLITTERS struct WIDE(splitters)
+
+SIMD_BODY KEY WIDE(slot_of)(const SPLITTERS *splitters, KEY key) {
+    const KEY offset = (key > splitters->lowest ? key : splitters->lowest) - splitters->lowest;
+    return (offset < splitters->span ? offset : splitters->span) >> splitters->slot_bits;
+}
+
+static KEY WIDE(slot_ceiling)(const SPLITTERS *splitters, KEY slot) {
+    if (slot == splitters->span >> splitters->slot_bits) return (KEY)-1;
+    return splitters->lowest + ((slot + 1) << splitters->slot_bits) - 1;
+}
+
+/* Returns buckets - 1 keys, in the scratch, that cut a sample into equal parts. */
+static const KEY *WIDE(draw_quantiles)(const struct sort *sort) {
     const KEY *keys = sort->keys;
     KEY *samples = sort->blocks;
     const int64_t count = (int64_t)sort->buckets * SAMPLES_PER_BUCKET;
     for (int64_t i = 0; i < count; i++) samples[i] = keys[scramble(i) % (uint64_t)sort->count];
     WIDE(encode)(samples, samples, count, sort);
     WIDE(vqsort)(samples, count);
+    for (int64_t b = 1; b < sort->buckets; b++) samples[b - 1] = samples[b * SAMPLES_PER_BUCKET];
+    return samples;
+}
 
-    const int last = sort->buckets - 1;
-    for (int64_t b = 0; b < last; b++) ceilings[b] = samples[(b + 1) * SAMPLES_PER_BUCKET];
-    ceilings[last] = (KEY)-1;
-    for (int b = 0; b < last; b++)
-        if (ceilings[b] == ceilings[b + 1] && ceilings[b] > (b ? ceilings[b - 1] : 0))
-            ceilings[b]--;
+static void WIDE(add_ceiling)(SPLITTERS *splitters, int *used, KEY key) {
+    if (*used == 0 || key > splitters->ceilings[*used - 1]) splitters->ceilings[(*used)++] = key;
+}
+
+/* The quantiles of a slot move to its end, where they need no search, unless that would make too
+ * large a bucket. Then they stay, and a key that is drawn twice gets a bucket to itself. */
+static void WIDE(choose_splitters)(SPLITTERS *splitters, const struct sort *sort) {
+    const KEY *quantiles = WIDE(draw_quantiles)(sort);
+    const int count = sort->buckets - 1;
+    const int most_merged = sort->buckets / (sort->shares * BUCKETS_PER_SHARE);
+    splitters->lowest = quantiles[0];
+    splitters->span = quantiles[count - 1] - quantiles[0];
+    splitters->slot_bits = 0;
+    while (splitters->span >> splitters->slot_bits >= (KEY)sort->buckets * SLOTS_PER_BUCKET)
+        splitters->slot_bits++;
+
+    int used = 0;
+    for (int first = 0, end = 0; first < count; first = end) {
+        const KEY slot = WIDE(slot_of)(splitters, quantiles[first]);
+        while (end < count && WIDE(slot_of)(splitters, quantiles[end]) == slot) end++;
+        if (end - first <= most_merged) {
+            WIDE(add_ceiling)(splitters, &used, WIDE(slot_ceiling)(splitters, slot));
+            continue;
+        }
+        for (int i = first; i < end; i++) {
+            if (i + 1 < end && quantiles[i] == quantiles[i + 1] && quantiles[i] > 0)
+                WIDE(add_ceiling)(splitters, &used, quantiles[i] - 1);
+            WIDE(add_ceiling)(splitters, &used, quantiles[i]);
+        }
+    }
+    while (used < 2 * sort->buckets) splitters->ceilings[used++] = (KEY)-1;
+}
+
+static void WIDE(write_guide)(uint16_t *guide, SPLITTERS *splitters) {
+    splitters->search_levels = 0;
+    int bucket = 0;
+    for (KEY slot = 0; slot <= splitters->span >> splitters->slot_bits; slot++) {
+        const KEY ceiling = WIDE(slot_ceiling)(splitters, slot);
+        guide[slot] = (uint16_t)bucket;
+        while (splitters->ceilings[bucket] < ceiling) bucket++;
+        while ((bucket - guide[slot]) >> splitters->search_levels) splitters->search_levels++;
+        bucket += splitters->ceilings[bucket] == ceiling;
+    }
 }
 
 static bool WIDE(holds_one_key)(const KEY *ceilings, int bucket) {
     return bucket ? ceilings[bucket] - ceilings[bucket - 1] == 1 : ceilings[0] == 0;
 }
 
-/* A search tree whose node i has the children 2i and 2i + 1; leaf buckets + b is bucket b. */
-static void WIDE(plant_tree)(KEY *tree, const KEY *ceilings, int buckets) {
-    for (int first = 1, span = buckets; first < buckets; first *= 2, span /= 2)
-        for (int i = 0; i < first; i++) tree[first + i] = ceilings[i * span + span / 2 - 1];
-}
-
-/* Reads and writes up to the next multiple of INTERLEAVE. */
-static void WIDE(classify)(uint16_t *buckets, const KEY *keys, int64_t count, const KEY *tree,
-                           int levels) {
-    for (int64_t i = 0; i < count; i += INTERLEAVE) {
-        size_t nodes[INTERLEAVE];
-        for (int k = 0; k < INTERLEAVE; k++) nodes[k] = 1;
-        for (int level = 0; level < levels; level++)
-            for (int k = 0; k < INTERLEAVE; k++)
-                nodes[k] += nodes[k] + (tree[nodes[k]] < keys[i + k]);
-        for (int k = 0; k < INTERLEAVE; k++)
-            buckets[i + k] = (uint16_t)(nodes[k] - ((size_t)1 << levels));
+/* One step at a time for the whole batch, so that no load waits for another. */
+SIMD_BODY void WIDE(classify_loop)(uint32_t *restrict buckets, const KEY *keys,
+                                   const SPLITTERS *splitters, const uint16_t *guide) {
+    for (int i = 0; i < BATCH; i++) buckets[i] = (uint32_t)WIDE(slot_of)(splitters, keys[i]);
+    for (int i = 0; i < BATCH; i++) buckets[i] = guide[buckets[i]];
+    for (int level = splitters->search_levels - 1; level >= 0; level--) {
+        const KEY *middles = splitters->ceilings + ((size_t)1 << level) - 1;
+        for (int i = 0; i < BATCH; i++)
+            buckets[i] += (uint32_t)(middles[buckets[i]] < keys[i]) << level;
     }
 }
+SIMD_FUNCTION(WIDE(classify), WIDE(classify_loop),
+              (uint32_t *restrict buckets, const KEY *keys, const SPLITTERS *splitters,
+               const uint16_t *guide),
+              (buckets, keys, splitters, guide))
 
-static void WIDE(partition)(const struct sort *sort, const KEY *tree, int share) {
+static void WIDE(partition)(const struct sort *sort, const SPLITTERS *splitters, int share) {
     const uint32_t block_keys = (uint32_t)sort->block_keys;
     const int64_t start = share_start(sort, share), end = share_start(sort, share + 1);
     const int64_t first_chain = (int64_t)share * sort->buckets;
@@ -81,11 +137,11 @@ static void WIDE(partition)(const struct sort *sort, const KEY *tree, int share)
     }
 
     KEY batch[BATCH] = {0};
-    uint16_t buckets[BATCH];
+    uint32_t buckets[BATCH];
     for (int64_t at = start; at < end; at += BATCH) {
         const int64_t count = least_of(BATCH, end - at);
         WIDE(encode)(batch, (const KEY *)sort->keys + at, count, sort);
-        WIDE(classify)(buckets, batch, count, tree, sort->levels);
+        WIDE(classify)(buckets, batch, splitters, sort->guide);
         for (int64_t i = 0; i < count; i++) {
             const size_t b = buckets[i];
             uint32_t cursor = cursors[b];
@@ -128,15 +184,16 @@ static void WIDE(gather)(KEY *to, const struct sort *sort, int bucket) {
 
 static void WIDE(sample_sort)(const struct sort *sort) {
     KEY *keys = sort->keys;
-    KEY ceilings[MOST_BUCKETS], tree[MOST_BUCKETS];
     int64_t starts[MOST_BUCKETS + 1];
-    WIDE(choose_ceilings)(ceilings, sort);
-    WIDE(plant_tree)(tree, ceilings, sort->buckets);
+    SPLITTERS splitters;
+    const KEY *ceilings = splitters.ceilings;
+    WIDE(choose_splitters)(&splitters, sort);
+    WIDE(write_guide)(sort->guide, &splitters);
 
 #pragma omp parallel
     {
 #pragma omp for schedule(dynamic)
-        for (int share = 0; share < sort->shares; share++) WIDE(partition)(sort, tree, share);
+        for (int share = 0; share < sort->shares; share++) WIDE(partition)(sort, &splitters, share);
 #pragma omp single
         place_buckets(starts, sort);
 
@@ -159,5 +216,6 @@ static void WIDE(sample_sort)(const struct sort *sort) {
     }
 }
 
+#undef SPLITTERS
 #undef KEY
 #undef WIDE
