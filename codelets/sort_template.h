@@ -185,7 +185,7 @@ static void WIDE(gather)(KEY *to, const struct sort *sort, int bucket) {
 static void WIDE(sample_sort)(const struct sort *sort) {
     KEY *keys = sort->keys;
     int64_t starts[MOST_BUCKETS + 1];
-    SPLITTERS splitters;
+    SPLITTERS splitters = {0};
     const KEY *ceilings = splitters.ceilings;
     WIDE(choose_splitters)(&splitters, sort);
     WIDE(write_guide)(sort->guide, &splitters);
