@@ -4,7 +4,13 @@ libcore_la_SOURCES += codelets/kernel.c codelets/kernel.h codelets/launch.cuh co
 # Elementwise
 
 # Reductions
-libcore_la_SOURCES += codelets/reduce.h
+libcore_la_SOURCES += codelets/reduce.h codelets/reduce.c codelets/reduce_lanes.c \
+	codelets/reduce_sparse.c codelets/reduce_band.h codelets/reduce_kernels.h \
+	codelets/reduce_lines.h codelets/reduce_methods.h codelets/reduce_partial.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/reduce_cuda.cu codelets/reduce_sparse_cuda.cu \
+	codelets/reduce_cuda.cuh codelets/reduce_skeleton.cuh
+endif
 
 # Sorting
 libcore_la_SOURCES += codelets/sort.h codelets/sort.c codelets/sort_highway.cc codelets/sort_key.h \

@@ -1,0 +1,33 @@
+/* What the files behind reduce.h call of each other. */
+#ifndef CODELETS_REDUCE_KERNELS_H
+#define CODELETS_REDUCE_KERNELS_H
+
+#include "codelets/reduce_lines.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* On the CPUs. With `scratch` of reduce_lines_scratch bytes, and all threads. */
+size_t reduce_lines_scratch(const struct lines *lines);
+void reduce_lines(struct rule rule, const struct lines *lines, const struct sink *sink,
+                  struct partial *scratch);
+
+/* On the calling thread alone. */
+struct partial reduce_one_line(struct rule rule, const struct lines *line);
+struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);
+
+/* Fewer elements than this are not worth another thread. */
+enum { REDUCE_GRAIN = 1 << 15 };
+
+pld_status reduce_cuda(const pld_tile *tiles, const void *argument, void *stream);
+size_t reduce_cuda_scratch(const pld_tile *tiles, const void *argument);
+pld_status reduce_merge_cuda(const pld_tile *tiles, const void *argument, void *stream);
+pld_status reduce_sparse_cuda(const pld_tile *tiles, const void *argument, void *stream);
+size_t reduce_sparse_cuda_scratch(const pld_tile *tiles, const void *argument);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
