@@ -1,13 +1,178 @@
+/* Operation x type x placement x setting x form of operand, against the serial reference.
+ *
+ * A row fixes those for one operand. Its seed decides the rest: the shape, the values, the other
+ * operands' forms, and the device on which each operand is written. */
+#include "tests/harness_forms.h"
 #include "tests/suites.h"
 
-START_TEST(new_arrays_read_as_zero) {
-    if (!start_runtime(setting_at(_i))) return;
-    double value = 1;
-    OK(pld_read_real(&value, pld_at(pld_vector(PLD_F64, 100), 99)));
-    EXPECT(value == 0);
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+enum size { EMPTY, SMALL, LARGE };
+static const char *const size_names[] = {"empty", "small", "large"};
+
+/* A sweep runs one row in `stride`, along a diagonal, so that every operation still meets every
+ * form if there are `stride` pairs of type and placement. PLEIAD_TEST_FULL=1 runs all rows. */
+static const struct sweep {
+    const char *setting;
+    int strides[3]; /* for each size; 0: none */
+} sweeps[] = {
+    {"one-tile", {5, 1, 149}},        {"many-tiles", {23, 5, 0}},
+    {"uneven-tiles", {0, 5, 0}},      {"large-tiles", {0, 0, 151}},
+    {"two-memories", {0, 11, 0}},     {"gpu-one-tile", {37, 7, 139}},
+    {"gpu-many-tiles", {0, 19, 0}},   {"gpu-uneven-tiles", {0, 19, 0}},
+    {"gpu-large-tiles", {0, 0, 211}},
+};
+
+struct row {
+    const struct family *family;
+    const struct operation *operation;
+    pld_type type;
+    struct placement placement;
+    enum size size;
+    int operand, form;
+};
+
+static struct shape small_shape(uint64_t *random) {
+    int64_t kind = random_below(random, 20);
+    if (kind == 0) return scalar_shape();
+    if (kind < 9) return vector_shape(1 + random_below(random, kind < 4 ? 40 : 400));
+    int64_t rows = 1 + random_below(random, kind == 9 ? 150 : 24);
+    int64_t columns = 1 + random_below(random, kind == 9 ? 3 : 24);
+    return random_below(random, 2) ? matrix_shape(rows, columns) : matrix_shape(columns, rows);
+}
+
+/* Enough for a team of threads and a grid of blocks: long, square, tall or wide. */
+static struct shape large_shape(uint64_t *random) {
+    int64_t size = 100000 + random_below(random, random_below(random, 12) ? 100000 : 900000);
+    const int64_t widths[] = {0, 0, 0, 1, 2, 3, 5, 33, 130, 317, 1025};
+    int64_t width = widths[random_below(random, COUNT(widths))];
+    if (width == 0) return vector_shape(size);
+    return random_below(random, 2) ? matrix_shape(size / width, width)
+                                   : matrix_shape(width, size / width);
+}
+
+static struct shape random_shape(enum size size, uint64_t *random) {
+    if (size == LARGE) return large_shape(random);
+    struct shape shape = small_shape(random);
+    if (size == SMALL) return shape;
+    if (shape.dimensions < 2) return vector_shape(0);
+    *(random_below(random, 2) ? &shape.rows : &shape.columns) = 0;
+    return shape;
+}
+
+/* Looks for a shape that suits both the operation and the form. For many pairs there is none. */
+static bool plan_call(struct call *call, const struct row *row, int attempts, uint64_t *random) {
+    while (attempts-- > 0) {
+        *call = (struct call){.operation = row->operation};
+        if (!row->family->plan(call, row->type, random_shape(row->size, random), random)) continue;
+        if (row->operand >= call->count) return false;
+        if (form_fits(row->form, call, row->operand)) return true;
+    }
+    return false;
+}
+
+/* Returns whether every operand is where the row's work will run, so that no other kind of device
+ * has a parcel to cut. */
+static bool make_operands(struct call *call, const struct row *row, uint64_t *random) {
+    char text[300] = "";
+    bool scattered = random_below(random, 2), all_there = !scattered;
+    for (int i = 0; i < call->count; i++) {
+        int form = i == row->operand ? row->form : -1;
+        while (form < 0 || !form_fits(form, call, i))
+            form = (int)random_below(random, form_count());
+        int home = (int)random_below(random, placement_count());
+        pld_use(scattered ? placement_at(home).place : row->placement.place);
+        const struct model *made = &call->operands[i];
+        call->operands[i] = form_make(form, call, i, random);
+
+        if (made->mirror && (made->mirror->memory || made->mirror->slots))
+            all_there = all_there && row->placement.only_cpus;
+        size_t used = strlen(text);
+        snprintf(text + used, sizeof text - used, "%s%s %lldx%lld", i ? ", " : "", form_name(form),
+                 (long long)made->shape.rows, (long long)made->shape.columns);
+    }
+    annotate_row("%s", text);
+    return all_there;
+}
+
+static void run_call(const struct call *call, const struct row *row, bool all_there) {
+    pld_counters before, after;
+    OK(pld_sync());
+    OK(pld_get_counters(&before));
+    pld_use(row->placement.place);
+    DONE(row->family->submit(call));
+    OK(pld_get_counters(&after));
+
+    int64_t on_cpus = after.cpu_tasks - before.cpu_tasks;
+    int64_t on_gpus = after.gpu_tasks - before.gpu_tasks;
+    int64_t astray = row->placement.only_cpus ? on_gpus : row->placement.only_gpus ? on_cpus : 0;
+    /* A sort of one key, like an empty output, needs no task. */
+    bool has_work = model_size(&call->operands[0]) > (call->count == 1);
+    if ((has_work && on_cpus + on_gpus == astray) || (all_there && astray > 0))
+        FAIL("%lld tasks ran on CPUs and %lld on GPUs", (long long)on_cpus, (long long)on_gpus);
+}
+
+static void run_row(const struct row *row) {
+    if (!begin_row("%s, %s, %s, %s, operand %d %s", row->operation->name,
+                   element_types[row->type].name, row->placement.name, size_names[row->size],
+                   row->operand, form_name(row->form)))
+        return;
+    uint64_t random = row_seed();
+    struct call call;
+    EXPECT(plan_call(&call, row, INT_MAX, &random));
+    run_call(&call, row, make_operands(&call, row, &random));
+    EXPECT(row->family->compute(&call));
+    mirror_finish_all();
+}
+
+static void run_form(struct row row, int stride, int turn) {
+    for (int i = 0; i < placement_count(); i++)
+        for (row.type = row.operation->real_only ? PLD_F32 : PLD_I32; row.type <= PLD_F64;
+             row.type++)
+            if (turn++ % stride == 0) {
+                row.placement = placement_at(i);
+                run_row(&row);
+            }
+}
+
+static void run_operation(struct row row, int stride, uint64_t *random) {
+    for (row.operand = 0; row.operand < MOST_OPERANDS; row.operand++)
+        for (row.form = 0; row.form < form_count(); row.form++) {
+            struct call call;
+            if (plan_call(&call, &row, 300, random))
+                run_form(row, stride, (int)random_below(random, stride));
+        }
+}
+
+START_TEST(operations_match_the_reference) {
+    const struct setting *setting = setting_at(_i);
+    if (!start_runtime(setting)) return;
+    const struct sweep *sweep = sweeps;
+    while (setting_named(sweep->setting) != setting) sweep++;
+
+    const struct family *const families[] = {ALL_FAMILIES};
+    name_row("choosing rows");
+    uint64_t random = row_seed();
+    for (enum size size = EMPTY; size <= LARGE; size++) {
+        if (sweep->strides[size] == 0) continue;
+        int stride = test_option("PLEIAD_TEST_FULL") ? 1 : sweep->strides[size];
+        for (int f = 0; f < COUNT(families); f++) {
+            struct row row = {.family = families[f], .type = PLD_F64, .size = size};
+            for (int i = 0; (row.operation = row.family->operation(i)); i++)
+                run_operation(row, stride, &random);
+        }
+    }
+
+    name_row("after all rows");
+    pld_counters counters;
+    OK(pld_get_counters(&counters));
+    if (setting->host_memories > 1 && all_rows_run()) EXPECT(counters.bytes_between_devices > 0);
 }
 END_TEST
 
 void add_harness_tests(Suite *suite) {
-    add_test_in(suite, new_arrays_read_as_zero, "one-tile many-tiles two-memories gpu-one-tile");
+    for (int i = 0; i < COUNT(sweeps); i++)
+        add_test_in(suite, operations_match_the_reference, sweeps[i].setting);
 }

@@ -5,5 +5,8 @@
 #include "tests/support.h"
 
 void add_harness_tests(Suite *suite);
+void add_program_tests(Suite *suite);
+void add_edge_case_tests(Suite *suite);
+void add_memory_case_tests(Suite *suite);
 
 #endif

@@ -101,6 +101,24 @@ bool start_runtime(const struct setting *setting) {
     return false;
 }
 
+/* Three general ones, and then each device by its number if there are several. */
+int placement_count(void) { return 3 + (pld_device_count() > 1 ? pld_device_count() : 0); }
+
+struct placement placement_at(int index) {
+    const struct placement cpus = {"pld_cpus(0)", pld_cpus(0), true, false};
+    const struct placement sequential = {"pld_cpus(1)", pld_cpus(1), true, false};
+    const struct placement gpus = {"pld_gpus(0)", pld_gpus(0), false, true};
+    if (index == 0) return running->gpu ? gpus : cpus;
+    if (index == 1) return running->gpu ? cpus : sequential;
+    if (index == 2) return (struct placement){"pld_anywhere()", pld_anywhere(), false, false};
+
+    int device = index - 3;
+    bool is_gpu = device < pld_gpu_count();
+    struct placement one = {"", pld_on_device(device), !is_gpu, is_gpu};
+    snprintf(one.name, sizeof one.name, "pld_on_device(%d)", device);
+    return one;
+}
+
 static void begin_test(void) {
     /* Under CK_FORK=no, a test that failed has left its runtime running. */
     shut_down();
@@ -159,6 +177,20 @@ bool begin_row(const char *format, ...) {
     int64_t thin = test_option("PLEIAD_TEST_THIN");
     uint64_t state = ~row_seed();
     return thin <= 1 || random_below(&state, thin) == 0;
+}
+
+bool all_rows_run(void) {
+    return !getenv("PLEIAD_TEST_ROW") && test_option("PLEIAD_TEST_THIN") <= 1;
+}
+
+void annotate_row(const char *format, ...) {
+    char text[ROW_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(row);
+    snprintf(row + used, ROW_BYTES - used, "; %.*s", (int)(ROW_BYTES - used), text);
 }
 
 uint64_t row_seed(void) {

@@ -27,6 +27,16 @@ bool start_runtime(const struct setting *setting);
 void stop_runtime(void);
 const struct setting *current_setting(void);
 
+/* The placements worth trying in the running setting. The first is the setting's main one. */
+struct placement {
+    char name[32];
+    pld_place place;
+    bool only_cpus, only_gpus;
+};
+
+int placement_count(void);
+struct placement placement_at(int index);
+
 /* Adds a test as a case of its own, with a time limit. */
 void add_test(Suite *suite, const TTest *test);
 
@@ -42,6 +52,10 @@ void name_row(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same, and says whether to run the row: PLEIAD_TEST_ROW keeps those whose name contains it,
  * and PLEIAD_TEST_THIN=N about one in N. */
 bool begin_row(const char *format, ...) PRINTF_LIKE(1, 2);
+bool all_rows_run(void);
+
+/* Adds to the row's name what its seed has decided. */
+void annotate_row(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* A seed that depends only on the row's name and on PLEIAD_TEST_SEED. */
 uint64_t row_seed(void);
