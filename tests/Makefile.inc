@@ -10,5 +10,5 @@ tests_check_pleiad_SOURCES = tests/main.c tests/suites.h tests/support.c tests/s
 	tests/harness.c tests/harness_forms.c tests/harness_forms.h tests/programs.c \
 	tests/cases.c tests/cases.h tests/cases_elementwise.c tests/cases_reduce.c tests/cases_sort.c \
 	tests/cases_eigen.c tests/cases_memory.c
-nodist_EXTRA_tests_check_pleiad_SOURCES = link_as.cc
+nodist_EXTRA_tests_check_pleiad_SOURCES = tests/link_as.cc
 tests_check_pleiad_LDADD = libcore.la $(CHECK_LIBS)
