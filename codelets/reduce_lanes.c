@@ -42,6 +42,7 @@ union pack {
 };
 
 SIMD_BODY struct partial lane_get(const struct lanes *lanes, int64_t lane) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot tell that depth is positive
     return partial_of(lanes->value[lane], lanes->extra[lane]);
 }
 
@@ -57,9 +58,24 @@ SIMD_BODY void copy_strided(char *restrict to, int64_t to_stride, const char *re
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
 }
 
+/* With a constant `length` this becomes shuffles. */
+SIMD_BODY void deinterleave(char *restrict to, const char *restrict from, int64_t count,
+                            int64_t length, int64_t size) {
+    for (int64_t l = 0; l < count; l++)
+        for (int64_t i = 0; i < length; i++)
+            memcpy(to + (i * count + l) * size, from + (l * length + i) * size, (size_t)size);
+}
+
 SIMD_BODY void pack_sized(char *to, const struct lines *x, const char *from, int64_t length,
                           int64_t size) {
-    if (length >= x->count || (length >= FEW_LANES && lines_run_along(x)))
+    const int64_t abutting = x->stride == 1 && x->line_stride == length ? length : 0;
+    if (abutting == 2)
+        deinterleave(to, from, x->count, 2, size);
+    else if (abutting == 3)
+        deinterleave(to, from, x->count, 3, size);
+    else if (abutting == 4)
+        deinterleave(to, from, x->count, 4, size);
+    else if (length >= x->count || (length >= FEW_LANES && lines_run_along(x)))
         for (int64_t l = 0; l < x->count; l++)
             copy_strided(to + l * size, x->count, from + l * x->line_stride * size, x->stride,
                          length, size);
@@ -70,13 +86,18 @@ SIMD_BODY void pack_sized(char *to, const struct lines *x, const char *from, int
 }
 
 /* Puts element i of line l, counted from `from`, at i * count + l. */
-__attribute__((noinline)) static void pack(union pack *to, const struct lines *x, const char *from,
-                                           int64_t length, int64_t size) {
+SIMD_BODY void pack_body(union pack *restrict to, const struct lines *x, const char *from,
+                         int64_t length, int64_t size) {
     if (size == 4)
         pack_sized((char *)to, x, from, length, 4);
     else
         pack_sized((char *)to, x, from, length, 8);
 }
+
+SIMD_FUNCTION(pack, pack_body,
+              (union pack * to, const struct lines *x, const char *from, int64_t length,
+               int64_t size),
+              (to, x, from, length, size))
 
 /* Takes `length` elements of each line, from rows `pitch` apart that hold `depth` of each. An
  * element's position is the number of its row, counted from `first_row`. */
@@ -128,9 +149,10 @@ static void rows_to_positions(struct lanes *lanes, const struct job *job) {
     const struct lines x = job->x;
     for (int64_t d = 0; d < job->depth; d++)
         for (int64_t l = 0; l < x.count; l++) {
-            int64_t *extra = &lanes->extra[d * x.count + l];
-            if (*extra >= 0)
-                *extra = x.origin + l * x.line_weight + (*extra * job->depth + d) * x.weight;
+            const int64_t lane = d * x.count + l, row = lane_get(lanes, lane).extra;
+            if (row >= 0)
+                lanes->extra[lane] =
+                    x.origin + l * x.line_weight + (row * job->depth + d) * x.weight;
         }
 }
 

@@ -106,6 +106,9 @@ FOLDED bool key_is_less(struct rule rule, int64_t a, int64_t b) {
     return type_size(rule.type) == 4 ? (int32_t)a < (int32_t)b : a < b;
 }
 
+/* By a mask of all ones or none. With ?: gcc makes branches, and then does not vectorise. */
+FOLDED int64_t choose(int64_t mask, int64_t a, int64_t b) { return (a & mask) | (b & ~mask); }
+
 FOLDED struct partial partial_identity(struct rule rule) {
     const int64_t last_key = rule.type == PLD_I32   ? INT32_MAX
                              : rule.type == PLD_I64 ? INT64_MAX
@@ -154,8 +157,8 @@ FOLDED struct partial partial_take(struct rule rule, struct partial a, const voi
     case LEAST_KEY: return partial_combine(rule, a, partial_of(key_of(rule, data, at), 0));
     case FIRST_LEAST_KEY: {
         const int64_t key = key_of(rule, data, at);
-        const bool wins = key_is_less(rule, key, a.value) | (a.extra < 0);
-        return partial_of(wins ? key : a.value, wins ? position : a.extra);
+        const int64_t wins = -(int64_t)key_is_less(rule, key, a.value) | -(int64_t)(a.extra < 0);
+        return partial_of(choose(wins, key, a.value), choose(wins, position, a.extra));
     }
     default: return partial_combine(rule, a, partial_of(integer_at(rule.type, data, at), 0));
     }
