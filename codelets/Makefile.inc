@@ -2,6 +2,12 @@ libcore_la_SOURCES += codelets/kernel.c codelets/kernel.h codelets/launch.cuh co
 	codelets/each_type.h
 
 # Elementwise
+libcore_la_SOURCES += codelets/convert.h codelets/elementwise.c codelets/elementwise.def \
+	codelets/elementwise.h codelets/elementwise_typed.h codelets/probe.h codelets/sparse.c \
+	codelets/sparse.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/elementwise_cuda.cu codelets/probe_cuda.cu codelets/sparse_cuda.cu
+endif
 
 # Reductions
 libcore_la_SOURCES += codelets/reduce.h codelets/reduce.c codelets/reduce_lanes.c \

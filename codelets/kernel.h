@@ -66,6 +66,8 @@ struct kernel {
     /* A kernel that finds its data has no answer stores a report other than 0 and writes no
      * output of the caller's. The task fails with PLD_E_VALUE and this text. */
     void (*explain)(char *text, size_t size, int64_t report);
+
+    bool is_transfer; /* it only moves bytes to or from the caller, and counts as no task */
 };
 
 enum { KERNEL_CHEAP_SCRATCH = 1 << 20 };

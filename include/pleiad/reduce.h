@@ -24,9 +24,9 @@ pld_future pld_reduce(pld_array out, const pld_reducer *op, pld_over over, pld_a
 pld_future pld_reduce_2d(pld_array out, const pld_reducer *first, pld_over over,
                          const pld_reducer *then, pld_array matrix);
 
-/* The position of the first NaN, else of the first least or greatest element, else -1. In a whole
- * matrix of either layout, a position is row x columns + column. `out` is PLD_I64, or PLD_I32 if
- * every position fits. */
+/* The position of the first NaN, else of the first least or greatest element (-0 ties with +0),
+ * else -1. In a whole matrix of either layout, a position is row x columns + column. `out` is
+ * PLD_I64, or PLD_I32 if every position fits. */
 pld_future pld_argmin(pld_array out, pld_over over, pld_array x);
 pld_future pld_argmax(pld_array out, pld_over over, pld_array x);
 

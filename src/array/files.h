@@ -2,26 +2,14 @@
 #ifndef ARRAY_FILES_H
 #define ARRAY_FILES_H
 
-#include "runtime/error.h"
+#include "runtime/future.h"
 
 #include <pleiad/array.h>
 #include <stdbool.h>
 
-/* An array that carries a failure, and a future that has failed. The message starts with `call`. */
+/* An array that carries a failure. The message starts with `call`. */
 pld_array array_failure(const char *call, pld_status status, const char *format, ...)
     PRINTF_LIKE(3);
-pld_future future_failure(const char *call, pld_status status, const char *format, ...)
-    PRINTF_LIKE(3);
-
-/* Calls `step` on a callback thread once `future` and `also` (if not NULL) are ready, with the
- * status of `future`. Unlike pld_then, this tells nobody of a failure: the result keeps that
- * cause. Otherwise it has what `step` returns, with the message that `step` gave error_set. `step`
- * is called exactly once, at once if the runtime is not running. */
-pld_future future_after(const char *call, pld_future future, const pld_future *also,
-                        pld_status (*step)(pld_status, void *), void *argument);
-
-/* Waits until the future is ready, and tells nobody of a failure. */
-void future_settle(pld_future future);
 
 /* What pld_check returns, but tells nobody. */
 pld_status array_status(pld_array array);

@@ -1,0 +1,123 @@
+#include "array/array.h"
+
+#include "array/sparse.h"
+#include "array/wrap.h"
+#include "codelets/kernel.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+
+/* Pinned memory moves while a GPU computes, if there are several tiles to take turns. */
+enum { PIPELINE_TILE_BYTES = 128 << 20 };
+
+bool type_is_valid(pld_type type) { return type >= PLD_I32 && type <= PLD_F64; }
+
+const char *type_name(pld_type type) {
+    static const char *const names[] = {"PLD_I32", "PLD_I64", "PLD_F32", "PLD_F64"};
+    return type_is_valid(type) ? names[type - PLD_I32] : "no type";
+}
+
+struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width) {
+    struct array *array = malloc(sizeof *array);
+    if (array)
+        *array = (struct array){.type = type, .lines = lines, .width = width, .leading = width};
+    else
+        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array");
+    return array;
+}
+
+/* Three operands of a quarter each fit a GPU. Larger arrays stream through it in smaller tiles,
+ * so that it can hold those of the next tasks too. */
+int64_t array_tile_limit(int64_t bytes) {
+    int64_t limit = runtime_tile_bytes() ? runtime_tile_bytes() : INT64_MAX;
+    for (int i = 0; i < devices_gpu_count(); i++)
+        if (bytes > device_at(i)->capacity / 4)
+            limit = least_of(limit, device_at(i)->capacity / 16);
+    return limit;
+}
+
+static struct tile *new_tile(const struct array *array, int64_t first_line, int64_t lines) {
+    const int64_t size = (int64_t)type_size(array->type), width = array->width * size;
+    const struct tile_shape packed = {lines * width, 1, lines * width};
+    const struct tile_shape spaced = {width, lines, array->leading * size};
+    const struct wrapping *wrapping = array->wrapping;
+    struct tile *tile =
+        tile_new(array->leading == array->width ? packed : spaced, wrapping ? wrapping->home : NULL,
+                 wrapping ? wrapping->data + first_line * spaced.pitch : NULL);
+    if (tile) tile->temporary = array->temporary;
+    return tile;
+}
+
+static void drop_tiles(struct array *array, struct operation *freer) {
+    for (int64_t i = 0; i < array->tile_count; i++) tile_free(array->tiles[i], freer);
+    free(array->tiles);
+    free(array->bounds);
+    array->tiles = NULL;
+    array->bounds = NULL;
+    array->tile_count = 0;
+}
+
+bool array_cut(struct operation *operation, struct array *array, int64_t count,
+               const int64_t *first_lines) {
+    array->tiles = malloc(((size_t)count + 1) * sizeof(struct tile *));
+    array->bounds = malloc(((size_t)count + 1) * sizeof *array->bounds);
+    bool made = array->tiles && array->bounds;
+    for (int64_t i = 0; i < count && made; i++) {
+        const int64_t first = first_lines[i],
+                      end = i + 1 < count ? first_lines[i + 1] : array->lines;
+        if (first == end) continue;
+        array->bounds[array->tile_count] = first * array->leading;
+        array->tiles[array->tile_count] = new_tile(array, first, end - first);
+        made = array->tiles[array->tile_count] != NULL;
+        array->tile_count += made;
+    }
+    if (made) {
+        array->bounds[array->tile_count] = array->lines * array->leading;
+        return true;
+    }
+    drop_tiles(array, NULL);
+    operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
+    return false;
+}
+
+bool array_settle(struct operation *operation, struct array *array) {
+    if (array->bounds || !array->lines || !array->width) return true;
+    const int64_t line_bytes = array->leading * (int64_t)type_size(array->type);
+    int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit(array->lines * line_bytes);
+    if (array->wrapping && array->wrapping->is_pinned) limit = least_of(limit, PIPELINE_TILE_BYTES);
+
+    const int64_t lines = most_of(1, limit / line_bytes), count = divide_up(array->lines, lines);
+    int64_t *first_lines = malloc((size_t)count * sizeof *first_lines);
+    if (!first_lines) {
+        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
+        return false;
+    }
+    for (int64_t i = 0; i < count; i++) first_lines[i] = i * lines;
+    const bool made = array_cut(operation, array, count, first_lines);
+    free(first_lines);
+    return made;
+}
+
+int64_t array_tile_at(const struct array *array, int64_t offset) {
+    int64_t low = 0, high = array->tile_count;
+    while (high - low > 1) {
+        const int64_t middle = low + (high - low) / 2;
+        *(array->bounds[middle] <= offset ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static void destroy_storage(struct array *array, struct operation *freer) {
+    if (!array) return;
+    drop_tiles(array, freer);
+    free(array);
+}
+
+void array_destroy(struct array *array, struct operation *freer) {
+    if (array->sparsity) {
+        destroy_storage(array->sparsity->columns, freer);
+        destroy_storage(array->sparsity->starts, freer);
+        free(array->sparsity);
+    }
+    destroy_storage(array, freer);
+}

@@ -1,0 +1,62 @@
+/* An array's storage, cut into tiles, and the table that lets a stale pld_array be caught. All but
+ * the table's look-up needs runtime_lock. */
+#ifndef ARRAY_ARRAY_H
+#define ARRAY_ARRAY_H
+
+#include "runtime/tile.h"
+
+#include <pleiad/array.h>
+
+struct array {
+    pld_type type;
+
+    /* Element i of line l is at offset l * leading + i. A vector has a line for each element. */
+    int64_t lines, width, leading;
+
+    /* Settled at first use. Tile t holds the offsets from bounds[t] to bounds[t + 1]. */
+    int64_t tile_count;
+    struct tile **tiles;
+    int64_t *bounds;
+    bool in_one_tile;
+
+    struct operation *mark; /* a refusal; failures at run time mark tiles */
+    bool damaged;           /* the refusal came after a part had been overwritten */
+    double regret;          /* seconds lost by not moving it */
+
+    struct wrapping *wrapping; /* or NULL */
+    struct sparsity *sparsity; /* or NULL; the array itself holds the values */
+
+    /* A temporary array belongs to one call, and is not in the table. */
+    bool temporary;
+    struct array *next_temporary;
+    uint32_t slot;
+    uint64_t generation;
+};
+
+/* Without memory, these refuse the operation and return NULL or false. */
+struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width);
+bool array_settle(struct operation *operation, struct array *array);
+
+/* Settles it with tiles that start at these lines, ascending from 0. Repeats are skipped. */
+bool array_cut(struct operation *operation, struct array *array, int64_t count,
+               const int64_t *first_lines);
+
+/* The most bytes that a tile of an array of this size should have. */
+int64_t array_tile_limit(int64_t bytes);
+
+/* The index of the tile that holds an offset. */
+int64_t array_tile_at(const struct array *array, int64_t offset);
+
+/* Frees it after the work on it. `freer` may be NULL; see tile_free. */
+void array_destroy(struct array *array, struct operation *freer);
+
+bool table_add(struct operation *operation, struct array *array);
+void table_remove(const struct array *array);
+struct array *table_find(uint32_t slot, uint64_t generation); /* NULL if it has been freed */
+void table_each(void (*visit)(struct array *));
+void table_clear(void); /* when it is empty */
+
+bool type_is_valid(pld_type type);
+const char *type_name(pld_type type);
+
+#endif

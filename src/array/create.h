@@ -1,0 +1,24 @@
+/* What the ways of making an array share. */
+#ifndef ARRAY_CREATE_H
+#define ARRAY_CREATE_H
+
+#include "array/call.h"
+
+struct shape {
+    pld_type type;
+    int dimensions;
+    int64_t rows, columns;
+    pld_layout layout;
+};
+
+/* Refuses the call for a bad type, layout or extent. */
+void create_check(struct call *call, const struct shape *shape);
+
+/* Checks the shape, and makes dense storage for it. NULL once the call is refused. */
+struct array *create_storage(struct call *call, const struct shape *shape);
+
+/* Ends the call. Returns `view`, now in the table; or destroys its array, if any, and returns the
+ * failure. */
+pld_array create_end(struct call *call, struct view view);
+
+#endif

@@ -1,0 +1,27 @@
+/* Putting a sparse matrix's entries in order, on the host. */
+#ifndef ARRAY_CSR_H
+#define ARRAY_CSR_H
+
+#include <pleiad/array.h>
+#include <stdbool.h>
+
+/* As the caller gives them, checked already: with `row_starts` or with `row_indices`. */
+struct entries {
+    pld_type type;
+    int64_t rows, columns, count;
+    const int64_t *row_starts, *row_indices, *column_indices;
+    const void *values;
+};
+
+/* Columns are distinct and ascending in each row. */
+struct csr {
+    int64_t count, *row_starts;
+    pld_type column_type; /* PLD_I32 where they fit */
+    void *columns, *values;
+};
+
+/* Repeated entries are added in the order given. False without memory; free it either way. */
+bool csr_build(struct csr *csr, const struct entries *entries);
+void csr_free(struct csr *csr);
+
+#endif

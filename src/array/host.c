@@ -1,0 +1,205 @@
+/* A task beside each tile copies straight to or from the caller's memory, which StarPU never sees.
+ * So only the bytes asked for move, and an array that lives on a GPU costs no host memory. */
+#include "array/host.h"
+
+#include "array/map.h"
+#include "array/placement.h"
+#include "array/wrap.h"
+#include "codelets/convert.h"
+#include "runtime/gpu.h"
+#include "runtime/place.h"
+#include "runtime/transfer.h"
+
+#include <inttypes.h>
+
+/* From this size on, writing to a GPU costs no more than a copy on the host. */
+enum { STRAIGHT_TO_GPU_BYTES = 4 << 20 };
+
+struct passage {
+    char *memory; /* the caller's, for the whole view */
+    int64_t row_stride, column_stride;
+    bool by_rows, is_write;
+    const struct device *device;
+};
+
+static pld_status pass(const pld_tile *tile, const void *argument, void *stream) {
+    const struct passage *passage = argument;
+    const int64_t size = (int64_t)type_size(tile->type);
+    char *theirs = passage->memory + size * (tile->first_row * passage->row_stride +
+                                             tile->first_column * passage->column_stride);
+    const bool by_rows = passage->by_rows;
+    const int64_t our_pitch = size * (by_rows ? tile->row_stride : tile->column_stride);
+    const int64_t their_pitch = size * (by_rows ? passage->row_stride : passage->column_stride);
+    const struct device *ours = passage->device,
+                        *host = ours->info.is_gpu ? device_main_host() : ours;
+    const int64_t width = size * (by_rows ? tile->columns : tile->rows);
+    const int64_t lines = by_rows ? tile->rows : tile->columns;
+    const struct transfer in = {tile->data, theirs, ours,      host,
+                                width,      lines,  our_pitch, their_pitch};
+    const struct transfer out = {theirs, tile->data, host,        ours,
+                                 width,  lines,      their_pitch, our_pitch};
+    const char *why = transfer_run(passage->is_write ? in : out, stream);
+    return why ? kernel_fail(PLD_E_TRANSFER, why) : PLD_OK;
+}
+
+static pld_status pass_on_cpu(const pld_tile *tile, const void *argument) {
+    return pass(tile, argument, NULL);
+}
+
+static const struct kernel passage_kernel = {
+    .name = "the copy", .cpu = pass_on_cpu, .cuda = pass, .is_transfer = true};
+
+/* A copy engine moves runs of bytes, and single elements very slowly. */
+static bool is_scattered(const struct view *view) {
+    const int fast = view->layout == PLD_ROW_MAJOR ? COLUMNS : ROWS;
+    if (view->extent[fast] > 1) return view->stride[fast] != 1;
+    return view->extent[!fast] > 1 && view->stride[!fast] != 1;
+}
+
+/* A read goes to where each tile is, and prefers the host. */
+static const struct device *reader_of(const struct tile *tile) {
+    for (int i = devices_gpu_count(); i < devices_count(); i++)
+        if (tile_is_at(tile, device_at(i))) return device_at(i);
+    return tile->owner;
+}
+
+static void submit_passage(struct call *call, const struct view *view, struct piece piece,
+                           char *memory, bool is_write) {
+    const bool by_rows = view->layout == PLD_ROW_MAJOR;
+    const struct passage passage = {memory,
+                                    by_rows ? view->extent[COLUMNS] : 1,
+                                    by_rows ? 1 : view->extent[ROWS],
+                                    by_rows,
+                                    is_write,
+                                    call->device};
+    const struct piece_operand operand = {view, piece, is_write ? PLD_WRITE : PLD_READ};
+    piece_submit(call, call->device, &(struct job){&passage_kernel, &passage, sizeof passage, 0}, 1,
+                 &operand);
+}
+
+void host_read(struct call *call, void *to, const struct view *from) {
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(from, &piece);) {
+        call->device = from->array ? reader_of(piece_tile(from, piece)) : device_main_host();
+        if (from->array && !is_scattered(from)) {
+            submit_passage(call, from, piece, to, false);
+            continue;
+        }
+        const struct view part = view_part(*from, piece);
+        const struct view packed = map_snapshot(call, &part, part.type, IN_ONE_TILE);
+        const int64_t skipped = piece.first[ROWS] + piece.first[COLUMNS]; /* it has one line */
+        submit_passage(call, &packed, view_whole(&packed),
+                       (char *)to + skipped * (int64_t)type_size(part.type), false);
+        call_drop(call, &packed);
+    }
+}
+
+void host_place_write(struct call *call, const struct view *to, int64_t bytes) {
+    if (!call_ok(call)) return;
+    const struct allowance allowance = place_allowance(call->operation);
+    if (!call_ok(call)) return;
+    const struct tile *tile = piece_tile(to, view_whole(to));
+    const struct device *at = !tile ? NULL : tile->home ? tile->home : tile->owner;
+    if (allowance.cpus && allowance.gpus) {
+        const struct device *best = device_at(pld_best_device());
+        const bool is_large = bytes >= STRAIGHT_TO_GPU_BYTES && bytes <= best->capacity / 2;
+        if (!at || (is_large && !at->info.is_gpu && !tile->home && view_covers_array(to)))
+            at = is_large ? best : device_main_host();
+    } else if (allowance.only) {
+        at = allowance.only;
+    } else if (!at || at->info.is_gpu != allowance.gpus) {
+        at = allowance.gpus ? device_at(0) : device_main_host();
+    }
+    call->device = at;
+    call->threads = allowance.threads;
+}
+
+void host_write(struct call *call, const struct view *to, const void *from) {
+    if (!call->device) host_place_write(call, to, view_bytes(to));
+    const bool packs = is_scattered(to);
+    const struct view target = packs ? call_temporary(call, to->type, to, TILED_AS_USUAL) : *to;
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(&target, &piece);)
+        submit_passage(call, &target, piece, (char *)from, true);
+    if (packs) map_copy(call, to, &target);
+}
+
+static void check(struct call *call, const char *name, const struct view *view, const void *memory,
+                  size_t bytes) {
+    CALL_REQUIRE(call, view->kind != VIEW_SPARSE,
+                 "the array is sparse; read pld_values, or a dense pld_copy of it");
+    CALL_REQUIRE(call, view->kind != VIEW_INDEX, "pld_index has no shape of its own");
+    CALL_REQUIRE(call, bytes == (size_t)view_bytes(view),
+                 "bytes is %zu, but the array %s of %s, which is %" PRId64 " bytes", bytes,
+                 view_shape(view).text, type_name(view->type), view_bytes(view));
+    CALL_REQUIRE(call, memory || !bytes, "%s is NULL", name);
+    CALL_REQUIRE(call, !bytes || !devices_gpu_count() || gpu_ordinal_of(memory) < 0,
+                 "%s is GPU memory; wrap it, and use pld_copy", name);
+}
+
+static void check_may_wait(struct call *call, const struct view *view, bool writes) {
+    CALL_REQUIRE(call, !wrap_blocks_this_thread(view->array, writes),
+                 "it would wait forever, since this thread has acquired the array");
+}
+
+static pld_future write_call(const char *name, pld_array to, const void *from, size_t bytes,
+                             bool waits) {
+    struct call call = call_begin(name);
+    const struct view view = call_output(&call, "to", to);
+    check(&call, "from", &view, from, bytes);
+    if (waits) check_may_wait(&call, &view, true);
+    if (call_ok(&call)) host_write(&call, &view, from);
+    return call_end(&call);
+}
+
+static pld_future read_call(const char *name, void *to, size_t bytes, pld_array from, bool waits) {
+    struct call call = call_begin(name);
+    const struct view view = call_input(&call, "from", from);
+    check(&call, "to", &view, to, bytes);
+    if (waits) check_may_wait(&call, &view, false);
+    if (call_ok(&call)) host_read(&call, to, &view);
+    return call_end(&call);
+}
+
+pld_future pld_write_async(pld_array to, const void *from, size_t bytes) {
+    return write_call(__func__, to, from, bytes, false);
+}
+
+pld_future pld_read_async(void *to, size_t bytes, pld_array from) {
+    return read_call(__func__, to, bytes, from, false);
+}
+
+pld_status pld_write(pld_array to, const void *from, size_t bytes) {
+    return pld_wait(write_call(__func__, to, from, bytes, true));
+}
+
+pld_status pld_read(void *to, size_t bytes, pld_array from) {
+    return pld_wait(read_call(__func__, to, bytes, from, true));
+}
+
+static pld_status read_scalar(const char *name, union element *to, pld_type type,
+                              pld_array scalar) {
+    union element value = {0};
+    struct call call = call_begin(name);
+    const struct view view = call_input(&call, "scalar", scalar);
+    CALL_REQUIRE(&call, to, "to is NULL");
+    call_require_dimensions(&call, "scalar", &view, 0);
+    check(&call, "to", &view, &value, type_size(view.type));
+    check_may_wait(&call, &view, false);
+    if (call_ok(&call)) host_read(&call, &value, &view);
+    const pld_status status = pld_wait(call_end(&call));
+    if (!status && to) *to = convert(type, view.type, value);
+    return status;
+}
+
+pld_status pld_read_real(double *to, pld_array scalar) {
+    union element value = {0};
+    const pld_status status = read_scalar(__func__, to ? &value : NULL, PLD_F64, scalar);
+    if (!status && to) *to = value.f64;
+    return status;
+}
+
+pld_status pld_read_int(int64_t *to, pld_array scalar) {
+    union element value = {0};
+    const pld_status status = read_scalar(__func__, to ? &value : NULL, PLD_I64, scalar);
+    if (!status && to) *to = value.i64;
+    return status;
+}

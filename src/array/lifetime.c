@@ -1,0 +1,92 @@
+/* Freeing arrays, and recovering them from failures. */
+#include "array/lifetime.h"
+
+#include "array/call.h"
+#include "array/wrap.h"
+#include "runtime/future.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+
+static void free_array(struct operation *operation, struct array *array) {
+    if (array->mark) operation_inherit(operation, array->mark->cause);
+    if (array->wrapping) wrap_end(operation, array);
+    table_remove(array);
+    array_destroy(array, operation);
+}
+
+pld_future pld_free(pld_array array) {
+    struct call call = call_begin(__func__);
+    const struct view view = call_lookup(&call, "the array", array);
+    CALL_REQUIRE(&call, !view.is_derived, "views and constants are never freed; free the array");
+    if (call_ok(&call)) free_array(call.operation, view.array);
+    return call_end(&call);
+}
+
+static void free_at_shutdown(struct array *array) {
+    struct operation *operation = operation_begin("pld_shutdown");
+    free_array(operation, array);
+    operation_release(operation);
+}
+
+static void release_all(void) {
+    runtime_lock();
+    table_each(wrap_release);
+    runtime_unlock();
+}
+
+static void free_all(void) {
+    runtime_lock();
+    table_each(free_at_shutdown);
+    table_clear();
+    wraps_clear();
+    runtime_unlock();
+}
+
+void lifetime_serve(void) {
+    static const struct runtime_client client = {release_all, free_all};
+    runtime_serve(&client);
+}
+
+/* The tiles' marks can be seen only between their tasks. An acquired array's tiles have none, and
+ * waiting for them would never end. */
+static struct tile_hold *hold_tiles(struct call *call, const struct array *array, int64_t *count) {
+    if (!array->tile_count || (array->wrapping && array->wrapping->holds)) return NULL;
+    struct tile_hold *holds = malloc((size_t)array->tile_count * sizeof *holds);
+    if (!holds) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+    for (int64_t i = 0; holds && i < array->tile_count; i++)
+        if (array->tiles[i]->handle)
+            holds[(*count)++] = tile_hold(array->tiles[i], false, true, call->operation);
+    return holds;
+}
+
+pld_status pld_recover(pld_array array) {
+    struct call call = call_begin(__func__);
+    const struct view view = call_lookup(&call, "the array", array);
+    struct operation *refusal = NULL, *damage = NULL;
+    struct tile_hold *holds = NULL;
+    int64_t count = 0;
+    if (call_ok(&call) && view.array) {
+        refusal = view.array->mark;
+        damage = view.array->damaged ? refusal : NULL;
+        holds = hold_tiles(&call, view.array, &count);
+    }
+    const pld_status status = pld_wait(call_end(&call));
+
+    for (int64_t i = 0; i < count && !damage; i++)
+        if (!tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
+    runtime_lock();
+    struct array *same = table_find(view.slot, view.generation);
+    if (!status && !damage && same && same->mark == refusal) same->mark = NULL;
+    runtime_unlock();
+    for (int64_t i = 0; i < count; i++) {
+        if (!damage) tile_mark(holds[i].tile, NULL);
+        tile_let_go(holds[i]);
+    }
+    free(holds);
+
+    if (!damage) return status;
+    const pld_status cause = cause_tell(damage->cause);
+    return error_set(cause, "pld_recover: the array was partly overwritten when this happened: %s",
+                     pld_error());
+}

@@ -1,0 +1,7 @@
+#ifndef ARRAY_LIFETIME_H
+#define ARRAY_LIFETIME_H
+
+/* Has pld_shutdown free the arrays that are left. */
+void lifetime_serve(void);
+
+#endif

@@ -1,0 +1,86 @@
+#include "array/map.h"
+
+static int64_t next_cut(int count, const struct map_operand *operands, int axis, int64_t at) {
+    int64_t cut = INT64_MAX;
+    for (int i = 0; i < count; i++)
+        if (!operands[i].whole) cut = least_of(cut, view_next_cut(&operands[i].view, axis, at));
+    return cut;
+}
+
+static void submit_pieces(struct call *call, struct job job, int count,
+                          const struct map_operand *operands) {
+    const struct view *out = &operands[0].view;
+    const double flops_per_element = job.flops;
+    if (!view_size(out)) return;
+
+    /* The output's lines go first, so that each of its tiles is finished before the next. */
+    const int outer = out->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
+    struct piece piece = {0};
+    for (; piece.first[outer] < out->extent[outer]; piece.first[outer] += piece.extent[outer]) {
+        piece.extent[outer] =
+            next_cut(count, operands, outer, piece.first[outer]) - piece.first[outer];
+        for (piece.first[inner] = 0; piece.first[inner] < out->extent[inner];
+             piece.first[inner] += piece.extent[inner]) {
+            if (!call_ok(call)) return;
+            piece.extent[inner] =
+                next_cut(count, operands, inner, piece.first[inner]) - piece.first[inner];
+            struct piece_operand parts[PIECE_MOST_OPERANDS];
+            for (int i = 0; i < count; i++) {
+                const struct view *view = &operands[i].view;
+                parts[i] = (struct piece_operand){
+                    view, operands[i].whole ? view_whole(view) : piece, operands[i].access};
+            }
+            job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
+            piece_submit(call, call->device, &job, count, parts);
+        }
+    }
+}
+
+struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
+                         enum tiling tiling) {
+    const struct view distinct = view->array ? view_distinct(*view) : *view;
+    struct view snapshot = call_temporary(call, type, &distinct, tiling);
+    if (!call_ok(call)) return snapshot;
+    const struct map_operand operands[] = {{snapshot, PLD_WRITE, false},
+                                           {distinct, PLD_READ, false}};
+    submit_pieces(call, copy_job, 2, operands);
+    view_broadcast(&snapshot, view);
+    return snapshot;
+}
+
+void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands) {
+    struct map_operand safe[PIECE_MOST_OPERANDS] = {operands[0]};
+    for (int i = 1; i < count && call_ok(call); i++) {
+        const struct view *view = &operands[i].view;
+        safe[i] = operands[i];
+        if (!views_may_overlap(view, &safe[0].view)) continue;
+        if (!safe[i].whole && views_coincide(view, &safe[0].view))
+            safe[0].access = PLD_READ_WRITE;
+        else
+            safe[i].view =
+                map_snapshot(call, view, view->type, safe[i].whole ? IN_ONE_TILE : TILED_AS_USUAL);
+    }
+    if (call_ok(call)) submit_pieces(call, job, count, safe);
+}
+
+void map_copy(struct call *call, const struct view *to, const struct view *from) {
+    const struct map_operand operands[] = {{*to, PLD_WRITE, false}, {*from, PLD_READ, false}};
+    map_submit(call, copy_job, 2, operands);
+}
+
+void map_paste(struct call *call, const struct view *to, int64_t first, const struct view *from) {
+    for (int64_t at = 0, end; at < view_size(from) && call_ok(call); at = end) {
+        end = least_of(view_size(from), view_next_cut(to, ROWS, first + at) - first);
+        const struct piece_operand operands[] = {{to, {{first + at, 0}, {end - at, 1}}, PLD_WRITE},
+                                                 {from, {{at, 0}, {end - at, 1}}, PLD_READ}};
+        piece_submit(call, call->device, &copy_job, 2, operands);
+    }
+}
+
+struct view map_gather(struct call *call, const struct view *view) {
+    struct piece first = {0};
+    if (!view_size(view) || (view->array && view_next_piece(view, &first) &&
+                             first.extent[ROWS] * first.extent[COLUMNS] == view_size(view)))
+        return *view;
+    return map_snapshot(call, view, view->type, IN_ONE_TILE);
+}

@@ -1,0 +1,32 @@
+/* The map pattern: intersect the tile boundaries of the operands, and submit a task for each piece.
+ * Views, broadcasting and mixed tilings then need no code in any operation. */
+#ifndef ARRAY_MAP_H
+#define ARRAY_MAP_H
+
+#include "array/piece.h"
+
+struct map_operand {
+    struct view view;
+    pld_access access;
+    bool whole; /* every task reads all of it, and it lies in one tile */
+};
+
+/* The first operand is the output, and all that are not whole have its shape. An input that
+ * overlaps the output is copied first. The job's flops are for each element. */
+void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands);
+
+/* Copies and converts between views of one shape. */
+void map_copy(struct call *call, const struct view *to, const struct view *from);
+
+/* Copies a vector in one tile into `to`, from index `first` on, as one step of overwriting all of
+ * `to`. */
+void map_paste(struct call *call, const struct view *to, int64_t first, const struct view *from);
+
+/* The view's values in a temporary array of this type. */
+struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
+                         enum tiling tiling);
+
+/* The view itself if it is stored in one tile, else a snapshot that is. */
+struct view map_gather(struct call *call, const struct view *view);
+
+#endif

@@ -1,0 +1,169 @@
+#include "array/view.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert(sizeof(struct view) <= sizeof(pld_array), "a view must fit a pld_array");
+
+struct view view_of(pld_array array) {
+    struct view view;
+    memcpy(&view, &array, sizeof view);
+    return view;
+}
+
+pld_array view_export(struct view view) {
+    pld_array array = {{0}};
+    view.array = NULL;
+    memcpy(&array, &view, sizeof view);
+    return array;
+}
+
+struct view view_of_array(struct array *array, int dimensions, int64_t rows, int64_t columns,
+                          pld_layout layout) {
+    const bool by_rows = layout == PLD_ROW_MAJOR;
+    return (struct view){.kind = VIEW_DENSE,
+                         .type = (uint8_t)array->type,
+                         .layout = (uint8_t)layout,
+                         .dimensions = (uint8_t)dimensions,
+                         .slot = array->slot,
+                         .generation = array->generation,
+                         .extent = {rows, columns},
+                         .stride = {by_rows ? array->leading : 1, by_rows ? 1 : array->leading},
+                         .array = array};
+}
+
+const char *view_fault(const struct view *view, struct cause **cause) {
+    *cause = NULL;
+    switch (view->kind) {
+    case VIEW_CONSTANT:
+    case VIEW_INDEX: return NULL;
+    case VIEW_FAILED: *cause = operation_cause(view->failure); return NULL;
+    case VIEW_DENSE:
+    case VIEW_SPARSE: return table_find(view->slot, view->generation) ? NULL : "has been freed";
+    default: return "is not an array: it is zeroed or uninitialised";
+    }
+}
+
+static int64_t offset_of(const struct view *view, struct piece piece) {
+    return view->offset + piece.first[ROWS] * view->stride[ROWS] +
+           piece.first[COLUMNS] * view->stride[COLUMNS];
+}
+
+struct view view_part(struct view view, struct piece piece) {
+    if (piece.extent[ROWS] && piece.extent[COLUMNS]) view.offset = offset_of(&view, piece);
+    view.extent[ROWS] = piece.extent[ROWS];
+    view.extent[COLUMNS] = piece.extent[COLUMNS];
+    return view;
+}
+
+struct view view_slice(struct view vector, int64_t from, int64_t to) {
+    return view_part(vector, (struct piece){{from, 0}, {to - from, 1}});
+}
+
+struct view view_transposed(struct view view) {
+    struct view result = view;
+    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+        result.extent[axis] = view.extent[!axis];
+        result.stride[axis] = view.stride[!axis];
+    }
+    result.layout = view.layout == PLD_ROW_MAJOR ? PLD_COLUMN_MAJOR : PLD_ROW_MAJOR;
+    return result;
+}
+
+bool view_broadcast(struct view *view, const struct view *shape) {
+    if (view->dimensions > shape->dimensions) return false;
+    struct view result = *view;
+    if (view->dimensions == 1 && shape->dimensions == 2) result = view_transposed(result);
+    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+        if (result.extent[axis] == shape->extent[axis]) continue;
+        if (result.extent[axis] != 1) return false;
+        result.extent[axis] = shape->extent[axis];
+        result.stride[axis] = 0;
+    }
+    result.dimensions = shape->dimensions;
+    *view = result;
+    return true;
+}
+
+struct view view_distinct(struct view view) {
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        if (!view.stride[axis]) view.extent[axis] = least_of(view.extent[axis], 1);
+    return view;
+}
+
+static int64_t last_offset(const struct view *view) {
+    return offset_of(view,
+                     (struct piece){.first = {view->extent[ROWS] - 1, view->extent[COLUMNS] - 1}});
+}
+
+bool views_may_overlap(const struct view *a, const struct view *b) {
+    return a->array && a->array == b->array && view_size(a) && view_size(b) &&
+           a->offset <= last_offset(b) && b->offset <= last_offset(a);
+}
+
+bool views_coincide(const struct view *a, const struct view *b) {
+    bool same = a->array == b->array && a->offset == b->offset;
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        same = same && a->extent[axis] == b->extent[axis] &&
+               (a->extent[axis] == 1 || a->stride[axis] == b->stride[axis]);
+    return same;
+}
+
+/* The axis along which tiles may cut it. */
+static int slow_axis(const struct view *view) {
+    const int64_t down = view->extent[ROWS] > 1 ? view->stride[ROWS] : 0;
+    const int64_t across = view->extent[COLUMNS] > 1 ? view->stride[COLUMNS] : 0;
+    return across > down ? COLUMNS : ROWS;
+}
+
+/* How many indices along the slow axis come before an offset. */
+static int64_t count_before(const struct view *view, int64_t offset) {
+    const int axis = slow_axis(view);
+    if (offset <= view->offset) return 0;
+    if (!view->stride[axis]) return view->extent[axis];
+    return least_of(view->extent[axis], divide_up(offset - view->offset, view->stride[axis]));
+}
+
+int64_t view_next_cut(const struct view *view, int axis, int64_t at) {
+    const struct array *array = view->array;
+    if (!array || array->tile_count <= 1 || axis != slow_axis(view)) return view->extent[axis];
+    const int64_t tile = array_tile_at(array, view->offset + at * view->stride[axis]);
+    return count_before(view, array->bounds[tile + 1]);
+}
+
+int64_t view_tile_of(const struct view *view, struct piece piece) {
+    return array_tile_at(view->array, offset_of(view, piece));
+}
+
+bool view_next_piece(const struct view *view, struct piece *piece) {
+    const int axis = slow_axis(view);
+    const int64_t at = piece->first[axis] + piece->extent[axis];
+    if (!view_size(view) || at == view->extent[axis]) return false;
+    *piece = view_whole(view);
+    piece->first[axis] = at;
+    piece->extent[axis] = view_next_cut(view, axis, at) - at;
+    return true;
+}
+
+bool view_covers_array(const struct view *view) {
+    return view_size(view) == view->array->lines * view->array->width;
+}
+
+bool view_covers_tile(const struct view *view, int64_t tile) {
+    const struct array *array = view->array;
+    const int64_t from = array->bounds[tile], to = array->bounds[tile + 1];
+    const int64_t inside = count_before(view, to) - count_before(view, from);
+    return inside * view->extent[!slow_axis(view)] == (to - from) / array->leading * array->width;
+}
+
+struct phrase view_shape(const struct view *view) {
+    struct phrase phrase = {"is a scalar"};
+    if (view->dimensions == 1)
+        snprintf(phrase.text, sizeof phrase.text, "has %" PRId64 " element%s", view->extent[ROWS],
+                 view->extent[ROWS] == 1 ? "" : "s");
+    if (view->dimensions == 2)
+        snprintf(phrase.text, sizeof phrase.text, "is %" PRId64 " x %" PRId64, view->extent[ROWS],
+                 view->extent[COLUMNS]);
+    return phrase;
+}

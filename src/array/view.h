@@ -1,0 +1,85 @@
+/* What a pld_array holds, and its geometry. */
+#ifndef ARRAY_VIEW_H
+#define ARRAY_VIEW_H
+
+#include "array/array.h"
+#include "codelets/kernel.h"
+
+enum view_kind { VIEW_NOTHING, VIEW_DENSE, VIEW_SPARSE, VIEW_CONSTANT, VIEW_INDEX, VIEW_FAILED };
+enum { ROWS, COLUMNS };
+
+/* Always two extents: a vector has one column, and a scalar one row too. A matrix view's lines each
+ * lie in one line of the array, so tiles cut a view along one axis only. */
+struct view {
+    uint8_t kind, type, layout, dimensions;
+    uint32_t slot;
+    uint64_t generation; /* 0: of no array. A failed view keeps that of the array beneath it. */
+    bool is_derived, with_zeros;
+    int64_t offset, extent[2], stride[2];
+    union element value; /* a constant; an index's axis or a sparse matrix's entries, as i64 */
+    pld_future failure;
+    struct array *array; /* only inside a call */
+};
+
+/* A rectangle of a view. */
+struct piece {
+    int64_t first[2], extent[2];
+};
+
+struct view view_of(pld_array array);
+pld_array view_export(struct view view);
+
+/* All of an array, in this shape. */
+struct view view_of_array(struct array *array, int dimensions, int64_t rows, int64_t columns,
+                          pld_layout layout);
+
+/* Why the view cannot be used: a failure that it carries, else a phrase, else NULL for both. */
+const char *view_fault(const struct view *view, struct cause **cause);
+
+static inline int64_t view_size(const struct view *view) {
+    return view->extent[ROWS] * view->extent[COLUMNS];
+}
+
+static inline int64_t view_bytes(const struct view *view) {
+    return view_size(view) * (int64_t)type_size(view->type);
+}
+
+static inline struct piece view_whole(const struct view *view) {
+    return (struct piece){{0, 0}, {view->extent[ROWS], view->extent[COLUMNS]}};
+}
+
+struct view view_part(struct view view, struct piece piece);
+struct view view_slice(struct view vector, int64_t from, int64_t to);
+struct view view_transposed(struct view view);
+
+/* By NumPy's rules; false if they do not allow it. */
+bool view_broadcast(struct view *view, const struct view *shape);
+
+/* With each element once: the extent is 1 along an axis on which it is broadcast. */
+struct view view_distinct(struct view view);
+
+/* Whether two views may share an element, and whether they have the same one in every place. */
+bool views_may_overlap(const struct view *a, const struct view *b);
+bool views_coincide(const struct view *a, const struct view *b);
+
+/* The rest are for views whose array is settled. */
+
+/* The first index after `at` along the axis that lies in another tile, or the extent. */
+int64_t view_next_cut(const struct view *view, int axis, int64_t at);
+
+/* The index of the tile that holds the piece's first element. */
+int64_t view_tile_of(const struct view *view, struct piece piece);
+
+/* Steps `piece`, which starts zeroed, through the view's part in each tile. */
+bool view_next_piece(const struct view *view, struct piece *piece);
+
+bool view_covers_array(const struct view *view);
+bool view_covers_tile(const struct view *view, int64_t tile);
+
+/* "has 10 elements", "is 3 x 4" or "is a scalar". */
+struct phrase {
+    char text[64];
+};
+struct phrase view_shape(const struct view *view);
+
+#endif

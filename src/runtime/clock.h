@@ -1,0 +1,20 @@
+#ifndef RUNTIME_CLOCK_H
+#define RUNTIME_CLOCK_H
+
+#include <time.h>
+
+static inline double clock_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline struct timespec clock_moment(double seconds) {
+    const time_t whole = (time_t)seconds;
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+/* Waking a sleeping thread takes tens of microseconds, so threads poll for this long first. */
+#define POLL_SECONDS 100e-6
+
+#endif

@@ -1,0 +1,42 @@
+#include "runtime/cost.h"
+
+#include <math.h>
+
+#define CPU_TASK_SECONDS 4e-6
+#define GPU_TASK_SECONDS 20e-6
+#define TEAM_SECONDS 15e-6 /* to start and join */
+#define TRANSFER_SECONDS 20e-6
+#define LINK_BANDWIDTH 25e9
+#define ONE_CORE_BANDWIDTH 12e9
+#define CACHE_BYTES_PER_CORE 1.5e6
+#define CACHE_BANDWIDTH_PER_CORE 30e9
+#define SUSTAINED 0.3 /* of the peak flops */
+
+static double on_cores(const struct device *host, struct work work, int cores) {
+    double bandwidth = fmin(host->bandwidth, cores * ONE_CORE_BANDWIDTH);
+    if (work.bytes <= cores * CACHE_BYTES_PER_CORE) bandwidth = cores * CACHE_BANDWIDTH_PER_CORE;
+    return fmax(work.bytes / bandwidth,
+                work.flops / (SUSTAINED * host->flops * cores / host->info.cores));
+}
+
+double cost_on_one_core(const struct device *host, struct work work) {
+    return CPU_TASK_SECONDS + on_cores(host, work, 1);
+}
+
+int cost_threads(const struct device *host, struct work work, int allowed) {
+    if (on_cores(host, work, 1) < 4 * TEAM_SECONDS) return 1;
+    return allowed && allowed < host->info.cores ? allowed : host->info.cores;
+}
+
+double cost_on(const struct device *device, struct work work) {
+    if (device->info.is_gpu)
+        return GPU_TASK_SECONDS +
+               fmax(work.gpu_seconds,
+                    fmax(work.bytes / device->bandwidth, work.flops / (SUSTAINED * device->flops)));
+    const int threads = cost_threads(device, work, 0);
+    return CPU_TASK_SECONDS + (threads > 1 ? TEAM_SECONDS : 0) + on_cores(device, work, threads);
+}
+
+double cost_of_moving(int64_t bytes) {
+    return bytes ? TRANSFER_SECONDS + (double)bytes / LINK_BANDWIDTH : 0;
+}

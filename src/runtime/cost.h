@@ -1,0 +1,22 @@
+/* Estimates of time, in seconds. They depend on the table of devices alone, so a first run chooses
+ * as well as any other. */
+#ifndef RUNTIME_COST_H
+#define RUNTIME_COST_H
+
+#include "runtime/device.h"
+
+struct work {
+    double bytes;       /* read and written */
+    double flops;       /* double-precision operations, or what takes as long */
+    double gpu_seconds; /* a floor on a GPU: steps that follow one another, or many launches */
+};
+
+double cost_on_one_core(const struct device *host, struct work work);
+double cost_on(const struct device *device, struct work work);
+double cost_of_moving(int64_t bytes);
+
+/* 1, or a team of all the cores allowed (0: all there are). OpenMP ends the threads that a smaller
+ * team leaves out, so sizes in between would cost more than they save. */
+int cost_threads(const struct device *host, struct work work, int allowed);
+
+#endif

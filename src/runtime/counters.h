@@ -1,0 +1,18 @@
+#ifndef RUNTIME_COUNTERS_H
+#define RUNTIME_COUNTERS_H
+
+#include <stdint.h>
+
+enum counter {
+    COUNT_CPU_TASKS,
+    COUNT_GPU_TASKS,
+    COUNT_BYTES_TO_GPUS,
+    COUNT_BYTES_FROM_GPUS,
+    COUNT_BYTES_BETWEEN_DEVICES,
+    COUNTERS
+};
+
+void counters_reset(void);
+void counters_add(enum counter counter, int64_t amount);
+
+#endif

@@ -1,0 +1,37 @@
+/* The table of devices. It does not change while the runtime runs. */
+#ifndef RUNTIME_DEVICE_H
+#define RUNTIME_DEVICE_H
+
+#include <pleiad/device.h>
+#include <pleiad/runtime.h>
+#include <stddef.h>
+
+enum { MOST_DEVICES = 32 }; /* in one process */
+
+struct device {
+    pld_device info;  /* but for free_bytes */
+    int index;        /* in the table */
+    int slot;         /* among its process's devices */
+    unsigned node;    /* StarPU's memory node */
+    int64_t capacity; /* bytes that tiles may take */
+    double bandwidth; /* of its memory, in bytes a second */
+    double flops;     /* a second, in double precision */
+};
+
+/* Finds the devices among StarPU's workers. `no_gpu` is the reason if there is no GPU. */
+pld_status devices_start(const pld_config *config, const char *no_gpu);
+void devices_stop(void);
+
+int devices_count(void);
+int devices_gpu_count(void);
+int devices_host_cores(void);
+const char *devices_why_no_gpu(void);
+
+const struct device *device_at(int index);
+const struct device *device_of_node(unsigned node); /* NULL if Pleiad does not use it */
+const struct device *device_of_ordinal(int ordinal);
+
+/* The first host memory, where the caller's own memory is taken to be. */
+const struct device *device_main_host(void);
+
+#endif

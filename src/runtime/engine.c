@@ -1,0 +1,150 @@
+#include "runtime/engine.h"
+
+#include "codelets/kernel.h"
+#include "runtime/calibration.h"
+#include "runtime/gpu.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <starpu.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* StarPU takes these settings from the environment only. They stand there just while it starts or
+ * stops, so that the program and its children do not see them. */
+enum { SILENT, NOBIND, CLEAN_BUFFERS, CALIBRATION, TRACE, TRACE_FOLDER, VARIABLES };
+static struct variable {
+    const char *name;
+    bool overrides; /* the user's own value */
+    const char *value;
+    char *saved;
+    bool changed;
+} variables[VARIABLES] = {
+    [SILENT] = {.name = "STARPU_SILENT", .value = "1"},
+    [NOBIND] = {.name = "STARPU_WORKERS_NOBIND"},
+    /* Otherwise StarPU copies tiles from a GPU to the host when it has nothing else to do. */
+    [CLEAN_BUFFERS] = {.name = "STARPU_MINIMUM_CLEAN_BUFFERS", .value = "0"},
+    [CALIBRATION] = {.name = "STARPU_PERF_MODEL_DIR", .overrides = true},
+    [TRACE] = {.name = "STARPU_FXT_TRACE", .overrides = true},
+    [TRACE_FOLDER] = {.name = "STARPU_FXT_PREFIX", .overrides = true}};
+static char trace_folder[PATH_MAX];
+
+static void set_variables(void) {
+    for (struct variable *at = variables; at < variables + VARIABLES; at++) {
+        const char *own = getenv(at->name);
+        at->changed = at->value && (at->overrides || !own);
+        at->saved = at->changed && own ? strdup(own) : NULL;
+        if (at->changed) setenv(at->name, at->value, 1);
+    }
+}
+
+static void restore_variables(void) {
+    for (struct variable *at = variables; at < variables + VARIABLES; at++) {
+        if (at->saved)
+            setenv(at->name, at->saved, 1);
+        else if (at->changed)
+            unsetenv(at->name);
+        free(at->saved);
+    }
+}
+
+/* StarPU aborts if it cannot write its trace. */
+static pld_status prepare_trace(const char *folder) {
+    variables[TRACE].value = folder ? "1" : NULL;
+    variables[TRACE_FOLDER].value = folder ? trace_folder : NULL;
+    if (!folder) return PLD_OK;
+#ifdef STARPU_USE_FXT
+    struct stat status;
+    errno = 0;
+    if ((!mkdir(folder, 0777) || errno == EEXIST) && realpath(folder, trace_folder) &&
+        !stat(trace_folder, &status)) {
+        if (!S_ISDIR(status.st_mode))
+            errno = ENOTDIR;
+        else if (!access(trace_folder, W_OK | X_OK))
+            return PLD_OK;
+    }
+    return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) cannot go to '%s': %s", folder,
+                     strerror(errno));
+#else
+    return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) needs a StarPU built with FxT");
+#endif
+}
+
+/* Returns how many GPUs CUDA sees. */
+static int choose_gpus(struct engine *engine, struct starpu_conf *conf, int wanted) {
+    int seen = 0;
+    const char *why = gpu_count(&seen);
+    int most = (int)least_of(seen, STARPU_MAXCUDADEVS);
+    if (conf->ncuda >= 0) most = (int)least_of(most, conf->ncuda);
+    if (wanted) most = (int)least_of(most, wanted);
+    if (wanted == PLD_NONE) why = "gpus is PLD_NONE (PLEIAD_GPUS=0)";
+    if (why) snprintf(engine->no_gpu, sizeof engine->no_gpu, "%s", why);
+
+    conf->ncuda = 0;
+    conf->use_explicit_workers_cuda_gpuid = 1;
+    for (int ordinal = 0; ordinal < least_of(seen, STARPU_MAXCUDADEVS) && conf->ncuda < most;
+         ordinal++) {
+        why = gpu_probe(ordinal);
+        if (why)
+            snprintf(engine->no_gpu, sizeof engine->no_gpu, "GPU %d cannot be used: %s", ordinal,
+                     why);
+        else
+            conf->workers_cuda_gpuid[conf->ncuda++] = (unsigned)ordinal;
+    }
+    return seen;
+}
+
+static int start_with_a_cpu_worker(struct starpu_conf *conf) {
+    int error = starpu_init(conf);
+    if (error || starpu_cpu_worker_get_count()) return error;
+    starpu_shutdown(); /* the GPUs' workers took every core */
+    conf->ncpus = 1;
+    return starpu_init(conf);
+}
+
+pld_status engine_start(struct engine *engine, const pld_config *config) {
+    *engine = (struct engine){.is_own = !starpu_is_initialized(),
+                              .no_gpu = "StarPU has no CUDA worker that Pleiad may use"};
+    if (!engine->is_own) {
+        if (config->trace)
+            return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) is set, but the program "
+                                           "has started StarPU; set STARPU_FXT_TRACE instead");
+        return starpu_init(NULL) ? error_set(PLD_E_CONFIG, "pld_init: cannot join StarPU") : PLD_OK;
+    }
+
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    conf.precedence_over_environment_variables = 1;
+    conf.sched_policy_name = "eager"; /* the cheapest to poll: every task names its worker */
+    conf.catch_signals = 0;
+    conf.nopencl = conf.nhip = 0;
+    if (config->cpus) conf.ncpus = (int)least_of(config->cpus, STARPU_MAXCPUS);
+    if (!conf.ncpus) conf.ncpus = 1;
+    const int gpus_seen = choose_gpus(engine, &conf, config->gpus);
+
+    struct calibration calibration;
+    pld_status status = prepare_trace(config->trace);
+    if (!status) status = calibration_open(&calibration, 2 * gpus_seen + (conf.ncuda > 0));
+    if (status) return status;
+    variables[CALIBRATION].value = calibration.folder;
+    /* Unbound, no worker is stuck on the caller's core. Several host memories need binding. */
+    variables[NOBIND].value = starpu_getenv_number("STARPU_USE_NUMA") > 0 ? NULL : "1";
+
+    set_variables();
+    const int error = start_with_a_cpu_worker(&conf);
+    restore_variables();
+    variables[CALIBRATION].value = NULL;
+    calibration_close(&calibration, !error);
+    if (error)
+        return error_set(PLD_E_CONFIG, "pld_init: StarPU did not start: %s", strerror(-error));
+    return PLD_OK;
+}
+
+void engine_stop(const struct engine *engine) {
+    if (engine->is_own) set_variables();
+    starpu_shutdown();
+    if (engine->is_own) restore_variables();
+}

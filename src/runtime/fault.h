@@ -1,0 +1,14 @@
+/* Failures on demand, so that tests can follow the paths that healthy hardware never takes. */
+#ifndef RUNTIME_FAULT_H
+#define RUNTIME_FAULT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum fault { FAULT_ALLOCATION, FAULT_TRANSFER, FAULT_LAUNCH, FAULT_KINDS };
+
+/* After `spared` more events of this kind, the next `count` fail. A count of 0 disarms. */
+void fault_arm(enum fault kind, int64_t spared, int64_t count);
+bool fault_strikes(enum fault kind);
+
+#endif

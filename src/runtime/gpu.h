@@ -1,0 +1,47 @@
+/* All that the runtime asks of CUDA; gpu_none.c answers in a build without it. A function that can
+ * fail returns the reason, or NULL. None changes the calling thread's device. */
+#ifndef RUNTIME_GPU_H
+#define RUNTIME_GPU_H
+
+#include "runtime/device.h"
+#include "runtime/transfer.h"
+
+const char *gpu_count(int *count);
+
+/* Whether the GPU is free and can run this build's kernels. StarPU ends the process otherwise. */
+const char *gpu_probe(int ordinal);
+
+/* Fills in the name, the cores, the memory and the speeds. */
+void gpu_describe(struct device *device);
+int64_t gpu_free_bytes(int ordinal);
+
+/* Makes a GPU this thread's device and returns the previous one. -1 changes nothing. */
+int gpu_enter(int ordinal);
+
+/* The calling worker's stream. */
+void *gpu_stream(void);
+
+void *gpu_allocate(int ordinal, size_t bytes);
+void gpu_deallocate(int ordinal, void *data);
+
+/* Pinned host memory has the same address on every GPU. */
+bool gpu_pin(void *data, size_t bytes);
+void gpu_unpin(void *data);
+bool gpu_is_pinned(const void *data);
+
+/* The GPU whose memory this is, or -1. */
+int gpu_ordinal_of(const void *data);
+
+const char *gpu_zero(void *data, size_t bytes, void *stream);
+
+/* A copy from or to a GPU, which is over when the stream has reached this point. */
+const char *gpu_copy(const struct transfer *transfer, void *stream);
+
+/* Waits for the stream, or for all that a GPU is doing. */
+const char *gpu_finish(void *stream);
+void gpu_settle(int ordinal);
+
+/* Frees what gpu_copy keeps. */
+void gpu_copy_stop(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* gpu.h in a build without CUDA. With no GPU among the devices, most of it is never called. */
+#include "runtime/gpu.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
+static const char absent[] = "Pleiad was built without CUDA";
+
+const char *gpu_count(int *count) {
+    *count = 0;
+    return absent;
+}
+
+const char *gpu_probe(int ordinal) { return absent; }
+void gpu_describe(struct device *device) {}
+int64_t gpu_free_bytes(int ordinal) { return 0; }
+int gpu_enter(int ordinal) { return -1; }
+void *gpu_stream(void) { return NULL; }
+void *gpu_allocate(int ordinal, size_t bytes) { return NULL; }
+void gpu_deallocate(int ordinal, void *data) {}
+bool gpu_pin(void *data, size_t bytes) { return false; }
+void gpu_unpin(void *data) {}
+bool gpu_is_pinned(const void *data) { return false; }
+int gpu_ordinal_of(const void *data) { return -1; }
+const char *gpu_zero(void *data, size_t bytes, void *stream) { return absent; }
+const char *gpu_copy(const struct transfer *transfer, void *stream) { return absent; }
+const char *gpu_finish(void *stream) { return absent; }
+void gpu_settle(int ordinal) {}
+void gpu_copy_stop(void) {}
+
+// NOLINTEND(misc-unused-parameters)

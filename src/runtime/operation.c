@@ -1,0 +1,316 @@
+#include "runtime/operation.h"
+
+#include "runtime/clock.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EPOCH, SEQUENCE }; /* the words of a future */
+enum { FIRST_BUCKETS = 1024 };
+
+/* Failures that cannot be stored. Their futures have epoch 0, and their index as sequence. */
+enum { NO_FUTURE, NO_RUNTIME, NO_MEMORY, BYGONE, FIXED_FAILURES };
+static struct cause fixed_causes[FIXED_FAILURES] = {
+    {PLD_E_ARGUMENT, true, NULL, "the future was not returned by any operation"},
+    {PLD_E_CONFIG, true, NULL, NOT_RUNNING},
+    {PLD_E_MEMORY, true, NULL, "no host memory is left to keep track of an operation"},
+    {PLD_E_CONFIG, true, NULL, "the future's outcome was forgotten at pld_shutdown"}};
+static struct operation no_runtime = {
+    .call = "", .future = {{0, NO_RUNTIME}}, .cause = &fixed_causes[NO_RUNTIME], .refused = true};
+static struct operation no_memory = {
+    .call = "", .future = {{0, NO_MEMORY}}, .cause = &fixed_causes[NO_MEMORY], .refused = true};
+
+struct drain {
+    uint64_t last_ticket;
+    int64_t left;
+    struct drain *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static _Atomic uint64_t wake_count; /* changes with each broadcast, for threads that poll */
+static uint64_t last_epoch;
+static struct operation *first_buckets[FIRST_BUCKETS];
+static struct store {
+    uint64_t epoch, last_sequence; /* the epoch is 0 while stopped */
+    struct operation **buckets;
+    size_t bucket_count, stored;
+    int64_t unfinished;
+    struct drain *drains;
+    struct cause *causes, **causes_end, **untold; /* all before `untold` have been told */
+} store;
+static _Thread_local uint64_t parent_ticket;
+
+static struct operation **place_of(uint64_t sequence) {
+    struct operation **place = &store.buckets[sequence & (store.bucket_count - 1)];
+    while (*place && (*place)->future.opaque[SEQUENCE] != sequence) place = &(*place)->next;
+    return place;
+}
+
+static void put(struct operation *operation) {
+    struct operation **bucket =
+        &store.buckets[operation->future.opaque[SEQUENCE] & (store.bucket_count - 1)];
+    operation->next = *bucket;
+    *bucket = operation;
+}
+
+/* Without the memory for it, the chains just grow longer. */
+static void grow(void) {
+    struct operation **old = store.buckets;
+    const size_t old_count = store.bucket_count;
+    struct operation **buckets = calloc(4 * old_count, sizeof(struct operation *));
+    if (!buckets) return;
+    store.buckets = buckets;
+    store.bucket_count *= 4;
+    for (size_t i = 0; i < old_count; i++)
+        for (struct operation *at = old[i], *next; at; at = next) {
+            next = at->next;
+            put(at);
+        }
+    if (old != first_buckets) free(old);
+}
+
+static bool is_current(pld_future future) {
+    return store.epoch && future.opaque[EPOCH] == store.epoch && future.opaque[SEQUENCE] &&
+           future.opaque[SEQUENCE] <= store.last_sequence;
+}
+
+static struct operation *unfinished(pld_future future) {
+    struct operation *operation = is_current(future) ? *place_of(future.opaque[SEQUENCE]) : NULL;
+    return operation && !operation->ended ? operation : NULL;
+}
+
+void operations_start(void) {
+    pthread_mutex_lock(&lock);
+    memset(first_buckets, 0, sizeof first_buckets);
+    store = (struct store){.epoch = ++last_epoch,
+                           .buckets = first_buckets,
+                           .bucket_count = FIRST_BUCKETS,
+                           .causes_end = &store.causes,
+                           .untold = &store.causes};
+    pthread_mutex_unlock(&lock);
+}
+
+void operations_stop(void) {
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < store.bucket_count; i++)
+        for (struct operation *at = store.buckets[i], *next; at; at = next) {
+            next = at->next;
+            free(at);
+        }
+    if (store.buckets != first_buckets) free(store.buckets);
+    for (struct cause *at = store.causes, *next; at; at = next) {
+        next = at->next;
+        free(at);
+    }
+    store = (struct store){0};
+    pthread_mutex_unlock(&lock);
+}
+
+static void wake(void) {
+    wake_count++;
+    pthread_cond_broadcast(&changed);
+}
+
+static void count_unfinished(const struct operation *operation, int change) {
+    store.unfinished += change;
+    for (struct drain *drain = store.drains; drain; drain = drain->next) {
+        if (operation->ticket > drain->last_ticket) continue;
+        drain->left += change;
+        if (!drain->left) wake();
+    }
+}
+
+struct operation *operation_begin(const char *call) {
+    struct operation *operation = malloc(sizeof *operation);
+    if (!operation) {
+        fixed_causes[NO_MEMORY].told = false;
+        return &no_memory;
+    }
+    pthread_mutex_lock(&lock);
+    const bool running = store.epoch != 0;
+    if (running) {
+        const uint64_t sequence = ++store.last_sequence;
+        *operation = (struct operation){.call = call,
+                                        .future = {{store.epoch, sequence}},
+                                        .holds = 1,
+                                        .ticket = parent_ticket ? parent_ticket : sequence};
+        if (++store.stored > 2 * store.bucket_count) grow();
+        put(operation);
+        count_unfinished(operation, 1);
+    }
+    pthread_mutex_unlock(&lock);
+    if (running) return operation;
+    free(operation);
+    return &no_runtime;
+}
+
+void operation_act_for(const struct operation *parent) {
+    parent_ticket = parent ? parent->ticket : 0;
+}
+
+void operation_hold(struct operation *operation) { operation->holds++; }
+
+/* Adds the operation's watchers to `watchers`, and returns that list. */
+static struct watcher *end(struct operation *operation, struct watcher *watchers) {
+    for (struct watcher *at = operation->watchers, *next; at; at = next) {
+        next = at->next;
+        at->next = watchers;
+        watchers = at;
+    }
+    operation->ended = true;
+    count_unfinished(operation, -1);
+    if (operation->awaited) wake();
+    if (!operation->cause) {
+        *place_of(operation->future.opaque[SEQUENCE]) = operation->next;
+        store.stored--;
+        free(operation);
+    }
+    return watchers;
+}
+
+pld_future operation_release(struct operation *operation) {
+    const pld_future future = operation->future;
+    if (!future.opaque[EPOCH] || --operation->holds) return future;
+    pthread_mutex_lock(&lock);
+    /* A list, not recursion: futures may be joined to any depth. */
+    for (struct watcher *watchers = end(operation, NULL); watchers;) {
+        struct watcher *watcher = watchers;
+        watchers = watcher->next;
+        struct operation *follower = watcher->ended(watcher);
+        if (follower) watchers = end(follower, watchers);
+    }
+    pthread_mutex_unlock(&lock);
+    return future;
+}
+
+void operation_inherit(struct operation *operation, struct cause *cause) {
+    struct cause *none = NULL;
+    atomic_compare_exchange_strong(&operation->cause, &none, cause);
+}
+
+void operation_fail_with(struct operation *operation, pld_status status, const char *format,
+                         va_list values) {
+    if (operation->cause) return;
+    char text[ERROR_BYTES];
+    vsnprintf(text, sizeof text, format, values);
+    const size_t bytes = strlen(operation->call) + strlen(": ") + strlen(text) + 1;
+    struct cause *cause = malloc(sizeof *cause + bytes), *none = NULL;
+    if (!cause) {
+        fixed_causes[NO_MEMORY].told = false;
+        operation_inherit(operation, &fixed_causes[NO_MEMORY]);
+        return;
+    }
+    snprintf((char *)(cause + 1), bytes, "%s: %s", operation->call, text);
+    *cause = (struct cause){.status = status, .message = (char *)(cause + 1)};
+    if (!atomic_compare_exchange_strong(&operation->cause, &none, cause)) {
+        free(cause);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    *store.causes_end = cause;
+    store.causes_end = &cause->next;
+    pthread_mutex_unlock(&lock);
+}
+
+void operation_fail(struct operation *operation, pld_status status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    operation_fail_with(operation, status, format, values);
+    va_end(values);
+}
+
+void operation_refuse(struct operation *operation, pld_status status, const char *format, ...) {
+    if (operation->refused) return;
+    operation->refused = true;
+    va_list values;
+    va_start(values, format);
+    operation_fail_with(operation, status, format, values);
+    va_end(values);
+}
+
+bool operation_watch(pld_future future, struct watcher *watcher) {
+    pthread_mutex_lock(&lock);
+    struct operation *operation = unfinished(future);
+    if (operation) {
+        watcher->next = operation->watchers;
+        operation->watchers = watcher;
+    }
+    pthread_mutex_unlock(&lock);
+    return operation != NULL;
+}
+
+struct cause *operation_cause_locked(pld_future future) {
+    const uint64_t epoch = future.opaque[EPOCH], sequence = future.opaque[SEQUENCE];
+    if (is_current(future)) {
+        const struct operation *operation = *place_of(sequence);
+        return operation ? operation->cause : NULL;
+    }
+    if (!epoch && sequence < BYGONE) return &fixed_causes[sequence];
+    return &fixed_causes[epoch && epoch <= last_epoch && epoch != store.epoch ? BYGONE : NO_FUTURE];
+}
+
+struct cause *operation_cause(pld_future future) {
+    pthread_mutex_lock(&lock);
+    struct cause *cause = operation_cause_locked(future);
+    pthread_mutex_unlock(&lock);
+    return cause;
+}
+
+/* Gives up the lock until the next wake(), or until the deadline. */
+static void pause_until(double deadline) {
+    const uint64_t seen = wake_count;
+    pthread_mutex_unlock(&lock);
+    const double polled = fmin(deadline, clock_now() + POLL_SECONDS);
+    while (wake_count == seen && clock_now() < polled) sched_yield();
+    pthread_mutex_lock(&lock);
+    if (wake_count != seen) return;
+    const struct timespec moment = clock_moment(fmin(deadline, polled + 3600));
+    pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &moment);
+}
+
+int operations_await(int count, const pld_future *futures, double seconds) {
+    const double deadline = clock_now() + seconds;
+    int ready = -1;
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        for (int i = 0; i < count && ready < 0; i++) {
+            struct operation *operation = unfinished(futures[i]);
+            if (!operation) ready = i;
+            if (operation && seconds > 0) operation->awaited = true;
+        }
+        if (ready >= 0 || clock_now() >= deadline) break;
+        pause_until(deadline);
+    }
+    pthread_mutex_unlock(&lock);
+    return ready;
+}
+
+void operations_drain(void) {
+    pthread_mutex_lock(&lock);
+    struct drain drain = {store.last_sequence, store.unfinished, store.drains};
+    store.drains = &drain;
+    while (drain.left) pause_until(INFINITY);
+    struct drain **place = &store.drains;
+    while (*place != &drain) place = &(*place)->next;
+    *place = drain.next;
+    pthread_mutex_unlock(&lock);
+}
+
+struct cause *operations_first_untold(void) {
+    pthread_mutex_lock(&lock);
+    while (*store.untold && (*store.untold)->told) store.untold = &(*store.untold)->next;
+    struct cause *cause = *store.untold;
+    pthread_mutex_unlock(&lock);
+    return cause || fixed_causes[NO_MEMORY].told ? cause : &fixed_causes[NO_MEMORY];
+}
+
+pld_status cause_tell(struct cause *cause) {
+    if (!cause) return PLD_OK;
+    cause->told = true;
+    return error_set(cause->status, "%s", cause->message);
+}

@@ -1,0 +1,22 @@
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include <pleiad/runtime.h>
+#include <stdbool.h>
+
+bool runtime_is_running(void);
+int64_t runtime_tile_bytes(void); /* the setting; 0 if there is none */
+
+/* Held while an operation is submitted, which puts the operations of all threads in one order.
+ * Tasks never need it, so its holder may wait for them. */
+void runtime_lock(void);
+void runtime_unlock(void);
+
+/* What pld_shutdown asks of the arrays, before and after it waits for all work. */
+struct runtime_client {
+    void (*release_all)(void);
+    void (*free_all)(void);
+};
+void runtime_serve(const struct runtime_client *client);
+
+#endif

@@ -1,0 +1,304 @@
+#include "runtime/task.h"
+
+#include "runtime/counters.h"
+#include "runtime/fault.h"
+#include "runtime/gpu.h"
+#include "runtime/pool.h"
+#include "runtime/throttle.h"
+#include "runtime/workers.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct use {
+    struct tile *tile;
+    int64_t offset;
+    bool reads, writes, renews;
+};
+
+/* One allocation holds this, then the uses, the kernel's tiles and its argument. */
+struct task {
+    struct operation *operation;
+    struct starpu_task *starpu;
+    const struct kernel *kernel;
+    const struct device *device;
+    struct worker *worker;
+    struct tile *scratch; /* NULL: the worker's workspace will do */
+    double seconds;
+    int threads, count;
+    bool for_leader, fetching;
+    enum { SKIPPED, RAN, BROKE } outcome;
+    struct use *uses;
+    pld_tile *tiles;
+    void *argument;
+};
+
+/* ---- Running */
+
+/* StarPU calls this when the task's dependencies are met, before it queues the task. */
+static void become_ready(void *argument) {
+    struct task *task = argument;
+    for (int i = 0; i < task->count && devices_count() > 1 && !task->fetching; i++) {
+        int valid = 1;
+        if (task->uses[i].tile)
+            starpu_data_query_status(task->uses[i].tile->handle, (int)task->device->node, NULL,
+                                     &valid, NULL);
+        task->fetching = !valid && (task->uses[i].reads || !task->uses[i].renews);
+    }
+    if (task->fetching) workers_note_fetching(1);
+    if (!task->for_leader) task->worker = worker_least_loaded(task->device);
+    task->starpu->workerid = (unsigned)task->worker->id;
+    worker_assign(task->worker, task->seconds);
+}
+
+/* Tiles are opened even if an input is marked, since wrapped memory must come home regardless. */
+static bool open_tiles(struct task *task, void *stream) {
+    bool opened = true;
+    for (int i = 0; i < task->count; i++) {
+        const struct use *use = &task->uses[i];
+        if (!use->tile || !use->reads || use->renews || !use->tile->mark) continue;
+        operation_inherit(task->operation, use->tile->mark->cause);
+        opened = false;
+    }
+    for (int i = 0; i < task->count; i++) {
+        const struct use *use = &task->uses[i];
+        if (!use->tile) continue;
+        char *data =
+            tile_open(use->tile, task->device, use->reads || !use->renews, stream, task->operation);
+        if (data) task->tiles[i].data = data + use->offset;
+        opened = opened && data;
+    }
+    pld_tile *extras = task->tiles + task->count;
+    extras[TILE_REPORT].data = worker_next_report(task->worker);
+    extras[TILE_SCRATCH].data = task->worker->workspace;
+    if (task->scratch && opened)
+        extras[TILE_SCRATCH].data =
+            tile_open(task->scratch, task->device, false, stream, task->operation);
+    return opened && extras[TILE_SCRATCH].data;
+}
+
+static pld_status launch(const struct task *task, void *stream) {
+    const struct kernel *kernel = task->kernel;
+    const bool on_gpu = task->device->info.is_gpu;
+    if (!kernel->is_transfer) {
+        if (fault_strikes(FAULT_LAUNCH))
+            return kernel_fail(PLD_E_EXECUTION, "a fault was injected");
+        counters_add(on_gpu ? COUNT_GPU_TASKS : COUNT_CPU_TASKS, 1);
+    }
+    return on_gpu ? kernel->cuda(task->tiles, task->argument, stream)
+                  : kernel->cpu(task->tiles, task->argument);
+}
+
+static void run(void *buffers[], void *argument) {
+    (void)buffers;
+    struct task *task = argument;
+    const struct device *device = task->device;
+    void *stream = device->info.is_gpu ? gpu_stream() : NULL;
+    if (task->fetching) workers_note_fetching(-1);
+    pool_note_running(device, 1);
+
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(task->threads);
+    if (open_tiles(task, stream)) {
+        const pld_status status = task->kernel ? launch(task, stream) : PLD_OK;
+        task->outcome = status ? BROKE : RAN;
+        const char *why = status ? kernel_take_reason() : NULL;
+        if (status)
+            operation_fail(task->operation, status, "%s failed on device %d (%s): %s",
+                           task->kernel->name, device->index, device->info.name,
+                           why ? why : pld_status_name(status));
+    }
+    omp_set_num_threads(threads);
+}
+
+/* StarPU calls this when the kernel is over, before it releases the tasks that depend on it. */
+static void conclude(void *argument) {
+    struct task *task = argument;
+    struct operation *operation = task->operation;
+    const int64_t report = *(int64_t *)task->tiles[task->count + TILE_REPORT].data;
+    if (task->outcome == RAN && report) {
+        char text[ERROR_BYTES / 2];
+        task->kernel->explain(text, sizeof text, report);
+        operation_fail(operation, PLD_E_VALUE, "%s", text);
+        task->outcome = SKIPPED;
+    }
+    for (int i = 0; i < task->count; i++) {
+        const struct use *use = &task->uses[i];
+        if (!use->tile) continue;
+        if (task->outcome == RAN && use->renews) tile_mark(use->tile, NULL);
+        if (!use->writes) continue;
+        if (task->outcome != RAN) tile_mark(use->tile, operation);
+        if (task->outcome == SKIPPED) continue;
+        tile_commit(use->tile, task->device);
+        if (!use->tile->temporary) operation->wrote = true;
+    }
+    pool_note_running(task->device, -1);
+    worker_discharge(task->worker, task->seconds);
+    free(task);
+    throttle_add(THROTTLE_TASKS, -1);
+    operation_release(operation);
+}
+
+static struct starpu_codelet codelet = {
+    .name = "pleiad",
+    .cpu_funcs = {run},
+#ifdef HAVE_CUDA
+    .cuda_funcs = {run},
+    .cuda_flags = {STARPU_CUDA_ASYNC},
+#endif
+    .nbuffers = STARPU_VARIABLE_NBUFFERS,
+};
+
+/* ---- Submitting */
+
+static struct task *new_task(const struct task_request *request) {
+    const size_t count = (size_t)request->count, align = alignof(max_align_t);
+    const size_t head =
+        sizeof(struct task) + count * sizeof(struct use) + (count + TILE_EXTRAS) * sizeof(pld_tile);
+    const size_t argument_at = (head + align - 1) / align * align;
+    struct task *task = malloc(argument_at + request->argument_bytes);
+    if (!task) return NULL;
+    *task = (struct task){.kernel = request->kernel,
+                          .device = request->device,
+                          .worker = worker_leading(request->device),
+                          .threads = 1,
+                          .count = request->count,
+                          .uses = (struct use *)(task + 1),
+                          .argument = (char *)task + argument_at};
+    task->tiles = (pld_tile *)(task->uses + count);
+    if (request->argument_bytes) memcpy(task->argument, request->argument, request->argument_bytes);
+    memset(task->tiles + count, 0, TILE_EXTRAS * sizeof(pld_tile));
+
+    struct work work = {.flops = request->flops};
+    for (size_t i = 0; i < count; i++) {
+        const struct task_operand *operand = &request->operands[i];
+        const pld_tile *part = &operand->part;
+        task->uses[i] = (struct use){operand->tile, operand->offset, operand->access != PLD_WRITE,
+                                     operand->access != PLD_READ, operand->renews};
+        task->tiles[i] = *part;
+        if (operand->tile && request->kernel)
+            work.bytes +=
+                (double)part->rows * (double)part->columns * (double)type_size(part->type);
+    }
+    const bool on_gpu = request->device->info.is_gpu;
+    if (!on_gpu) task->threads = cost_threads(request->device, work, request->threads);
+    task->for_leader = task->threads > 1 || request->threads;
+    task->seconds = cost_on(request->device, work);
+    return task;
+}
+
+static int64_t scratch_bytes(const struct task *task) {
+    const struct kernel *kernel = task->kernel;
+    size_t bytes = 0;
+    if (kernel && task->device->info.is_gpu && kernel->cuda_scratch) {
+        const int previous = gpu_enter(task->device->info.cuda_ordinal);
+        bytes = kernel->cuda_scratch(task->tiles, task->argument);
+        gpu_enter(previous);
+    } else if (kernel && !task->device->info.is_gpu && kernel->cpu_scratch) {
+        bytes = kernel->cpu_scratch(task->tiles, task->argument, task->threads);
+    }
+    return bytes > KERNEL_CHEAP_SCRATCH ? (int64_t)bytes : 0;
+}
+
+/* A tile may be several operands, but is one buffer of the StarPU task. */
+static bool is_first_use(const struct task *task, int index) {
+    for (int i = 0; i < index; i++)
+        if (task->uses[i].tile == task->uses[index].tile) return false;
+    return task->uses[index].tile != NULL;
+}
+
+static enum starpu_data_access_mode mode_for(const struct task *task, const struct tile *tile) {
+    if (!tile->owner) return STARPU_W; /* StarPU aborts on reading what was never written */
+    int mode = 0;
+    for (int i = 0; i < task->count; i++) {
+        const struct use *use = &task->uses[i];
+        if (use->tile != tile) continue;
+        if (use->reads || !use->renews) mode |= STARPU_R;
+        if (use->writes) mode |= STARPU_W;
+    }
+    return (enum starpu_data_access_mode)mode;
+}
+
+/* StarPU would wait forever for memory that the device does not have. */
+static bool fits(struct operation *operation, const struct task *task, int64_t scratch) {
+    const struct device *device = task->device;
+    int64_t bytes = scratch ? pool_footprint(scratch) : 0;
+    for (int i = 0; i < task->count; i++)
+        if (is_first_use(task, i) && task->uses[i].tile->home != device)
+            bytes += pool_footprint(task->uses[i].tile->bytes);
+    if (bytes > device->capacity)
+        operation_refuse(operation, PLD_E_MEMORY,
+                         "it needs %" PRId64 " bytes at once on device %d (%s), which has %" PRId64
+                         " for arrays and workspace",
+                         bytes, device->index, device->info.name, device->capacity);
+    return bytes <= device->capacity;
+}
+
+static void add_buffer(struct starpu_task *starpu, struct tile *tile,
+                       enum starpu_data_access_mode mode) {
+    const int index = starpu->nbuffers++;
+    (starpu->dyn_handles ? starpu->dyn_handles : starpu->handles)[index] = tile_handle(tile);
+    (starpu->dyn_modes ? starpu->dyn_modes : starpu->modes)[index] = mode;
+}
+
+static struct starpu_task *new_starpu_task(struct task *task, double flops) {
+    struct starpu_task *starpu = starpu_task_create();
+    const size_t most_buffers = (size_t)task->count + 1;
+    if (most_buffers > STARPU_NMAXBUFS) {
+        starpu->dyn_handles = malloc(most_buffers * sizeof(starpu_data_handle_t));
+        starpu->dyn_modes = malloc(most_buffers * sizeof *starpu->dyn_modes);
+        if (!starpu->dyn_handles || !starpu->dyn_modes) {
+            starpu->destroy = 0;
+            starpu_task_destroy(starpu);
+            return NULL;
+        }
+    }
+    starpu->cl = &codelet;
+    starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
+    starpu->prologue_callback_func = become_ready;
+    starpu->epilogue_callback_func = conclude;
+    starpu->name = task->operation->call;
+    starpu->flops = flops;
+    starpu->execute_on_a_specific_worker = 1;
+    starpu->workerid = (unsigned)task->worker->id;
+
+    for (int i = 0; i < task->count; i++) {
+        if (!is_first_use(task, i)) continue;
+        struct tile *tile = task->uses[i].tile;
+        const enum starpu_data_access_mode mode = mode_for(task, tile);
+        add_buffer(starpu, tile, mode);
+        if (!tile_is_at(tile, task->device)) tile->parcel_bytes = 0;
+        if (mode & STARPU_W) tile->owner = task->device, tile->present = 0;
+        tile->present |= 1U << task->device->slot;
+    }
+    if (task->scratch) add_buffer(starpu, task->scratch, STARPU_SCRATCH);
+    return starpu;
+}
+
+void task_submit(struct operation *operation, const struct task_request *request) {
+    if (operation->refused) return;
+    throttle_wait(THROTTLE_TASKS);
+    struct task *task = new_task(request);
+    const int64_t bytes = task ? scratch_bytes(task) : 0;
+    struct tile *scratch = NULL;
+    if (task && fits(operation, task, bytes)) {
+        task->operation = operation;
+        if (bytes) scratch = tile_new((struct tile_shape){bytes, 1, bytes}, NULL, NULL);
+        task->scratch = scratch;
+        if (scratch || !bytes) task->starpu = new_starpu_task(task, request->flops);
+    }
+    if (task && task->starpu) {
+        operation_hold(operation);
+        throttle_add(THROTTLE_TASKS, 1);
+        /* This fails only if no worker can run the task, and it names one that can. */
+        const int refused = starpu_task_submit(task->starpu);
+        STARPU_ASSERT(!refused);
+    } else {
+        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for a task");
+        free(task);
+    }
+    if (scratch) tile_free(scratch, NULL);
+}

@@ -1,0 +1,38 @@
+/* The one way to submit. What is added here reaches every operation. */
+#ifndef RUNTIME_TASK_H
+#define RUNTIME_TASK_H
+
+#include "codelets/kernel.h"
+#include "runtime/cost.h"
+#include "runtime/tile.h"
+
+struct task_operand {
+    struct tile *tile; /* NULL: a constant, an index, or no elements */
+    int64_t offset;    /* of its first element in the tile, in bytes */
+    pld_tile part;     /* what the kernel sees, but for `data` */
+    pld_access access;
+
+    /* The operation replaces all of the tile, so its mark is not inherited, and goes if this task
+     * succeeds. With PLD_WRITE, its values are not fetched either. */
+    bool renews;
+};
+
+struct task_request {
+    const struct kernel *kernel; /* NULL: only brings the tiles to the device */
+    const void *argument;        /* copied */
+    size_t argument_bytes;
+    const struct device *device;
+    int threads; /* at most; 0: as many as help */
+    double flops;
+    int count;
+    const struct task_operand *operands;
+};
+
+/* Adds a task to the operation, or refuses the operation if the task cannot fit its device. Does
+ * nothing once the operation is refused. Needs runtime_lock, and may wait for the throttle.
+ *
+ * A task that reads a marked tile skips its kernel and fails with the same cause. A task that fails
+ * marks the tiles that it writes. */
+void task_submit(struct operation *operation, const struct task_request *request);
+
+#endif

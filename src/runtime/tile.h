@@ -1,0 +1,92 @@
+/* A tile is a StarPU handle with our own data interface: 64-bit sizes, pooled memory, a failure
+ * mark.
+ *
+ * StarPU cannot be told that an allocation or a transfer has failed, nor that a task wrote nothing.
+ * So each copy of a tile carries a version, and a copy that StarPU believes valid may be stale or
+ * have no memory. The last current copy is never dropped, and a task mends its own copy from it or
+ * fails. A failure thus costs an operation, and never the data. */
+#ifndef RUNTIME_TILE_H
+#define RUNTIME_TILE_H
+
+#include "runtime/device.h"
+#include "runtime/operation.h"
+
+#include <pthread.h>
+#include <starpu.h>
+
+/* `lines` runs of `width` bytes, `pitch` apart. What lies between them is never touched. */
+struct tile_shape {
+    int64_t width, lines, pitch;
+};
+
+struct tile {
+    struct tile_shape shape;
+    int64_t bytes;
+    const struct device *home; /* of wrapped memory, or NULL */
+    bool temporary;
+
+    /* As of the last task submitted. */
+    starpu_data_handle_t handle; /* NULL until the first */
+    const struct device *owner;  /* where it was last written, or NULL: it is all zeros */
+    uint32_t present;            /* a bit for the slot of each device that has it */
+    int64_t parcel_bytes;        /* that have moved in its stead since it last moved */
+    pld_future overwriter;       /* the last operation that overwrote all of it */
+
+    /* As of the last task run; StarPU's dependencies order all access. */
+    struct operation *mark;
+    bool damaged;
+    struct operation *freer;
+
+    pthread_mutex_t lock; /* for the rest */
+    int64_t version;      /* 0: all zeros */
+    struct tile_copy {
+        char *data;
+        struct block *block; /* NULL for wrapped memory */
+        int64_t version;
+        int claims; /* StarPU's allocations of it */
+    } copies[];     /* by slot */
+};
+
+void tiles_start(void);
+
+/* Waits until every tile that was freed is gone. */
+void tiles_stop(void);
+
+/* NULL without memory. A tile wraps `data` if it has a home. */
+struct tile *tile_new(struct tile_shape shape, const struct device *home, void *data);
+
+/* Frees it after the work on it. `freer`, if not NULL, ends only then, and repeats its mark. */
+void tile_free(struct tile *tile, struct operation *freer);
+
+/* The handle, registered now if need be. */
+starpu_data_handle_t tile_handle(struct tile *tile);
+
+static inline bool tile_is_at(const struct tile *tile, const struct device *device) {
+    return !tile->owner || tile->present >> device->slot & 1;
+}
+
+/* For a running task: the tile's memory on its device, with the current values if `filled`. On
+ * failure it fails the operation, and returns NULL. */
+char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
+                struct operation *operation);
+
+/* The device's copy has been written, and is now the only current one. */
+void tile_commit(struct tile *tile, const struct device *device);
+
+/* NULL lifts the mark. */
+void tile_mark(struct tile *tile, struct operation *failed);
+
+/* Whether the values are those from before the failure that marked it. */
+bool tile_is_intact(const struct tile *tile);
+
+/* Keeps later tasks that conflict with the access off a tile that has a handle. The operation ends
+ * only once the earlier ones are over. A tile held for writing at its home must be there. */
+struct tile_hold {
+    struct tile *tile;
+    int node;
+};
+struct tile_hold tile_hold(struct tile *tile, bool at_home, bool writes,
+                           struct operation *operation);
+void tile_let_go(struct tile_hold hold);
+
+#endif

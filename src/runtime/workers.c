@@ -1,0 +1,179 @@
+#include "runtime/workers.h"
+
+#include "codelets/kernel.h"
+#include "runtime/clock.h"
+#include "runtime/error.h"
+#include "runtime/gpu.h"
+#include "runtime/pages.h"
+#include "runtime/pool.h"
+
+#include <math.h>
+#include <starpu.h>
+
+enum { REPORTS = 16 }; /* more than StarPU's pipeline holds tasks, and two cache lines */
+enum { REPORT_BYTES = STARPU_NMAXWORKERS * REPORTS * sizeof(int64_t) };
+enum { WAKING_NANOSECONDS = 40000 };
+
+/* A sleep lasts as long as the idleness so far, so work that rang no bell is found in time. */
+#define LONGEST_SLEEP_SECONDS 0.5
+#define TRIM_AFTER_SECONDS 2.0
+
+static struct worker workers[STARPU_NMAXWORKERS];
+static struct worker *leaders[MOST_DEVICES];
+static int worker_count, hook = -1;
+static int64_t *reports;
+static bool reports_pinned;
+static atomic_int fetching;
+static atomic_bool roused;
+
+struct worker *worker_leading(const struct device *device) {
+    return leaders[device->slot];
+}
+
+static bool is_leader(const struct worker *worker) {
+    return worker->device && worker_leading(worker->device) == worker;
+}
+
+static bool is_needed(const struct worker *worker) {
+    return worker->load || (fetching && is_leader(worker)) || roused;
+}
+
+static void ring(struct worker *worker) {
+    if (worker->asleep && atomic_exchange(&worker->asleep, false)) sem_post(&worker->bell);
+}
+
+/* StarPU calls this in each turn of a worker's loop. Its idle hook would miss the GPUs' workers. */
+static unsigned sleep_if_idle(void *unused) {
+    (void)unused;
+    const int id = starpu_worker_get_id();
+    if (id < 0) return 1;
+    struct worker *worker = &workers[id];
+    if (is_needed(worker)) {
+        worker->idle_since = 0;
+        return 1;
+    }
+    const double now = clock_now();
+    if (!worker->idle_since) worker->idle_since = now;
+    const double idle = now - worker->idle_since;
+    if (idle < POLL_SECONDS) {
+        sched_yield();
+        return 1;
+    }
+    if (idle > TRIM_AFTER_SECONDS && is_leader(worker)) pool_trim(worker->device);
+
+    const struct timespec until = clock_moment(now + fmin(1e-3 + idle, LONGEST_SLEEP_SECONDS));
+    worker->asleep = true;
+    if (!is_needed(worker)) sem_clockwait(&worker->bell, CLOCK_MONOTONIC, &until);
+    worker->asleep = false;
+    return 1;
+}
+
+struct worker *worker_least_loaded(const struct device *device) {
+    struct worker *best = worker_leading(device);
+    int64_t least = INT64_MAX;
+    for (int i = best->id; i < worker_count && least; i++) {
+        if (workers[i].device != device) continue;
+        const int64_t wait = workers[i].load + (workers[i].asleep ? WAKING_NANOSECONDS : 0);
+        if (wait < least) best = &workers[i], least = wait;
+    }
+    return best;
+}
+
+static int64_t nanoseconds(double seconds) { return 1 + (int64_t)(1e9 * fmin(seconds, 1e3)); }
+
+void worker_assign(struct worker *worker, double seconds) {
+    worker->load += nanoseconds(seconds);
+    ring(worker);
+}
+
+void worker_discharge(struct worker *worker, double seconds) {
+    worker->load -= nanoseconds(seconds);
+    worker->idle_since = 0;
+}
+
+void workers_note_fetching(int change) {
+    if (atomic_fetch_add(&fetching, change)) return;
+    for (int i = 0; i < devices_count(); i++) ring(worker_leading(device_at(i)));
+}
+
+int64_t *worker_next_report(struct worker *worker) {
+    int64_t *report = &worker->reports[worker->report_count++ % REPORTS];
+    *report = 0;
+    return report;
+}
+
+static void note_thread(void *unused) {
+    (void)unused;
+    struct worker *worker = &workers[starpu_worker_get_id()];
+    worker->thread = pthread_self();
+    sched_getaffinity(0, sizeof worker->own_cores, &worker->own_cores);
+}
+
+/* A team inherits its leader's affinity, which StarPU may have narrowed to one core. A host's
+ * leader gets the cores beside its memory; a GPU's, whose team stages copies, gets all. */
+static void widen(struct worker *leader) {
+    cpu_set_t cores = leader->own_cores;
+    for (int i = 0; i < worker_count; i++)
+        if (workers[i].device == leader->device || leader->device->info.is_gpu)
+            CPU_OR(&cores, &cores, &workers[i].own_cores);
+    pthread_setaffinity_np(leader->thread, sizeof cores, &cores);
+}
+
+static bool equip(struct worker *worker) {
+    const struct device *device = worker->device;
+    if (!leaders[device->slot]) leaders[device->slot] = worker;
+    worker->reports = reports + (ptrdiff_t)worker->id * REPORTS;
+    worker->workspace = device->info.is_gpu
+                            ? gpu_allocate(device->info.cuda_ordinal, KERNEL_CHEAP_SCRATCH)
+                            : pages_allocate(KERNEL_CHEAP_SCRATCH);
+    return worker->workspace != NULL;
+}
+
+pld_status workers_start(bool may_sleep) {
+    roused = false;
+    worker_count = (int)starpu_worker_get_count();
+    reports_pinned = devices_gpu_count() > 0;
+    reports = (reports_pinned ? pages_allocate_pinned : pages_allocate)(REPORT_BYTES);
+    bool equipped = reports != NULL;
+    for (int id = 0; id < worker_count; id++) {
+        struct worker *worker = &workers[id];
+        *worker =
+            (struct worker){.id = id, .device = device_of_node(starpu_worker_get_memory_node(id))};
+        sem_init(&worker->bell, 0, 0);
+        if (equipped && worker->device) equipped = equip(worker);
+    }
+    if (!equipped) return error_set(PLD_E_MEMORY, "pld_init: no memory for the workers' workspace");
+
+    starpu_execute_on_each_worker(note_thread, NULL, STARPU_CPU | STARPU_CUDA);
+    for (int i = 0; i < devices_count(); i++) widen(worker_leading(device_at(i)));
+    if (may_sleep) hook = starpu_progression_hook_register(sleep_if_idle, NULL);
+    return PLD_OK;
+}
+
+void workers_rouse(void) {
+    if (hook >= 0) starpu_progression_hook_deregister(hook);
+    hook = -1;
+    roused = true;
+    for (int i = 0; i < worker_count; i++) {
+        struct worker *worker = &workers[i];
+        ring(worker);
+        if (is_leader(worker) && CPU_COUNT(&worker->own_cores))
+            pthread_setaffinity_np(worker->thread, sizeof worker->own_cores, &worker->own_cores);
+    }
+}
+
+void workers_stop(void) {
+    for (int i = 0; i < worker_count; i++) {
+        const struct worker *worker = &workers[i];
+        sem_destroy(&workers[i].bell);
+        if (!worker->workspace) continue;
+        if (worker->device->info.is_gpu)
+            gpu_deallocate(worker->device->info.cuda_ordinal, worker->workspace);
+        else
+            pages_free(worker->workspace, KERNEL_CHEAP_SCRATCH);
+    }
+    if (reports) (reports_pinned ? pages_free_pinned : pages_free)(reports, REPORT_BYTES);
+    for (int i = 0; i < MOST_DEVICES; i++) leaders[i] = NULL;
+    reports = NULL;
+    worker_count = 0;
+}
