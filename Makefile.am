@@ -24,7 +24,7 @@ lib_LTLIBRARIES = libpleiad.la
 libpleiad_la_SOURCES =
 nodist_EXTRA_libpleiad_la_SOURCES = link_as.cc
 libpleiad_la_LIBADD = libcore.la
-libpleiad_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+libpleiad_la_LDFLAGS = -version-info 0:0:0 -no-undefined -R$(STARPU_LIBDIR) \
 	-Wl,--version-script=$(srcdir)/src/pleiad.map -Wl,-z,nodelete
 EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map
 
@@ -49,10 +49,11 @@ include tests/Makefile.inc
 include tests/bench/Makefile.inc
 include examples/Makefile.inc
 
-# nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it.
+# nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
+# word without a dash for the source file, so options and their values are joined.
 SUFFIXES = .cu
-NVCC_COMPILE = $(NVCC) -ccbin $(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
-	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $*.cu.d
+NVCC_COMPILE = $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
+	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP -MT=$@ -MF=$*.cu.d
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile \
 		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC -c -o $@ $<

@@ -28,7 +28,7 @@ PKG_CHECK_MODULES([LAPACKE], [lapacke], [have_lapacke=yes], [have_lapacke=no])
 AM_CONDITIONAL([HAVE_LAPACKE], [test $have_lapacke = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [WERROR=-Werror NVCC_WERROR="-Werror all-warnings"])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror NVCC_WERROR=-Werror=all-warnings])
 AC_SUBST([WERROR])
 AC_SUBST([NVCC_WERROR])
 
