@@ -1,0 +1,153 @@
+/* A sort, reductions and an eigenproblem, each timed and checked against its known answer. */
+#include <float.h>
+#include <math.h>
+#include <pleiad.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    KEYS = 16777213, /* a prime below 2^24, so that a float holds every key */
+    ROWS = 4000,
+    COLUMNS = 5000,
+    ORDER = 4000
+};
+
+static void check(pld_status status) {
+    if (status == PLD_OK) return;
+    fprintf(stderr, "demo: %s\n", pld_error());
+    exit(EXIT_FAILURE);
+}
+
+static double seconds(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+struct stopwatch {
+    double start;
+    pld_counters counters;
+};
+
+static struct stopwatch start(void) {
+    struct stopwatch watch;
+    check(pld_sync());
+    check(pld_get_counters(&watch.counters));
+    watch.start = seconds();
+    return watch;
+}
+
+static void stop(const struct stopwatch *watch) {
+    check(pld_sync());
+    double elapsed = seconds() - watch->start;
+    pld_counters now;
+    check(pld_get_counters(&now));
+    printf("  %.1f ms; tasks: %lld on CPUs, %lld on GPUs\n", 1e3 * elapsed,
+           (long long)(now.cpu_tasks - watch->counters.cpu_tasks),
+           (long long)(now.gpu_tasks - watch->counters.gpu_tasks));
+}
+
+static bool verdict(int wrong, const char *claim) {
+    if (wrong)
+        printf("  WRONG in %d values: expected that %s\n", wrong, claim);
+    else
+        printf("  checked: %s\n", claim);
+    return !wrong;
+}
+
+static void list_devices(void) {
+    printf("Pleiad %s\n", pld_version());
+    for (int i = 0; i < pld_device_count(); i++) {
+        pld_device device;
+        check(pld_get_device(&device, i));
+        printf("  device %d: %s, %d %s, %.1f GiB\n", i, device.name, device.cores,
+               device.is_gpu ? "multiprocessors" : "cores", ldexp((double)device.total_bytes, -30));
+    }
+}
+
+static bool sort_keys(void) {
+    static float keys[KEYS];
+    printf("Sorting %d shuffled keys\n", KEYS);
+    for (int64_t i = 0; i < KEYS; i++) keys[i] = (float)(i * 10368889 % KEYS);
+    pld_array x = pld_vector(PLD_F32, KEYS);
+    check(pld_write(x, keys, sizeof keys));
+
+    struct stopwatch watch = start();
+    pld_sort(x, PLD_ASCENDING);
+    stop(&watch);
+
+    check(pld_read(keys, sizeof keys, x));
+    pld_free(x);
+    int wrong = 0;
+    for (int i = 0; i < KEYS; i++) wrong += keys[i] != (float)i;
+    return verdict(wrong, "they are 0, 1, 2, ...");
+}
+
+static bool reduce_a_matrix(void) {
+    printf("Reducing a %d x %d multiplication table\n", ROWS, COLUMNS);
+    pld_array table = pld_matrix(PLD_I32, ROWS, COLUMNS, PLD_ROW_MAJOR);
+    pld_array sums = pld_vector(PLD_I64, ROWS), maxima = pld_vector(PLD_I32, COLUMNS);
+    pld_array total = pld_scalar(PLD_I64), position = pld_scalar(PLD_I64);
+    pld_multiply(table, pld_index(0), pld_index(1));
+
+    struct stopwatch watch = start();
+    pld_reduce(sums, PLD_SUM, PLD_EACH_ROW, table);
+    pld_reduce(total, PLD_SUM, PLD_ALL, sums);
+    pld_reduce(maxima, PLD_MAX, PLD_EACH_COLUMN, table);
+    pld_argmax(position, PLD_ALL, table);
+    stop(&watch);
+
+    static int64_t row_sums[ROWS];
+    static int32_t column_maxima[COLUMNS];
+    int64_t sum, last;
+    check(pld_read(row_sums, sizeof row_sums, sums));
+    check(pld_read(column_maxima, sizeof column_maxima, maxima));
+    check(pld_read_int(&sum, total));
+    check(pld_read_int(&last, position));
+    pld_free(table);
+    pld_free(sums);
+    pld_free(maxima);
+    pld_free(total);
+    pld_free(position);
+
+    const int64_t across = (int64_t)COLUMNS * (COLUMNS - 1) / 2,
+                  down = (int64_t)ROWS * (ROWS - 1) / 2;
+    int wrong = (sum != across * down) + (last != (int64_t)ROWS * COLUMNS - 1);
+    for (int r = 0; r < ROWS; r++) wrong += row_sums[r] != r * across;
+    for (int c = 0; c < COLUMNS; c++) wrong += column_maxima[c] != (ROWS - 1) * c;
+    return verdict(wrong, "the row sums, total, column maxima and argmax are exact");
+}
+
+static bool find_eigenvalues(void) {
+    printf("Finding the %d modes of a vibrating string\n", ORDER);
+    pld_array diagonal = pld_vector(PLD_F64, ORDER), beside = pld_vector(PLD_F64, ORDER - 1);
+    pld_array eigenvalues = pld_like(diagonal);
+    pld_copy(diagonal, pld_real(2));
+    pld_copy(beside, pld_real(-1));
+
+    struct stopwatch watch = start();
+    pld_tridiag_eigenvalues(eigenvalues, diagonal, beside, NULL);
+    stop(&watch);
+
+    static double found[ORDER];
+    check(pld_read(found, sizeof found, eigenvalues));
+    pld_free(diagonal);
+    pld_free(beside);
+    pld_free(eigenvalues);
+    int wrong = 0;
+    for (int k = 1; k <= ORDER; k++)
+        wrong += !(fabsl(found[k - 1] - (2 - 2 * cosl(k * acosl(-1) / (ORDER + 1)))) <=
+                   16 * DBL_EPSILON);
+    return verdict(wrong, "eigenvalue k is 2 - 2 cos(k pi / (n + 1)), within 16 eps");
+}
+
+int main(void) {
+    check(pld_init(NULL));
+    list_devices();
+    bool right = sort_keys();
+    right &= reduce_a_matrix();
+    right &= find_eigenvalues();
+    check(pld_shutdown());
+    return right ? EXIT_SUCCESS : EXIT_FAILURE;
+}

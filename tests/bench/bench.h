@@ -1,0 +1,140 @@
+/* The benchmark times Pleiad through its public interface, from submission to completion, beside a
+ * baseline that is timed the same way. Every result is checked, outside the timing. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <pleiad.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Jobs: main.c has the table. */
+
+struct target {
+    enum { AT_MOST, FASTER } kind;
+    double factor;
+    double allowance; /* seconds on top of an AT_MOST */
+};
+
+struct job {
+    const char *name;
+    void (*run)(const struct job *job); /* in a process of its own, with the runtime started */
+    bool needs_gpu;
+    struct target target;
+    pld_type type;
+    int64_t size;    /* elements, or the order of a matrix */
+    int64_t columns; /* of a matrix of `size` elements */
+
+    /* A slow baseline for one core. All of them run side by side, with nothing else running, and
+     * the job finds what it returned in `prepared`. */
+    void *(*prepare)(void *job);
+    void *prepared;
+};
+
+void sort_on_gpu(const struct job *job);
+void sort_round_trip(const struct job *job);
+void sum_on_gpu(const struct job *job);
+void line_sums_on_gpu(const struct job *job);
+void sort_on_cpus(const struct job *job);
+void choose_placement(const struct job *job);
+void idle_cores(const struct job *job);
+void waiting_cores(const struct job *job);
+void sort_workspace(const struct job *job);
+void eigenvalues(const struct job *job);
+void *run_dsterf(void *job);
+void *run_dstebz(void *job);
+
+/* Sizes */
+
+extern struct machine {
+    bool quick;
+    int gpus;
+    int64_t host_bytes, gpu_bytes;
+} machine;
+
+/* The most elements, a power of 2, that a job may have if it holds so many copies of them. */
+int64_t most_elements(pld_type type, int host_copies, int gpu_copies);
+
+/* The job's size, or as much of it as fits. */
+int64_t fitted_size(const struct job *job, int host_copies, int gpu_copies);
+
+/* Measuring */
+
+struct trial {
+    void (*restore)(void *state); /* optional */
+    void (*run)(void *state);     /* the only part that is timed */
+    void (*check)(void *state);
+};
+
+double seconds_now(void);
+double time_once(const struct trial *trial, void *state);
+
+/* The median of as many runs as fit in `budget` seconds, within these limits. */
+double time_median(const struct trial *trial, void *state, int fewest, double budget);
+
+/* The same after a run that warms up, with the usual limits. */
+double time_warm(const struct trial *trial, void *state);
+
+/* Reporting */
+
+enum unit { SECONDS, CORES, BYTES };
+
+struct figures {
+    enum unit unit;
+    double pleiad, baseline;
+    const char *baseline_name;
+};
+
+void print_heading(void);
+void report(const struct job *job, struct figures figures, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* These end the job's process, with a message. */
+__attribute__((noreturn)) void fail(const char *expected);
+void require_ok(pld_status status);
+
+static inline void require(bool condition, const char *expected) {
+    if (!condition) fail(expected);
+}
+
+/* Host data */
+
+size_t element_bytes(pld_type type);
+const char *element_name(pld_type type);
+int log2_of(int64_t power_of_two);
+
+/* From malloc, with every page touched. */
+void *touched_memory(size_t bytes);
+
+/* Uniform in (-1, 1), and the same for the same seed. The type is PLD_F32 or PLD_F64. */
+void *random_reals(pld_type type, int64_t count, uint64_t seed);
+
+/* Depends on every key, and not on their order. */
+uint64_t fingerprint(pld_type type, const void *keys, int64_t count);
+void require_sorted(pld_type type, const void *keys, int64_t count, uint64_t keys_fingerprint);
+
+/* What a sort is given, and the place where its result is checked. */
+struct keys {
+    pld_type type;
+    int64_t count;
+    size_t bytes;
+    void *unsorted, *sorted;
+    uint64_t fingerprint;
+};
+
+struct keys random_keys(pld_type type, int64_t count);
+void check_keys(const struct keys *keys);
+void read_and_check_keys(const struct keys *keys, pld_array array);
+void free_keys(const struct keys *keys);
+
+/* Ends the benchmark's own OpenMP threads, which would otherwise spin into the next timing. */
+void dismiss_team(void);
+
+void vqsort_floats(float *keys, int64_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,155 @@
+/* bench [--quick] [NAME...] prints a Markdown table of the jobs whose names begin with a NAME, or
+ * of all. It fails if a result is wrong, but not if a target is missed. */
+#include "tests/bench/bench.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef HAVE_CUDA
+#define ON_GPU(function) function, true
+#else
+#define ON_GPU(function) NULL, true
+#endif
+#define ON_ANY(function) function, false
+
+static struct job jobs[] = {
+    {"sort-gpu-f32", ON_GPU(sort_on_gpu), {AT_MOST, 1.2, 0}, PLD_F32, .size = 1 << 28},
+    {"sort-gpu-f64", ON_GPU(sort_on_gpu), {AT_MOST, 1.2, 0}, PLD_F64, .size = 1 << 28},
+    {"sum-gpu", ON_GPU(sum_on_gpu), {AT_MOST, 1.15, 0}, PLD_F32, .size = 1 << 28},
+    {"sum-square",
+     ON_GPU(line_sums_on_gpu),
+     {AT_MOST, 2, 0},
+     PLD_F32,
+     .size = 1 << 28,
+     .columns = 16384},
+    {"sum-tall", ON_GPU(line_sums_on_gpu), {AT_MOST, 2, 0}, PLD_F32, .size = 1 << 28, .columns = 4},
+    {"sum-wide",
+     ON_GPU(line_sums_on_gpu),
+     {AT_MOST, 2, 0},
+     PLD_F32,
+     .size = 1 << 28,
+     .columns = 1 << 26},
+    {"round-trip", ON_GPU(sort_round_trip), {FASTER, 2, 0}, PLD_F32, .size = 1 << 28},
+    {"sort-cpu", ON_ANY(sort_on_cpus), {FASTER, 5, 0}, PLD_F32, .size = 1 << 28},
+    {"cores-idle", ON_ANY(idle_cores), {AT_MOST, 0.05, 0}, PLD_I32, .size = 1 << 24},
+    {"cores-waiting", ON_GPU(waiting_cores), {AT_MOST, 2, 0}, PLD_I32, .size = 1 << 28},
+    {"workspace-gpu", ON_GPU(sort_workspace), {AT_MOST, 1.05, 0}, PLD_I32, .size = 1 << 28},
+    {"workspace-cpu", ON_ANY(sort_workspace), {AT_MOST, 1.05, 0}, PLD_I32, .size = 1 << 28},
+    {"eigen-gpu",
+     ON_GPU(eigenvalues),
+     {FASTER, 100, 0},
+     PLD_F64,
+     .size = 32768,
+     .prepare = run_dsterf},
+    {"eigen-core",
+     ON_ANY(eigenvalues),
+     {FASTER, 8, 0},
+     PLD_F64,
+     .size = 4096,
+     .prepare = run_dstebz},
+    {"placement", ON_ANY(choose_placement), {AT_MOST, 2, 100e-6}, PLD_F32, .size = 1000000000},
+};
+
+enum { JOBS = sizeof jobs / sizeof *jobs };
+
+struct machine machine;
+static struct machine *survey; /* shared with the process that looks at the devices */
+static bool selected[JOBS];
+
+/* Each job has a fresh runtime and a peak of memory of its own. This process must therefore never
+ * start CUDA or OpenMP, which do not survive a fork. */
+static bool run_apart(const struct job *job) {
+    fflush(stdout);
+    pid_t child = fork();
+    require(child >= 0, "a new process");
+    if (child == 0) {
+        require_ok(pld_init(NULL));
+        job->run(job);
+        require_ok(pld_shutdown());
+        exit(EXIT_SUCCESS);
+    }
+    int status;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void survey_devices(const struct job *job) {
+    (void)job;
+    survey->gpus = pld_gpu_count();
+    printf("Pleiad %s%s\n\n", pld_version(), machine.quick ? ", with small sizes" : "");
+    for (int i = 0; i < pld_device_count(); i++) {
+        pld_device device;
+        require_ok(pld_get_device(&device, i));
+        printf("- %s: %d %s, %.0f GiB\n", device.name, device.cores,
+               device.is_gpu ? "multiprocessors" : "cores", (double)device.total_bytes / (1 << 30));
+        if (!device.is_gpu) survey->host_bytes += device.free_bytes;
+        if (device.is_gpu && i == 0) survey->gpu_bytes = device.free_bytes;
+    }
+}
+
+static bool can_run(const struct job *job) { return job->run && (!job->needs_gpu || machine.gpus); }
+
+static void prepare_all(void) {
+    pthread_t threads[JOBS];
+    struct job *started[JOBS];
+    int count = 0;
+    for (int i = 0; i < JOBS; i++) {
+        if (!selected[i] || !jobs[i].prepare || !can_run(&jobs[i])) continue;
+        require(pthread_create(&threads[count], NULL, jobs[i].prepare, &jobs[i]) == 0, "a thread");
+        started[count++] = &jobs[i];
+    }
+    for (int i = 0; i < count; i++) pthread_join(threads[i], &started[i]->prepared);
+}
+
+static bool select_jobs(const char *prefix) {
+    bool found = false;
+    for (int i = 0; i < JOBS; i++)
+        if (strncmp(jobs[i].name, prefix, strlen(prefix)) == 0) found = selected[i] = true;
+    return found;
+}
+
+static bool read_arguments(int count, char **arguments) {
+    bool named = false;
+    for (int i = 1; i < count; i++) {
+        if (strcmp(arguments[i], "--quick") == 0) {
+            machine.quick = true;
+        } else if (select_jobs(arguments[i])) {
+            named = true;
+        } else {
+            fprintf(stderr, "bench: no job is named %s\nusage: bench [--quick] [NAME...]\n",
+                    arguments[i]);
+            for (int j = 0; j < JOBS; j++) fprintf(stderr, "  %s\n", jobs[j].name);
+            return false;
+        }
+    }
+    return named || select_jobs("");
+}
+
+int main(int count, char **arguments) {
+    if (!read_arguments(count, arguments)) return 2;
+    survey = mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(survey != MAP_FAILED, "shared memory");
+    *survey = machine;
+    if (!run_apart(&(struct job){.run = survey_devices})) return EXIT_FAILURE;
+    machine = *survey;
+
+    int failures = 0;
+    print_heading();
+    for (int i = 0; i < JOBS; i++) {
+        if (!selected[i]) continue;
+        if (!can_run(&jobs[i])) {
+            printf("| %s | | | | | skipped: no GPU |\n", jobs[i].name);
+            continue;
+        }
+        fflush(stdout);
+        if (jobs[i].prepare && !jobs[i].prepared) prepare_all();
+        if (run_apart(&jobs[i])) continue;
+        printf("| %s | | | | | FAILED |\n", jobs[i].name);
+        failures++;
+    }
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,86 @@
+/* Is the default placement nearly as good as the better of CPUs and GPUs, at every size? */
+#include "tests/bench/bench.h"
+
+#include <stdlib.h>
+
+/* A run this long owes nothing to start-up, so it stands for the warm runs too. */
+#define LONG_RUN_SECONDS 2.0
+
+enum { TEAM_FROM = 1 << 22 };
+
+struct state {
+    int64_t count;
+    int additions;
+    float *x, *y;
+    int64_t added; /* x is y times this; it stays far below 2^24, so the sums are exact */
+};
+
+static float addend(int64_t i) { return (float)(1 + ((i ^ i >> 8 ^ i >> 20) & 7)); }
+
+static void run_additions(void *state) {
+    struct state *s = state;
+    pld_array x = pld_wrap_vector(PLD_F32, s->count, s->x);
+    pld_array y = pld_wrap_vector(PLD_F32, s->count, s->y);
+    for (int i = 0; i < s->additions; i++) pld_add(x, x, y);
+    pld_future x_is_back = pld_free(x);
+    pld_free(y);
+    require_ok(pld_wait(x_is_back));
+    s->added += s->additions;
+}
+
+static void check_additions(void *state) {
+    const struct state *s = state;
+    require_ok(pld_sync());
+    int64_t wrong = 0;
+#pragma omp parallel for reduction(+ : wrong) if (s->count >= TEAM_FROM)
+    for (int64_t i = 0; i < s->count; i++) wrong += s->x[i] != (float)s->added * addend(i);
+    dismiss_team();
+    require(wrong == 0, "exact sums in the caller's memory");
+}
+
+enum { FIRST, WARM, KINDS_OF_RUN };
+
+static void time_under(double seconds[KINDS_OF_RUN], pld_place (*place)(int), struct state *s) {
+    const struct trial trial = {NULL, run_additions, check_additions};
+    require_ok(pld_shutdown());
+    require_ok(pld_init(NULL));
+    pld_use(place ? place(0) : pld_anywhere());
+    seconds[WARM] = seconds[FIRST] = time_once(&trial, s);
+    if (seconds[FIRST] < LONG_RUN_SECONDS)
+        seconds[WARM] = time_median(&trial, s, seconds[FIRST] < 0.2 ? 3 : 1, 0.05);
+}
+
+static void compare_placements(const struct job *job, struct state *s, int exponent) {
+    double anywhere[KINDS_OF_RUN], cpus[KINDS_OF_RUN], gpus[KINDS_OF_RUN];
+    time_under(anywhere, NULL, s);
+    time_under(cpus, pld_cpus, s);
+    if (machine.gpus) time_under(gpus, pld_gpus, s);
+
+    for (int run = FIRST; run <= WARM; run++) {
+        bool gpus_win = machine.gpus && gpus[run] < cpus[run];
+        struct figures figures = {SECONDS, anywhere[run], gpus_win ? gpus[run] : cpus[run],
+                                  gpus_win ? "`pld_gpus`" : "`pld_cpus`"};
+        report(job, figures, "default placement, %d addition%s of 10^%d wrapped f32, %s",
+               s->additions, s->additions == 1 ? "" : "s", exponent,
+               run == FIRST ? "first run" : "warm");
+    }
+}
+
+void choose_placement(const struct job *job) {
+    int64_t most = fitted_size(job, 2, 2);
+    int exponent = 3;
+    for (int64_t count = 1000; count <= most; count *= 10, exponent++) {
+        size_t bytes = (size_t)count * sizeof(float);
+        struct state s = {count, 0, touched_memory(bytes), touched_memory(bytes), 1};
+#pragma omp parallel for if (count >= TEAM_FROM)
+        for (int64_t i = 0; i < count; i++) s.x[i] = s.y[i] = addend(i);
+        dismiss_team();
+
+        s.additions = 1;
+        compare_placements(job, &s, exponent);
+        s.additions = 50;
+        compare_placements(job, &s, exponent);
+        free(s.x);
+        free(s.y);
+    }
+}
