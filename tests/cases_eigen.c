@@ -6,10 +6,11 @@
 enum { ORDER = 192 };
 
 /* `exact` is ascending. */
-static void expect_eigenvalues(pld_array found, const number *exact, number largest) {
+static void expect_eigenvalues(pld_array found, int64_t count, const number *exact,
+                               number largest) {
     pld_type type = pld_type_of(found);
     void *packed = case_read(found);
-    for (int64_t i = 0; i < pld_size(found); i++) {
+    for (int64_t i = 0; i < count; i++) {
         number got = number_load(type, packed, i),
                slack = 4 * element_types[type].epsilon * largest;
         if (!(fabsl(got - exact[i]) <= slack))
@@ -24,7 +25,7 @@ static void expect_spectrum(pld_array diagonal, pld_array off_diagonal, const nu
     int64_t order = pld_size(diagonal);
     pld_array found = case_filled(pld_type_of(diagonal), order, 77);
     DONE(pld_tridiag_eigenvalues(found, diagonal, off_diagonal, NULL));
-    expect_eigenvalues(found, exact, order ? fmaxl(-exact[0], exact[order - 1]) : 0);
+    expect_eigenvalues(found, order, exact, order ? fmaxl(-exact[0], exact[order - 1]) : 0);
 }
 
 /* Eigenvalue k of the matrix with 2 on its diagonal and -1 beside it. */
@@ -95,7 +96,7 @@ static void a_diagonal_with_repeats(const struct scene *scene) {
     pld_tridiag_eigenvalues_between(found, count, d, e, -2, 0, NULL);
     enum { QUARTER = ORDER / 4 };
     EXPECT_SCALAR(count, QUARTER);
-    expect_eigenvalues(pld_slice(found, 0, QUARTER), exact + QUARTER, 4);
+    expect_eigenvalues(found, QUARTER, exact + QUARTER, 4);
     EXPECT_ALL(pld_slice(found, QUARTER, ORDER), 77);
 }
 
@@ -119,7 +120,7 @@ static void each_index_alone(const struct scene *scene) {
     pld_array found = case_keep(pld_like(e));
     for (int i = 0; i < 2; i++) {
         pld_tridiag_eigenvalues(found, d, e, &(pld_eigen_options){.first = i});
-        expect_eigenvalues(found, &exact[i], 7);
+        expect_eigenvalues(found, 1, &exact[i], 7);
     }
 }
 

@@ -152,7 +152,7 @@ static void any_nan_wins(const struct scene *scene) {
     int64_t other = case_other_spot(scene);
     for (int sign = -1; sign <= 1; sign += 2) {
         pld_array x = case_planted(scene, 1, copysign(NAN, sign));
-        case_set(x, other, sign * INFINITY);
+        case_set(x, other, copysign(INFINITY, sign));
         EXPECT_SCALAR(reduced(PLD_MIN, PLD_ALL, x), NAN);
         EXPECT_SCALAR(reduced(PLD_MAX, PLD_ALL, x), NAN);
         EXPECT_ALL(reduced(PLD_MAX, PLD_EACH_COLUMN, pld_as_column(x)), NAN);
@@ -162,9 +162,11 @@ static void any_nan_wins(const struct scene *scene) {
     }
 }
 
-static void negative_zero_is_less(const struct scene *scene) {
+static void zeros_are_ordered_but_tie_for_position(const struct scene *scene) {
     EXPECT_SCALAR(reduced(PLD_MIN, PLD_ALL, case_planted(scene, 0, -0.0)), -0.0);
     EXPECT_SCALAR(reduced(PLD_MAX, PLD_ALL, case_planted(scene, -0.0, 0)), 0);
+    expect_both_at(case_planted(scene, 0, -0.0), 0);
+    expect_both_at(case_planted(scene, -0.0, 0), 0);
 }
 
 static void the_first_of_a_tie_wins(const struct scene *scene) {
@@ -204,7 +206,7 @@ const struct edge_case reduce_cases[] = {
     {"sparse rows", sparse_rows_count_what_is_stored, EVERY_TYPE, AT_EACH_SPOT},
     {"sparse positions", sparse_positions_count_all_elements, EVERY_TYPE, AT_EACH_SPOT},
     {"NaN in min and max", any_nan_wins, REALS, AT_EACH_SPOT},
-    {"zeros in min and max", negative_zero_is_less, REALS, AT_EACH_SPOT},
+    {"zeros in min and max", zeros_are_ordered_but_tie_for_position, REALS, AT_EACH_SPOT},
     {"ties", the_first_of_a_tie_wins, EVERY_TYPE, AT_EACH_SPOT},
     {"all equal", all_equal_gives_the_first, EVERY_TYPE, ONCE},
     {"ties in a matrix", ties_go_by_rows_in_either_layout, EVERY_TYPE, ONCE},

@@ -6,7 +6,7 @@
 #include <check.h>
 #include <pleiad.h>
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* Settings: the machines that tests run on. */

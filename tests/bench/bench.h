@@ -21,10 +21,9 @@ struct job {
     const char *name;
     void (*run)(const struct job *job); /* in a process of its own, with the runtime started */
     bool needs_gpu;
-    struct target target;
     pld_type type;
-    int64_t size;    /* elements, or the order of a matrix */
-    int64_t columns; /* of a matrix of `size` elements */
+    struct target target;
+    int64_t size, columns; /* a vector's length, or a matrix's rows and columns */
 
     /* A slow baseline for one core. All of them run side by side, with nothing else running, and
      * the job finds what it returned in `prepared`. */

@@ -1,6 +1,7 @@
 /* Is the default placement nearly as good as the better of CPUs and GPUs, at every size? */
 #include "tests/bench/bench.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A run this long owes nothing to start-up, so it stands for the warm runs too. */
@@ -51,13 +52,13 @@ static void time_under(double seconds[KINDS_OF_RUN], pld_place (*place)(int), st
 }
 
 static void compare_placements(const struct job *job, struct state *s, int exponent) {
-    double anywhere[KINDS_OF_RUN], cpus[KINDS_OF_RUN], gpus[KINDS_OF_RUN];
+    double anywhere[KINDS_OF_RUN], cpus[KINDS_OF_RUN], gpus[KINDS_OF_RUN] = {INFINITY, INFINITY};
     time_under(anywhere, NULL, s);
     time_under(cpus, pld_cpus, s);
     if (machine.gpus) time_under(gpus, pld_gpus, s);
 
     for (int run = FIRST; run <= WARM; run++) {
-        bool gpus_win = machine.gpus && gpus[run] < cpus[run];
+        bool gpus_win = gpus[run] < cpus[run];
         struct figures figures = {SECONDS, anywhere[run], gpus_win ? gpus[run] : cpus[run],
                                   gpus_win ? "`pld_gpus`" : "`pld_cpus`"};
         report(job, figures, "default placement, %d addition%s of 10^%d wrapped f32, %s",

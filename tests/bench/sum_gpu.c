@@ -103,8 +103,8 @@ void sum_on_gpu(const struct job *job) {
 }
 
 void line_sums_on_gpu(const struct job *job) {
-    int64_t count = fitted_size(job, 2, 3), rows = job->size / job->columns, columns = job->columns;
-    while (rows * columns > count) *(rows > columns ? &rows : &columns) /= 2;
+    int64_t most = most_elements(job->type, 3, 3), rows = job->size, columns = job->columns;
+    while (rows * columns > most) *(rows > columns ? &rows : &columns) /= 2;
     struct state s = make_state(rows, columns, 1);
     double cub = time_cub(&s);
     for (pld_over over = PLD_EACH_ROW; over <= PLD_EACH_COLUMN; over++)

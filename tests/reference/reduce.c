@@ -147,14 +147,15 @@ static struct estimate multiply_reals(pld_type type, const struct estimate *x, i
     return (struct estimate){product, slack + EITHER_ZERO};
 }
 
-/* The index of the first NaN, else of the first least or greatest, else -1. */
-static int64_t find_extreme(bool least, const struct estimate *x, int64_t count) {
-    int64_t best = -1;
+/* The index of the first NaN, else of the first least or greatest, else -1. For a position, -0
+ * ties with +0. */
+static int64_t find_extreme(enum fold fold, const struct estimate *x, int64_t count) {
+    int64_t best = count > 0 ? 0 : -1;
+    number sign = fold == MIN || fold == ARGMIN ? 1 : -1;
     for (int64_t i = 0; i < count; i++) {
-        if (isnan(x[i].value)) return i;
-        if (best < 0 || (least ? number_is_before(x[i].value, x[best].value)
-                               : number_is_before(x[best].value, x[i].value)))
-            best = i;
+        number candidate = sign * x[i].value, holder = sign * x[best].value;
+        if (isnan(candidate)) return i;
+        if (is_position(fold) ? candidate < holder : number_is_before(candidate, holder)) best = i;
     }
     return best;
 }
@@ -166,7 +167,7 @@ static struct estimate fold_values(enum fold fold, pld_type type, const struct e
     if (fold == SUM) return add_reals(type, x, count);
     if (fold == PRODUCT) return multiply_reals(type, x, count);
 
-    int64_t best = find_extreme(fold == MIN, x, count);
+    int64_t best = find_extreme(fold, x, count);
     if (best < 0) return (struct estimate){fold == MIN ? t->greatest : t->least, 0};
     struct estimate result = x[best];
     for (int64_t i = 0; i < count; i++)
@@ -188,7 +189,7 @@ static struct estimate fold_rows(enum fold fold, pld_type type, const struct mod
             }
 
     if (is_position(fold)) {
-        int64_t best = find_extreme(fold == ARGMIN, values, count);
+        int64_t best = find_extreme(fold, values, count);
         result = (struct estimate){best < 0 ? -1 : (number)positions[best], 0};
     } else {
         result = fold_values(fold, type, values, count);
