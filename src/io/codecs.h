@@ -1,0 +1,27 @@
+/* A reader and a writer for each format. A reader that fails leaves contents for contents_free. */
+#ifndef IO_CODECS_H
+#define IO_CODECS_H
+
+#include "io/formats.h"
+#include "io/sink.h"
+#include "io/source.h"
+
+/* Reads bytes in any format. `named` is the format that the file's name promises. The contents may
+ * take the bytes over, which leaves NULL in their place. */
+bool formats_parse(contents *data, source *file, file_format named, const read_options *options,
+                   io_report *report);
+
+bool npy_read(contents *data, source *file, io_report *report);
+void npy_write(sink *out, const contents *data);
+
+bool mtx_has_banner(span text);
+bool mtx_read(contents *data, span text, pld_type type, io_report *report);
+void mtx_write(sink *out, const contents *data);
+
+bool table_read(contents *data, span text, const read_options *options, io_report *report);
+void table_write(sink *out, const contents *data, char separator, bool typed);
+
+/* The column that `name` gives by its number, or -1. */
+int64_t column_position(const char *name);
+
+#endif

@@ -1,0 +1,144 @@
+#include "io/contents.h"
+
+#include "io/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const char *io_type_name(pld_type type) {
+    static const char *const names[] = {
+        [PLD_I32] = "i32", [PLD_I64] = "i64", [PLD_F32] = "f32", [PLD_F64] = "f64"};
+    return names[type];
+}
+
+int64_t io_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+void *io_allocate(int64_t count, size_t item_bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    if (count < 2 * HUGE_PAGE / (int64_t)item_bytes) return malloc(count * item_bytes + 1);
+    if (count > io_memory_bytes() / (int64_t)item_bytes) return NULL;
+    /* Faulting small pages in costs as much as parsing what goes into them. */
+    void *block = NULL;
+    if (posix_memalign(&block, HUGE_PAGE, count * item_bytes) != 0) return NULL;
+    madvise(block, count * item_bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t columns) {
+    contents data = {.type = type,
+                     .layout = PLD_ROW_MAJOR,
+                     .dimensions = dimensions,
+                     .rows = rows,
+                     .columns = columns};
+    if (__builtin_mul_overflow(rows, columns, &data.count)) data.count = INT64_MAX;
+    return data;
+}
+
+bool contents_allocate(contents *data, bool sparse, io_report *report) {
+    data->values = data->block = io_allocate(data->count, io_type_bytes(data->type));
+    if (sparse) {
+        data->row_indices = io_allocate(data->count, sizeof(int64_t));
+        data->column_indices = io_allocate(data->count, sizeof(int64_t));
+    }
+    if (data->block && (!sparse || (data->row_indices && data->column_indices))) return true;
+    contents_free(data);
+    io_fail_memory(report);
+    return false;
+}
+
+void contents_free(contents *data) {
+    free(data->block);
+    free(data->row_indices);
+    free(data->column_indices);
+    data->values = data->block = data->row_indices = data->column_indices = NULL;
+}
+
+void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_t index) {
+    if (contents_is_sparse(data)) {
+        *row = data->row_indices[index];
+        *column = data->column_indices[index];
+    } else {
+        bool by_rows = data->layout == PLD_ROW_MAJOR;
+        *row = by_rows ? index / data->columns : index % data->rows;
+        *column = by_rows ? index % data->columns : index / data->rows;
+    }
+}
+
+static number_status store_real(void *to, pld_type type, double x) {
+    if (type == PLD_F64) {
+        *(double *)to = x;
+        return NUMBER_OK;
+    }
+    if (type == PLD_F32) {
+        *(float *)to = (float)x;
+        return isinf(*(float *)to) && !isinf(x) ? NUMBER_RANGE : NUMBER_OK;
+    }
+    double limit = type == PLD_I32 ? 0x1p31 : 0x1p63;
+    if (!(x >= -limit && x < limit)) return NUMBER_RANGE;
+    if (x != trunc(x)) return NUMBER_FRACTION;
+    if (type == PLD_I32)
+        *(int32_t *)to = (int32_t)x;
+    else
+        *(int64_t *)to = (int64_t)x;
+    return NUMBER_OK;
+}
+
+/* From i64 to another type. */
+static number_status store_integer(void *to, pld_type type, int64_t x) {
+    double nearest = type == PLD_F32 ? (float)x : (double)x;
+    if (io_is_real(type) && (nearest >= 0x1p63 || (int64_t)nearest != x)) return NUMBER_ROUNDED;
+    return store_real(to, type, nearest);
+}
+
+static number_status convert(void *to, pld_type type, const void *from, pld_type from_type) {
+    switch (from_type) {
+    case PLD_I32: return store_integer(to, type, *(const int32_t *)from);
+    case PLD_I64: return store_integer(to, type, *(const int64_t *)from);
+    case PLD_F32: return store_real(to, type, *(const float *)from);
+    default: return store_real(to, type, *(const double *)from);
+    }
+}
+
+static bool fail_element(const contents *data, int64_t index, complaint why, io_report *report) {
+    char value[NUMBER_BYTES];
+    *number_print(value, data->type, contents_value(data, index), false) = '\0';
+    if (data->dimensions < 2)
+        return io_fail(report, "element %" PRId64 ": %s %s", index, value, why.text);
+    int64_t row, column;
+    contents_locate(&row, &column, data, index);
+    return io_fail(report, "row %" PRId64 ", column %" PRId64 ": %s %s", row, column, value,
+                   why.text);
+}
+
+bool contents_convert(contents *data, pld_type type, io_report *report) {
+    if (type == data->type) return true;
+    char *values = io_allocate(data->count, io_type_bytes(type));
+    if (!values) return io_fail_memory(report);
+    for (int64_t i = 0; i < data->count; i++) {
+        number_status status =
+            convert(values + i * io_type_bytes(type), type, contents_value(data, i), data->type);
+        if (status != NUMBER_OK) {
+            free(values);
+            return fail_element(data, i, number_complaint(status, type), report);
+        }
+    }
+    free(data->block);
+    data->values = data->block = values;
+    data->type = type;
+    return true;
+}
+
+bool contents_keep_column(contents *dense, int64_t column, io_report *report) {
+    contents kept = contents_dense(dense->type, 1, dense->rows, 1);
+    if (!contents_allocate(&kept, false, report)) return false;
+    for (int64_t row = 0; row < dense->rows; row++)
+        memcpy(contents_value(&kept, row), contents_at(dense, row, column),
+               io_type_bytes(dense->type));
+    contents_free(dense);
+    *dense = kept;
+    return true;
+}

@@ -1,0 +1,65 @@
+/* What a file holds, in host memory. */
+#ifndef IO_CONTENTS_H
+#define IO_CONTENTS_H
+
+#include "io/report.h"
+
+#include <pleiad/array.h>
+
+typedef struct {
+    pld_type type;
+    pld_layout layout;
+    int dimensions;
+    int64_t rows, columns; /* a vector is one column, and a scalar is 1 x 1 */
+    int64_t count;         /* of values: all elements, or a sparse matrix's entries */
+    void *values;
+    int64_t *row_indices, *column_indices; /* of each entry; NULL when dense */
+    bool declared_symmetric;
+    void *block; /* the allocation that holds the values */
+} contents;
+
+static inline bool io_is_real(pld_type type) { return type == PLD_F32 || type == PLD_F64; }
+static inline size_t io_type_bytes(pld_type type) {
+    return type == PLD_I32 || type == PLD_F32 ? 4 : 8;
+}
+static inline double io_real_at(const void *value, pld_type type) {
+    return type == PLD_F32 ? *(const float *)value : *(const double *)value;
+}
+const char *io_type_name(pld_type type);
+
+/* The machine's memory, which bounds what a file may claim. */
+int64_t io_memory_bytes(void);
+
+/* Room for `count` items, to be freed with free. NULL only on failure, also for no items. */
+void *io_allocate(int64_t count, size_t item_bytes);
+
+/* A dense row-major description, with no values yet. */
+contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t columns);
+
+/* Makes room for `count` values and, if `sparse`, their indices. */
+bool contents_allocate(contents *data, bool sparse, io_report *report);
+void contents_free(contents *data);
+
+static inline bool contents_is_sparse(const contents *data) { return data->row_indices; }
+static inline size_t contents_bytes(const contents *data) {
+    return (size_t)data->count * io_type_bytes(data->type);
+}
+static inline void *contents_value(const contents *data, int64_t index) {
+    return (char *)data->values + (size_t)index * io_type_bytes(data->type);
+}
+static inline void *contents_at(const contents *dense, int64_t row, int64_t column) {
+    return contents_value(dense, dense->layout == PLD_ROW_MAJOR ? row * dense->columns + column
+                                                                : column * dense->rows + row);
+}
+
+/* The row and the column of the value at `index`. */
+void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_t index);
+
+/* Changes the type. It fails, naming the element, rather than change an integer, drop a fraction or
+ * overflow. */
+bool contents_convert(contents *data, pld_type type, io_report *report);
+
+/* Reduces dense contents to one of their columns, as a vector. */
+bool contents_keep_column(contents *dense, int64_t column, io_report *report);
+
+#endif

@@ -1,0 +1,84 @@
+/* Picks the format: by a file's first bytes for reading, and by its name for writing. */
+#include "io/codecs.h"
+#include "io/number.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+file_format format_of(const char *path) {
+    static const char *const foreign[] = {
+        ".npz", ".gz",   ".bz2", ".xz",  ".zst", ".zip",     ".xls",     ".xlsx", ".ods", ".json",
+        ".xml", ".hdf5", ".h5",  ".mat", ".nc",  ".parquet", ".feather", ".pkl",  ".bin", NULL};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    span extension = span_of(dot ? dot : "");
+    if (span_is(extension, ".npy")) return FORMAT_NPY;
+    if (span_is(extension, ".mtx")) return FORMAT_MTX;
+    if (span_is(extension, ".csv")) return FORMAT_CSV;
+    if (span_is(extension, ".tsv") || span_is(extension, ".tab")) return FORMAT_TSV;
+    return span_is_any(extension, foreign) ? FORMAT_FOREIGN : FORMAT_TEXT;
+}
+
+int64_t column_position(const char *name) {
+    span digits = span_trim(span_of(name));
+    int64_t position;
+    return charconv_parse(&position, PLD_I64, digits.at, digits.end) && position >= 0 ? position
+                                                                                      : -1;
+}
+
+/* For the formats whose columns have no names. */
+static bool choose_column(contents *data, const char *name, io_report *report) {
+    if (!name) return true;
+    if (contents_is_sparse(data))
+        return io_fail(report, "column %s cannot be taken from a sparse matrix",
+                       excerpt_of(span_of(name)).text);
+    int64_t position = column_position(name);
+    if (position >= 0 && position < data->columns)
+        return contents_keep_column(data, position, report);
+    return io_fail(report, "there is no column %s; it has %" PRId64 ", unnamed and numbered from 0",
+                   excerpt_of(span_of(name)).text, data->columns);
+}
+
+static bool parse(contents *data, source *file, file_format named, const read_options *options,
+                  io_report *report) {
+    if (named == FORMAT_NPY || source_starts_with(file, NPY_MAGIC))
+        return npy_read(data, file, report) && choose_column(data, options->column, report) &&
+               (!options->type || contents_convert(data, options->type, report));
+    if (!source_decode(file, report)) return false;
+    span text = source_span(file);
+    if (named == FORMAT_MTX || mtx_has_banner(text))
+        return mtx_read(data, text, options->type, report) &&
+               choose_column(data, options->column, report);
+    return table_read(data, text, options, report);
+}
+
+bool formats_parse(contents *data, source *file, file_format named, const read_options *options,
+                   io_report *report) {
+    *data = (contents){0};
+    if (parse(data, file, named, options, report)) return true;
+    contents_free(data);
+    return false;
+}
+
+bool formats_read(contents *data, const char *path, const read_options *options,
+                  io_report *report) {
+    source file;
+    *data = (contents){0};
+    bool done = source_read(&file, path, report) &&
+                formats_parse(data, &file, format_of(path), options, report);
+    free(file.bytes);
+    return done;
+}
+
+bool formats_write(const char *path, file_format format, const contents *data, int threads,
+                   io_report *report) {
+    sink out;
+    if (!sink_open(&out, path, threads, report)) return false;
+    switch (format) {
+    case FORMAT_NPY: npy_write(&out, data); break;
+    case FORMAT_MTX: mtx_write(&out, data); break;
+    case FORMAT_CSV: table_write(&out, data, ',', true); break;
+    case FORMAT_TSV: table_write(&out, data, '\t', true); break;
+    default: table_write(&out, data, ' ', path != NULL);
+    }
+    return sink_close(&out, report);
+}

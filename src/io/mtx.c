@@ -1,0 +1,260 @@
+/* Matrix Market: a banner, comments, a line of sizes, and then entries with indices from 1
+ * (coordinate) or all values by columns (array). A symmetric matrix stores one triangle. */
+#include "io/codecs.h"
+#include "io/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    span text;
+    span line;        /* what is left of the current one */
+    const char *next; /* line */
+    io_report *report;
+    bool coordinate, pattern, integer, mirrored, skew;
+    int64_t stored; /* entries that the header promises */
+} reader;
+
+static int64_t this_line(const reader *in) { return line_number(in->text, in->line.at); }
+
+/* Moves to the next line that is neither empty nor a comment. */
+static bool next_line(reader *in) {
+    while (in->next < in->text.end) {
+        span line = span_line(in->next);
+        in->next = line.end + 1;
+        in->line = span_trim(line);
+        if (in->line.at < in->line.end && *in->line.at != '%') return true;
+    }
+    in->line.at = in->line.end;
+    return false;
+}
+
+static span take_word(span *line) {
+    *line = span_trim(*line);
+    span word = {line->at, line->at};
+    while (word.end < line->end && !is_blank(*word.end)) word.end++;
+    line->at = word.end;
+    return word;
+}
+
+static bool fail_word(const reader *in, span word, const char *expected) {
+    return io_fail(in->report, "line %" PRId64 ": expected %s, found %s", this_line(in), expected,
+                   word.at < word.end ? excerpt_of(word).text : "the end of the line");
+}
+
+static bool end_line(reader *in) {
+    span word = take_word(&in->line);
+    return word.at == word.end || *word.at == '%' || fail_word(in, word, "the end of the line");
+}
+
+static bool take_banner(span *text) {
+    while (text->at < text->end && (is_blank(*text->at) || *text->at == '\n')) text->at++;
+    if (!span_take(text, "%")) return false;
+    span_take(text, "%");
+    *text = span_trim(*text);
+    return span_take(text, "MatrixMarket");
+}
+
+bool mtx_has_banner(span text) { return take_banner(&text); }
+
+static bool read_banner(reader *in) {
+    span rest = in->text;
+    if (!take_banner(&rest)) return io_fail(in->report, "line 1: expected %%%%MatrixMarket");
+    in->line = span_line(rest.at);
+    in->next = in->line.end + 1;
+
+    span word = take_word(&in->line);
+    if (!span_is(word, "matrix")) return fail_word(in, word, "matrix");
+    word = take_word(&in->line);
+    in->coordinate = span_is(word, "coordinate");
+    if (!in->coordinate && !span_is(word, "array"))
+        return fail_word(in, word, "coordinate or array");
+    word = take_word(&in->line);
+    in->pattern = in->coordinate && span_is(word, "pattern");
+    in->integer = in->pattern || span_is(word, "integer") || span_is(word, "unsigned-integer");
+    if (!in->integer && !span_is(word, "real") && !span_is(word, "double"))
+        return fail_word(in, word, in->coordinate ? "real, integer or pattern" : "real or integer");
+    word = take_word(&in->line);
+    in->skew = span_is(word, "skew-symmetric");
+    in->mirrored = in->skew || span_is(word, "symmetric") || span_is(word, "hermitian");
+    if (!in->mirrored && !span_is(word, "general"))
+        return fail_word(in, word, "general, symmetric or skew-symmetric");
+    return true;
+}
+
+static bool take_size(int64_t *size, reader *in, const char *what) {
+    span word = take_word(&in->line);
+    return (number_parse(size, PLD_I64, word) == NUMBER_OK && *size >= 0) ||
+           fail_word(in, word, what);
+}
+
+static bool read_sizes(contents *data, reader *in, pld_type type) {
+    int64_t rows, columns;
+    if (!next_line(in))
+        return io_fail(in->report, "it is cut short at line %" PRId64 ", before its sizes",
+                       this_line(in));
+    if (!take_size(&rows, in, "the number of rows") ||
+        !take_size(&columns, in, "the number of columns") ||
+        (in->coordinate && !take_size(&in->stored, in, "the number of entries")) || !end_line(in))
+        return false;
+    *data = contents_dense(type, 2, rows, columns);
+    data->declared_symmetric = in->mirrored && !in->skew;
+
+    /* Even a sparse matrix takes a word for each row, and its reductions one for each column. */
+    int64_t limit = io_memory_bytes() / (int64_t)sizeof(int64_t);
+    const char *fault = NULL;
+    if (rows > limit || columns > limit || data->count == INT64_MAX) fault = "is too large";
+    if (in->mirrored && rows != columns) fault = "cannot be symmetric";
+    if (fault)
+        return io_fail(in->report, "line %" PRId64 ": a matrix of %" PRId64 " x %" PRId64 " %s",
+                       this_line(in), rows, columns, fault);
+    if (!in->coordinate)
+        in->stored = in->mirrored ? (data->count - rows) / 2 + (in->skew ? 0 : rows) : data->count;
+    if (in->stored > (in->text.end - in->next) / 2)
+        return io_fail(in->report,
+                       "it is cut short: line %" PRId64 " claims %" PRId64
+                       " entries, and only %td bytes follow",
+                       this_line(in), in->stored, in->text.end - in->next);
+    return true;
+}
+
+static bool fail_cut(const reader *in, int64_t found) {
+    return io_fail(in->report,
+                   "it is cut short at line %" PRId64 ", after %" PRId64 " of %" PRId64 " entries",
+                   this_line(in), found, in->stored);
+}
+
+static bool negate(void *value, pld_type type) {
+    switch (type) {
+    case PLD_I32: return !__builtin_sub_overflow(0, *(int32_t *)value, (int32_t *)value);
+    case PLD_I64: return !__builtin_sub_overflow(0, *(int64_t *)value, (int64_t *)value);
+    case PLD_F32: *(float *)value = -*(float *)value; return true;
+    default: *(double *)value = -*(double *)value; return true;
+    }
+}
+
+/* Reads a value, and its image across the diagonal unless `image` is NULL. */
+static bool take_value(void *value, void *image, pld_type type, reader *in) {
+    span word = in->pattern ? span_of("1") : take_word(&in->line);
+    if (word.at == word.end) return fail_word(in, word, "a value");
+    number_status status = number_parse(value, type, word);
+    if (status == NUMBER_ROUNDED && !in->integer && type == PLD_F64) status = NUMBER_OK;
+    if (status == NUMBER_FRACTION && in->integer)
+        return fail_word(in, word, "an integer, as the banner says");
+    if (status != NUMBER_OK)
+        return io_fail(in->report, "line %" PRId64 ": %s %s", this_line(in), excerpt_of(word).text,
+                       number_complaint(status, type).text);
+    if (!image) return true;
+    memcpy(image, value, io_type_bytes(type));
+    return !in->skew || negate(image, type) ||
+           io_fail(in->report, "line %" PRId64 ": the negative of %s does not fit in %s",
+                   this_line(in), excerpt_of(word).text, io_type_name(type));
+}
+
+static bool take_index(int64_t *index, int64_t extent, reader *in, const char *what) {
+    span word = take_word(&in->line);
+    if (number_parse(index, PLD_I64, word) == NUMBER_OK && *index >= 1 && *index <= extent) {
+        --*index;
+        return true;
+    }
+    char expected[64];
+    snprintf(expected, sizeof expected, "a %s from 1 to %" PRId64, what, extent);
+    return fail_word(in, word, expected);
+}
+
+static bool is_zero(const void *value, pld_type type) {
+    switch (type) {
+    case PLD_I32: return *(const int32_t *)value == 0;
+    case PLD_I64: return *(const int64_t *)value == 0;
+    case PLD_F32: return *(const float *)value == 0;
+    default: return *(const double *)value == 0;
+    }
+}
+
+static bool read_coordinate(contents *data, reader *in) {
+    data->count = in->mirrored ? 2 * in->stored : in->stored;
+    if (!contents_allocate(data, true, in->report)) return false;
+    data->count = 0;
+    bool in_triangle[2] = {false, false};
+    for (int64_t entry = 0; entry < in->stored; entry++) {
+        int64_t row, column;
+        if (!next_line(in)) return fail_cut(in, entry);
+        if (!take_index(&row, data->rows, in, "row") ||
+            !take_index(&column, data->columns, in, "column"))
+            return false;
+        bool twice = in->mirrored && row != column;
+        void *value = contents_value(data, data->count);
+        void *image = twice ? contents_value(data, data->count + 1) : NULL;
+        if (!take_value(value, image, data->type, in) || !end_line(in)) return false;
+
+        const char *fault = NULL;
+        if (twice) in_triangle[row < column] = true;
+        if (in_triangle[0] && in_triangle[1])
+            fault = "a symmetric file stores one triangle, and this has entries in both";
+        if (in->skew && row == column && !is_zero(value, data->type))
+            fault = "the diagonal of a skew-symmetric matrix must be zero";
+        if (fault) return io_fail(in->report, "line %" PRId64 ": %s", this_line(in), fault);
+
+        for (int copy = 0; copy <= twice; copy++, data->count++) {
+            data->row_indices[data->count] = copy ? column : row;
+            data->column_indices[data->count] = copy ? row : column;
+        }
+    }
+    return true;
+}
+
+static bool read_array(contents *data, reader *in) {
+    data->layout = PLD_COLUMN_MAJOR;
+    if (!contents_allocate(data, false, in->report)) return false;
+    if (in->skew) memset(data->values, 0, contents_bytes(data));
+    int64_t found = 0;
+    for (int64_t column = 0; found < in->stored; column++)
+        for (int64_t row = in->mirrored ? column + in->skew : 0; row < data->rows; row++, found++) {
+            if (!next_line(in)) return fail_cut(in, found);
+            int64_t image_row = column, image_column = row;
+            void *image =
+                in->mirrored && row != column ? contents_at(data, image_row, image_column) : NULL;
+            if (!take_value(contents_at(data, row, column), image, data->type, in) || !end_line(in))
+                return false;
+        }
+    return true;
+}
+
+bool mtx_read(contents *data, span text, pld_type type, io_report *report) {
+    reader in = {.text = text, .report = report};
+    if (!read_banner(&in)) return false;
+    if (!type) type = in.integer ? PLD_I64 : PLD_F64;
+    if (!read_sizes(data, &in, type)) return false;
+    if (!(in.coordinate ? read_coordinate(data, &in) : read_array(data, &in))) return false;
+    return !next_line(&in) ||
+           io_fail(report, "line %" PRId64 ": there are more entries than the %" PRId64 " declared",
+                   this_line(&in), in.stored);
+}
+
+static char *print_entry(char *to, int64_t entry, const void *context) {
+    const contents *data = context;
+    const void *value = contents_value(data, entry);
+    if (contents_is_sparse(data)) {
+        to = charconv_print(to, PLD_I64, &(int64_t){data->row_indices[entry] + 1});
+        *to++ = ' ';
+        to = charconv_print(to, PLD_I64, &(int64_t){data->column_indices[entry] + 1});
+        *to++ = ' ';
+    } else {
+        value = contents_at(data, entry % data->rows, entry / data->rows);
+    }
+    to = number_print(to, data->type, value, true);
+    *to++ = '\n';
+    return to;
+}
+
+void mtx_write(sink *out, const contents *data) {
+    bool sparse = contents_is_sparse(data);
+    char head[160], entries[NUMBER_BYTES] = "";
+    if (sparse) snprintf(entries, sizeof entries, " %" PRId64, data->count);
+    int length = snprintf(
+        head, sizeof head, "%%%%MatrixMarket matrix %s %s general\n%" PRId64 " %" PRId64 "%s\n",
+        sparse ? "coordinate" : "array", io_is_real(data->type) ? "real" : "integer", data->rows,
+        data->columns, entries);
+    sink_write(out, head, length);
+    sink_print_each(out, data->count, (size_t)3 * NUMBER_BYTES, print_entry, data);
+}

@@ -1,0 +1,213 @@
+/* NumPy's .npy: a magic string, a version, the header's length, the header as a Python dictionary,
+ * and the elements. */
+#include "io/codecs.h"
+#include "io/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { MAGIC_BYTES = sizeof NPY_MAGIC - 1, HEADER_BYTES_MAX = 1 << 20, ALIGNMENT = 64 };
+
+static const char own_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
+
+typedef struct {
+    span descr;
+    bool has_order, fortran_order, has_shape, structured;
+    int dimensions;
+    int64_t extents[2];
+} header;
+
+typedef struct {
+    char kind; /* b, i, u or f */
+    int bytes;
+    bool big_endian;
+    pld_type widened;
+} element;
+
+static bool take(span *text, const char *token) {
+    while (text->at < text->end && (is_blank(*text->at) || *text->at == '\n')) text->at++;
+    return span_take(text, token);
+}
+
+static bool take_string(span *string, span *text) {
+    if (!take(text, "'") && !take(text, "\"")) return false;
+    *string = (span){text->at, memchr(text->at, text->at[-1], span_length(*text))};
+    if (string->end) text->at = string->end + 1;
+    return string->end;
+}
+
+static bool take_shape(header *head, span *text) {
+    if (!take(text, "(")) return false;
+    for (head->dimensions = 0; !take(text, ")"); head->dimensions++) {
+        const char *digits = text->at;
+        while (text->at < text->end && is_digit(*text->at)) text->at++;
+        int64_t extent;
+        if (!charconv_parse(&extent, PLD_I64, digits, text->at)) return false;
+        if (head->dimensions < 2) head->extents[head->dimensions] = extent;
+        take(text, "L"); /* Python 2's long integers */
+        take(text, ",");
+    }
+    return true;
+}
+
+static bool take_entry(header *head, span *text) {
+    span key;
+    if (!take_string(&key, text) || !take(text, ":")) return false;
+    if (span_is(key, "shape")) return head->has_shape = take_shape(head, text);
+    if (span_is(key, "fortran_order")) {
+        head->fortran_order = take(text, "True");
+        return head->has_order = head->fortran_order || take(text, "False");
+    }
+    if (!span_is(key, "descr")) return false;
+    head->structured = take(text, "[");
+    return !head->structured && take_string(&head->descr, text);
+}
+
+static bool take_dictionary(header *head, span *text) {
+    if (!take(text, "{")) return false;
+    while (!take(text, "}")) {
+        if (!take_entry(head, text)) return false;
+        take(text, ",");
+    }
+    return head->descr.at && head->has_order && head->has_shape;
+}
+
+static uint64_t unsigned_at(const char *at, int bytes, bool big_endian) {
+    uint64_t bits = 0;
+    for (int i = 0; i < bytes; i++)
+        bits = bits << 8 | (unsigned char)at[big_endian ? i : bytes - 1 - i];
+    return bits;
+}
+
+static bool fail_cut_header(const source *file, io_report *report) {
+    return io_fail(report, "it is cut short at byte %zu, inside its header", file->size);
+}
+
+/* Returns the offset of the elements, or 0. */
+static size_t read_header(header *head, const source *file, io_report *report) {
+    if (memcmp(file->bytes, NPY_MAGIC, file->size < MAGIC_BYTES ? file->size : MAGIC_BYTES) != 0)
+        return io_fail(report, "byte 0: it does not start as a .npy file does");
+    if (file->size < MAGIC_BYTES + 6) return fail_cut_header(file, report);
+    int version = (unsigned char)file->bytes[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
+    if (version < 1 || version > 3)
+        return io_fail(report, "byte %d: .npy version %d is not one of 1 to 3", MAGIC_BYTES,
+                       version);
+    size_t start = MAGIC_BYTES + 2 + length_bytes;
+    size_t length = unsigned_at(file->bytes + MAGIC_BYTES + 2, length_bytes, false);
+    if (length > HEADER_BYTES_MAX)
+        return io_fail(report, "its header claims %zu bytes, and the limit is %d", length,
+                       HEADER_BYTES_MAX);
+    if (start + length > file->size) return fail_cut_header(file, report);
+    span text = {file->bytes + start, file->bytes + start + length};
+    if (take_dictionary(head, &text)) return start + length;
+    if (head->structured)
+        return io_fail(report, "it holds structured records; save one field as a plain array");
+    return io_fail(report, "its header is damaged at byte %td, before %s", text.at - file->bytes,
+                   excerpt_of(text).text);
+}
+
+static const char *kind_name(char kind) {
+    switch (kind) {
+    case 'c': return "complex numbers";
+    case 'O': return "Python objects";
+    case 'S':
+    case 'U': return "strings";
+    case 'M':
+    case 'm': return "dates or durations";
+    case 'f': return "floating-point numbers of an unusual width";
+    default: return "elements of an unknown type";
+    }
+}
+
+static bool read_element(element *item, span descr, io_report *report) {
+    static const struct {
+        char code[3];
+        pld_type widened;
+    } known[] = {{"b1", PLD_I32}, {"i1", PLD_I32}, {"u1", PLD_I32}, {"i2", PLD_I32},
+                 {"u2", PLD_I32}, {"i4", PLD_I32}, {"u4", PLD_I64}, {"i8", PLD_I64},
+                 {"u8", PLD_I64}, {"f2", PLD_F32}, {"f4", PLD_F32}, {"f8", PLD_F64}};
+    span code = descr; /* its closing quote may be read in place of a character */
+    bool big_endian = *code.at == '>' || (*code.at != '<' && own_order == '>');
+    if (span_has(span_of("<>|="), *code.at)) code.at++;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (span_length(code) == 2 && memcmp(code.at, known[i].code, 2) == 0) {
+            *item = (element){code.at[0], code.at[1] - '0', big_endian, known[i].widened};
+            return true;
+        }
+    return io_fail(report, "it holds %s (%s); only integers and real numbers are read",
+                   kind_name(*code.at), excerpt_of(descr).text);
+}
+
+static uint32_t float_bits_of_half(uint32_t half) {
+    uint32_t exponent = half >> 10 & 0x1F, fraction = half & 0x3FF;
+    uint32_t bits = (exponent == 0x1F ? 0xFF : exponent + 127 - 15) << 23 | fraction << 13;
+    if (exponent == 0) memcpy(&bits, &(float){(float)fraction * 0x1p-24F}, sizeof bits);
+    return half >> 15 << 31 | bits;
+}
+
+static bool widen(contents *data, const char *from, element item, io_report *report) {
+    if (!contents_allocate(data, false, report)) return false;
+    uint64_t sign = UINT64_C(1) << (8 * item.bytes - 1);
+    for (int64_t i = 0; i < data->count; i++) {
+        uint64_t bits = unsigned_at(from + i * item.bytes, item.bytes, item.big_endian);
+        if (item.kind == 'u' && bits > INT64_MAX)
+            return io_fail(report, "element %" PRId64 ": %" PRIu64 " does not fit in i64", i, bits);
+        if (item.kind == 'i') bits = (bits ^ sign) - sign;
+        if (item.kind == 'b') bits = bits != 0;
+        if (item.kind == 'f' && item.bytes == 2) bits = float_bits_of_half((uint32_t)bits);
+        if (io_type_bytes(data->type) == 4)
+            memcpy(contents_value(data, i), &(uint32_t){(uint32_t)bits}, 4);
+        else
+            memcpy(contents_value(data, i), &bits, 8);
+    }
+    return true;
+}
+
+bool npy_read(contents *data, source *file, io_report *report) {
+    header head = {.extents = {1, 1}};
+    element item = {.bytes = 1};
+    size_t offset = read_header(&head, file, report);
+    if (!offset || !read_element(&item, head.descr, report)) return false;
+    if (head.dimensions > 2)
+        return io_fail(report, "it has %d dimensions, and an array has at most 2", head.dimensions);
+    *data = contents_dense(item.widened, head.dimensions, head.extents[0], head.extents[1]);
+    if (head.fortran_order && head.dimensions == 2) data->layout = PLD_COLUMN_MAJOR;
+
+    int64_t present = (int64_t)(file->size - offset) / item.bytes;
+    if (present < data->count)
+        return io_fail(report,
+                       "it is cut short at byte %zu: the header claims %" PRId64 " x %" PRId64
+                       " elements, and there are %" PRId64,
+                       file->size, data->rows, data->columns, present);
+    size_t end = offset + data->count * item.bytes;
+    if (end < file->size)
+        return io_fail(report,
+                       "the array ends at byte %zu, before the file does, with %zu more byte%s",
+                       end, file->size - end, plural((int64_t)(file->size - end)));
+
+    bool usable = item.kind != 'u' && (size_t)item.bytes == io_type_bytes(data->type) &&
+                  item.big_endian == (own_order == '>') && offset % item.bytes == 0;
+    if (!usable) return widen(data, file->bytes + offset, item, report);
+    data->block = file->bytes;
+    data->values = file->bytes + offset;
+    file->bytes = NULL;
+    return true;
+}
+
+void npy_write(sink *out, const contents *data) {
+    enum { START = MAGIC_BYTES + 4, SIZE = 2 * ALIGNMENT };
+    char shape[48] = "", head[SIZE + 1] = NPY_MAGIC "\1";
+    if (data->dimensions == 1) snprintf(shape, sizeof shape, "%" PRId64 ",", data->rows);
+    if (data->dimensions == 2)
+        snprintf(shape, sizeof shape, "%" PRId64 ", %" PRId64, data->rows, data->columns);
+    bool fortran_order = data->dimensions == 2 && data->layout == PLD_COLUMN_MAJOR;
+    int end = START + snprintf(head + START, sizeof head - START,
+                               "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (%s), }",
+                               own_order, io_is_real(data->type) ? 'f' : 'i',
+                               io_type_bytes(data->type), fortran_order ? "True" : "False", shape);
+    head[START - 2] = SIZE - START;
+    memset(head + end, ' ', SIZE - end);
+    head[SIZE - 1] = '\n';
+    sink_write(out, head, SIZE);
+    sink_write(out, data->values, contents_bytes(data));
+}

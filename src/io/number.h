@@ -1,0 +1,38 @@
+/* Numbers as text. */
+#ifndef IO_NUMBER_H
+#define IO_NUMBER_H
+
+#include "io/charconv.h"
+#include "io/span.h"
+
+typedef enum {
+    NUMBER_OK,
+    NUMBER_INVALID,
+    NUMBER_RANGE,    /* too large for the type */
+    NUMBER_FRACTION, /* the type is an integer type, and the number is not whole */
+    NUMBER_ROUNDED   /* an integer that the floating-point type cannot hold; the nearest is given */
+} number_status;
+
+/* Reads C's and Fortran's decimal forms, nan and inf, straight into `type`. */
+number_status number_parse(void *value, pld_type type, span text);
+
+/* Whether the text is only digits, after a sign if any. */
+bool number_is_integer(span text);
+
+/* The rest of a sentence that starts with the number: "does not fit in i32". */
+typedef struct {
+    char text[48];
+} complaint;
+complaint number_complaint(number_status status, pld_type type);
+
+/* Rewrites a number as people write it ("−1 234,5") for number_parse, given its decimal mark. The
+ * other of point and comma, apostrophes and no-break spaces may part thousands, and so may plain
+ * spaces if `spaces`. Returns false if the text breaks those rules. */
+enum { SPELLING_BYTES = 1200 }; /* room for any double written out in full */
+bool number_respell(span *text, char buffer[SPELLING_BYTES], char mark, bool spaces);
+
+/* As charconv_print. With `typed`, a whole real number gains ".0", so that it reads back as real,
+ * and NaN shows its sign. */
+char *number_print(char *to, pld_type type, const void *value, bool typed);
+
+#endif

@@ -1,0 +1,55 @@
+#include "io/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool io_fail(io_report *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->message, sizeof report->message, format, arguments);
+    va_end(arguments);
+    report->status = PLD_E_FILE;
+    return false;
+}
+
+bool io_fail_system(io_report *report, const char *action, int error) {
+    char buffer[128];
+    report->system_error = error;
+    return io_fail(report, "cannot %s: %s", action, strerror_r(error, buffer, sizeof buffer));
+}
+
+bool io_fail_memory(io_report *report) {
+    io_fail(report, "there is too little host memory for its contents");
+    report->status = PLD_E_MEMORY;
+    return false;
+}
+
+void io_note(io_report *report, const char *format, ...) {
+    if (report->note_count == REPORT_NOTES) return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->notes[report->note_count++], NOTE_BYTES, format, arguments);
+    va_end(arguments);
+}
+
+excerpt excerpt_of(span text) {
+    enum { SHOWN = 48 };
+    excerpt shown = {"\""};
+    size_t length = span_length(text);
+    bool cut = length > SHOWN;
+    if (cut) length = SHOWN;
+    while (cut && length > 0 && (text.at[length] & 0xC0) == 0x80) length--; /* inside a character */
+    memcpy(shown.text + 1, text.at, length);
+    for (char *at = shown.text + 1; at <= shown.text + length; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7F) *at = *at == '\t' ? ' ' : '?';
+    snprintf(shown.text + 1 + length, sizeof shown.text - 1 - length, "%s\"", cut ? "..." : "");
+    return shown;
+}
+
+int64_t count_lines(span text) {
+    int64_t count = 0;
+    for (const char *at = text.at; at < text.end; at++) count += *at == '\n';
+    return count;
+}
+
+int64_t line_number(span text, const char *at) { return 1 + count_lines((span){text.at, at}); }

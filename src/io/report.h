@@ -1,0 +1,39 @@
+/* What a reader or a writer has to say. Whoever shows it adds the file's name. */
+#ifndef IO_REPORT_H
+#define IO_REPORT_H
+
+#include "io/span.h"
+#include "runtime/error.h"
+
+#include <stdint.h>
+
+enum { REPORT_NOTES = 8, NOTE_BYTES = 200 };
+
+typedef struct {
+    pld_status status;
+    int system_error; /* errno, if that was the cause */
+    char message[ERROR_BYTES / 2];
+    int note_count;
+    char notes[REPORT_NOTES][NOTE_BYTES]; /* what was skipped or assumed */
+} io_report;
+
+/* These three return false. The status is PLD_E_FILE, or PLD_E_MEMORY for the last. */
+bool io_fail(io_report *report, const char *format, ...) PRINTF_LIKE(2);
+bool io_fail_system(io_report *report, const char *action, int error);
+bool io_fail_memory(io_report *report);
+
+void io_note(io_report *report, const char *format, ...) PRINTF_LIKE(2);
+
+/* The start of some text in quotes, safe to show on a terminal. */
+typedef struct {
+    char text[64];
+} excerpt;
+excerpt excerpt_of(span text);
+
+/* The number, from 1, of the line that holds `at`. Linear, so it is for messages. */
+int64_t line_number(span text, const char *at);
+int64_t count_lines(span text);
+
+static inline const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+#endif

@@ -1,0 +1,167 @@
+#include "io/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The length of the folder part, with its last slash. */
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Joins the first `length` bytes of `head` to `tail`. */
+static bool join(char joined[PATH_MAX], const char *head, int length, const char *tail) {
+    if (snprintf(joined, PATH_MAX, "%.*s%s", length, head, tail) < PATH_MAX) return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+/* /dev/stdout and /dev/fd/N lead here. They stand for an open file, not for its name. */
+static bool is_descriptor(const char *resolved) { return strncmp(resolved, "/proc/", 6) == 0; }
+
+/* Unlike realpath, this follows a link whose target does not exist yet. */
+static bool resolve(char resolved[PATH_MAX], const char *path) {
+    enum { LINKS_MAX = 40 };
+    char name[PATH_MAX], scratch[PATH_MAX], folder[PATH_MAX + 1];
+    if (!join(name, "", 0, path)) return false;
+    for (int links = 0; links < LINKS_MAX; links++) {
+        int length = folder_length(name);
+        if (!join(scratch, name, length, ".") || !realpath(scratch, folder)) return false;
+        int end = (int)strlen(folder);
+        if (end > 1) folder[end++] = '/';
+        if (!join(resolved, folder, end, name + length)) return false;
+        ssize_t size = is_descriptor(resolved) ? -1 : readlink(resolved, scratch, PATH_MAX - 1);
+        if (size < 0) return true;
+        scratch[size] = '\0';
+        if (!join(name, folder, scratch[0] == '/' ? 0 : end, scratch)) return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report) {
+    return resolve(resolved, path) || io_fail_system(report, "write it", errno);
+}
+
+/* Gives the new file a temporary name beside the target, and creates it unless it is open. */
+static bool name_temporary(sink *out) {
+    static atomic_uint serial;
+    char name[64], open_file[64];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", out->descriptor);
+    do {
+        snprintf(name, sizeof name, ".pleiad-%d-%u", (int)getpid(), atomic_fetch_add(&serial, 1));
+        if (!join(out->temporary, out->target, folder_length(out->target), name)) break;
+        if (out->descriptor < 0) {
+            out->descriptor = open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+            if (out->descriptor >= 0) return true;
+        } else if (linkat(AT_FDCWD, open_file, AT_FDCWD, out->temporary, AT_SYMLINK_FOLLOW) == 0) {
+            return true;
+        }
+    } while (errno == EEXIST);
+    out->temporary[0] = '\0';
+    return false;
+}
+
+/* Where the file system allows, the file starts with no name, so that not even a kill leaves it. */
+static bool create_temporary(sink *out) {
+    char folder[PATH_MAX];
+    if (access("/proc/self/fd", X_OK) == 0 &&
+        join(folder, out->target, folder_length(out->target), ""))
+        out->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    return out->descriptor >= 0 || name_temporary(out);
+}
+
+static bool open_target(sink *out) {
+    struct stat old;
+    out->replaces = stat(out->target, &old) == 0;
+    if (!out->replaces) return errno == ENOENT && create_temporary(out);
+    if (!S_ISREG(old.st_mode) || is_descriptor(out->target)) {
+        int append = S_ISREG(old.st_mode) ? O_APPEND : 0;
+        out->descriptor = open(out->target, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
+        out->target[0] = '\0';
+        return out->descriptor >= 0;
+    }
+    /* A rename would get past the file's own write protection. */
+    if (faccessat(AT_FDCWD, out->target, W_OK, AT_EACCESS) != 0 || !create_temporary(out))
+        return false;
+    /* Only root may give a file away. The old group's rights must not pass to another group. */
+    if (fchown(out->descriptor, old.st_uid, old.st_gid) != 0 &&
+        fchown(out->descriptor, (uid_t)-1, old.st_gid) != 0)
+        old.st_mode &= ~(mode_t)S_IRWXG | (old.st_mode & S_IRWXO) << 3;
+    fchmod(out->descriptor, old.st_mode & 0777); /* fails where there are no permissions to keep */
+    return true;
+}
+
+bool sink_open(sink *out, const char *path, int threads, io_report *report) {
+    *out = (sink){.descriptor = path ? -1 : STDOUT_FILENO,
+                  .threads = threads > 0 ? threads : omp_get_max_threads(),
+                  .borrowed = !path};
+    if (!path || (resolve(out->target, path) && open_target(out))) return true;
+    return io_fail_system(report, "write it", errno);
+}
+
+void sink_write(sink *out, const void *bytes, size_t size) {
+    /* A closed pipe and a limit on file size raise signals that would end the process. */
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    for (size_t done = 0; done < size && !out->error;) {
+        ssize_t wrote = write(out->descriptor, (const char *)bytes + done, size - done);
+        if (wrote >= 0)
+            done += wrote;
+        else if (errno != EINTR)
+            out->error = errno;
+    }
+    if (out->error == EPIPE || out->error == EFBIG)
+        while (sigtimedwait(&fatal, NULL, &(struct timespec){0}) > 0) continue;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void sink_print_each(sink *out, int64_t count, size_t item_bytes,
+                     char *(*print)(char *to, int64_t item, const void *context),
+                     const void *context) {
+    enum { BATCH = 1 << 15 };
+    int64_t batches = (count + BATCH - 1) / BATCH;
+    if (batches == 0) return;
+    int threads = batches < out->threads ? (int)batches : out->threads;
+    char *buffers = malloc(item_bytes * BATCH * threads);
+    if (!buffers) {
+        out->error = ENOMEM;
+        return;
+    }
+    atomic_bool failed = false;
+#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+    for (int64_t first = 0; first < count; first += BATCH) {
+        if (failed) continue;
+        char *text = buffers + item_bytes * BATCH * omp_get_thread_num(), *end = text;
+        for (int64_t item = first; item < count && item < first + BATCH; item++)
+            end = print(end, item, context);
+#pragma omp ordered
+        {
+            sink_write(out, text, end - text);
+            failed = out->error != 0;
+        }
+    }
+    free(buffers);
+}
+
+bool sink_close(sink *out, io_report *report) {
+    bool renames = out->target[0];
+    /* Otherwise a crash soon after the rename could lose the old file and the new one. */
+    if (renames && !out->error && out->replaces && fsync(out->descriptor) != 0) out->error = errno;
+    if (renames && !out->error && !out->temporary[0] && !name_temporary(out)) out->error = errno;
+    if (!out->borrowed && close(out->descriptor) != 0 && !out->error) out->error = errno;
+    if (renames && !out->error && rename(out->temporary, out->target) != 0) out->error = errno;
+    if (!out->error) return true;
+    if (out->temporary[0]) unlink(out->temporary);
+    return io_fail_system(report, "write it", out->error);
+}

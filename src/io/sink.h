@@ -1,0 +1,34 @@
+/* Where a file's bytes go. A regular file appears under its name only once it is complete. */
+#ifndef IO_SINK_H
+#define IO_SINK_H
+
+#include "io/contents.h"
+
+#include <limits.h>
+
+typedef struct {
+    int descriptor;
+    int error; /* errno of the first write that failed; later writes do nothing */
+    int threads;
+    bool borrowed, replaces;
+    char target[PATH_MAX];    /* empty for a device or a pipe, which is written directly */
+    char temporary[PATH_MAX]; /* empty while the new file has no name */
+} sink;
+
+/* The absolute name of the file that writing to `path` reaches, which need not exist yet. */
+bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report);
+
+/* A NULL path is standard output. */
+bool sink_open(sink *out, const char *path, int threads, io_report *report);
+void sink_write(sink *out, const void *bytes, size_t size);
+
+/* Writes the text of items 0 to count - 1. `print` makes that of one item, in at most `item_bytes`,
+ * and returns its end. Several threads call it at once. */
+void sink_print_each(sink *out, int64_t count, size_t item_bytes,
+                     char *(*print)(char *to, int64_t item, const void *context),
+                     const void *context);
+
+/* Puts the file in place if every write succeeded, and otherwise leaves nothing behind. */
+bool sink_close(sink *out, io_report *report);
+
+#endif
