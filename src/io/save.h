@@ -1,0 +1,11 @@
+/* What pld_load shares with pld_save. */
+#ifndef IO_SAVE_H
+#define IO_SAVE_H
+
+/* Waits for the saves to this file, under any of its names, and tells nobody of a failure. */
+void saves_settle(const char *path);
+
+/* The cores that the runtime may use; 0 if it is not running. */
+int io_host_cores(void);
+
+#endif

@@ -1,0 +1,105 @@
+/* Replacing a file: nothing is lost, and nothing is left behind. */
+#include "tests/files_support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static io_report report;
+
+static bool write_zeros(const char *path, int64_t count) {
+    static int32_t zeros[100000];
+    contents data = contents_dense(PLD_I32, 1, count, 1);
+    data.values = zeros;
+    return formats_write(path, FORMAT_TEXT, &data, 2, &report);
+}
+
+START_TEST(keeps_permissions) {
+    put_file("a", "old");
+    ck_assert(chmod("a", 0640) == 0 && write_zeros("a", 1));
+    struct stat about;
+    ck_assert(stat("a", &about) == 0 && (about.st_mode & 0777) == 0640);
+    ck_assert_str_eq(file_text("a"), "0\n");
+    ck_assert_int_eq(count_files(), 1);
+}
+END_TEST
+
+START_TEST(follows_links) {
+    ck_assert(mkdir("d", 0700) == 0 && symlink("../a", "d/link") == 0);
+    ck_assert(write_zeros("d/link", 1) && write_zeros("d/link", 2));
+    ck_assert_str_eq(file_text("a"), "0\n0\n");
+    struct stat about;
+    ck_assert(lstat("d/link", &about) == 0 && S_ISLNK(about.st_mode));
+    ck_assert(symlink("loop", "loop") == 0 && !write_zeros("loop", 1));
+    ck_assert_int_eq(report.system_error, ELOOP);
+}
+END_TEST
+
+START_TEST(keeps_the_old_file_until_complete) {
+    put_file("a", "old");
+    sink out;
+    ck_assert(sink_open(&out, "a", 1, &report));
+    sink_write(&out, "new", 3);
+    ck_assert_str_eq(file_text("a"), "old");
+    ck_assert(sink_close(&out, &report));
+    ck_assert_str_eq(file_text("a"), "new");
+}
+END_TEST
+
+START_TEST(survives_running_out_of_room) {
+    put_file("a", "old");
+    struct rlimit before;
+    ck_assert(getrlimit(RLIMIT_FSIZE, &before) == 0);
+    bool limited = setrlimit(RLIMIT_FSIZE, &(struct rlimit){70000, before.rlim_max}) == 0;
+    bool written = write_zeros("a", 100000);
+    ck_assert(setrlimit(RLIMIT_FSIZE, &before) == 0 && limited && !written);
+    ck_assert_int_eq(report.system_error, EFBIG);
+    ck_assert_str_eq(file_text("a"), "old");
+    ck_assert_int_eq(count_files(), 1);
+}
+END_TEST
+
+START_TEST(writes_pipes_directly) {
+    ck_assert(mkfifo("pipe", 0600) == 0);
+    int reader = open("pipe", O_RDONLY | O_NONBLOCK);
+    char got[8] = "";
+    ck_assert(reader >= 0 && write_zeros("pipe", 1) && read(reader, got, sizeof got) == 2);
+    ck_assert_str_eq(got, "0\n");
+
+    sink out;
+    ck_assert(sink_open(&out, "pipe", 1, &report) && close(reader) == 0);
+    sink_write(&out, "x", 1);
+    ck_assert(!sink_close(&out, &report));
+    ck_assert_int_eq(report.system_error, EPIPE);
+}
+END_TEST
+
+START_TEST(appends_to_an_open_file) {
+    put_file("log", "old\n");
+    int log = open("log", O_WRONLY | O_APPEND);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", log);
+    ck_assert(log >= 0 && write_zeros(path, 1) && close(log) == 0);
+    ck_assert_str_eq(file_text("log"), "old\n0\n");
+}
+END_TEST
+
+START_TEST(names_the_cause) {
+    ck_assert(!write_zeros("absent/a", 1) && report.system_error == ENOENT);
+    ck_assert(!write_zeros(".", 1) && report.system_error == EISDIR);
+    ck_assert_int_eq(count_files(), 0);
+}
+END_TEST
+
+void add_sink_tests(TCase *tests) {
+    tcase_add_test(tests, keeps_permissions);
+    tcase_add_test(tests, follows_links);
+    tcase_add_test(tests, keeps_the_old_file_until_complete);
+    tcase_add_test(tests, survives_running_out_of_room);
+    tcase_add_test(tests, writes_pipes_directly);
+    tcase_add_test(tests, appends_to_an_open_file);
+    tcase_add_test(tests, names_the_cause);
+}

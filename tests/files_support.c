@@ -1,0 +1,129 @@
+#include "tests/files_support.h"
+
+#include "io/number.h"
+
+#include <dirent.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static char scratch[PATH_MAX], home[PATH_MAX];
+
+void enter_scratch_folder(void) {
+    const char *base = getenv("TMPDIR");
+    snprintf(scratch, sizeof scratch, "%s/pleiad-files-XXXXXX", base ? base : "/tmp");
+    ck_assert(getcwd(home, sizeof home) && mkdtemp(scratch) && chdir(scratch) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void leave_scratch_folder(void) {
+    ck_assert(chdir(home) == 0 && nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+int count_files(void) {
+    DIR *folder = opendir(".");
+    ck_assert(folder);
+    int count = -2; /* . and .. */
+    while (readdir(folder)) count++;
+    closedir(folder);
+    return count;
+}
+
+void put_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+const char *file_text(const char *path) {
+    static char text[4096];
+    FILE *file = fopen(path, "r");
+    ck_assert_msg(file, "%s is missing", path);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return text;
+}
+
+bool parse_bytes(contents *data, const void *bytes, size_t size, const read_options *options,
+                 io_report *report) {
+    source file = {malloc(size + 1), size};
+    if (!file.bytes) abort();
+    memcpy(file.bytes, bytes, size);
+    *report = (io_report){0};
+    bool done = (source_starts_with(&file, NPY_MAGIC) || source_check_text(&file, report)) &&
+                formats_parse(data, &file, FORMAT_TEXT, options, report);
+    free(file.bytes);
+    return done;
+}
+
+static void describe_value(FILE *out, const contents *data, const char *before, const void *value) {
+    char text[NUMBER_BYTES];
+    *number_print(text, data->type, value, false) = '\0';
+    fprintf(out, "%s%s", before, text);
+}
+
+static void describe(FILE *out, const contents *data) {
+    fputs(io_type_name(data->type), out);
+    if (contents_is_sparse(data)) {
+        fprintf(out, " %" PRId64 "x%" PRId64 " {", data->rows, data->columns);
+        for (int64_t i = 0; i < data->count; i++) {
+            fprintf(out, "%s%" PRId64 ",%" PRId64, i ? " " : "", data->row_indices[i],
+                    data->column_indices[i]);
+            describe_value(out, data, "=", contents_value(data, i));
+        }
+        fputs("}", out);
+        return;
+    }
+    const char *opening[] = {" (", "", " ["}, *closing[] = {")", "", "]"};
+    fputs(opening[data->dimensions], out);
+    for (int64_t i = 0; i < data->count; i++) {
+        int64_t column = i % data->columns;
+        const char *before = data->dimensions == 1 || column ? " " : i ? "; " : "";
+        describe_value(out, data, before, contents_at(data, i / data->columns, column));
+    }
+    fputs(closing[data->dimensions], out);
+}
+
+void expect_reading(const void *bytes, size_t size, const read_options *options,
+                    const char *expected, const char *note) {
+    contents data;
+    io_report report;
+    excerpt input = excerpt_of((span){bytes, (const char *)bytes + size});
+    if (!parse_bytes(&data, bytes, size, options, &report)) {
+        ck_assert_msg(*expected == '!' && strstr(report.message, expected + 1),
+                      "%s: expected %s, got the error: %s", input.text, expected, report.message);
+        ck_assert_int_eq(report.status, PLD_E_FILE);
+        return;
+    }
+    char got[1024];
+    FILE *out = fmemopen(got, sizeof got, "w");
+    ck_assert(out);
+    describe(out, &data);
+    fclose(out);
+    contents_free(&data);
+    ck_assert_msg(strcmp(got, expected) == 0, "%s: expected %s, got %s", input.text, expected, got);
+    bool noted = !note && report.note_count == 0;
+    for (int i = 0; note && i < report.note_count; i++) noted |= !!strstr(report.notes[i], note);
+    ck_assert_msg(noted, "%s: expected the note \"%s\", got \"%s\"", input.text, note ? note : "",
+                  report.notes[0]);
+}
+
+size_t make_npy(char *to, int version, const char *header, const void *elements, size_t size) {
+    size_t length = strlen(header);
+    char *end = stpcpy(to, NPY_MAGIC);
+    *end++ = (char)version;
+    *end++ = 0;
+    for (int i = 0; i < (version == 1 ? 2 : 4); i++) *end++ = (char)(length >> 8 * i);
+    end = mempcpy(stpcpy(end, header), elements, size);
+    return end - to;
+}
+
+uint64_t next_random(uint64_t *state) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U; /* Knuth's MMIX generator */
+    return *state ^ *state >> 32;
+}

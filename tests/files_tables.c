@@ -1,0 +1,202 @@
+/* Text tables as people save them: the right values, or an error that names the place. */
+#include "tests/files_support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define DEPTHS "f64 2.5 -1.25 1000.5"
+
+static const struct {
+    const char *text, *column, *expected, *note;
+    pld_type type;
+} tables[] = {
+    /* Shapes and separators */
+    {"3\n1\n2\n", .expected = "i64 3 1 2"},
+    {"3\n1.5", .expected = "f64 3 1.5"},
+    {"1,2\n3,4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1, 2\n3, 4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1\t2\n3\t4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1;2\n3;4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1|2\n3|4\n", .expected = "i64 [1 2; 3 4]"},
+    {"  1   2 \n 3 \t4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1,2,\n3,4,\n,,\n", .expected = "i64 [1 2; 3 4]"},
+    {"\"x\",\"y\"\n\"1\",\"2\"\n\"\",\"\"\n", .expected = "i64 [1 2]"},
+    {"x y\n--- ---\n1 2 # first\n\n% later\n3 4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1 # one\n2\n", .expected = "i64 1 2"},
+    {"", .expected = "i64", .note = "no values"},
+    {"x,y\n", "y", .expected = "i64", .note = "no values"},
+    {"x,y\n", .expected = "!no row of numbers"},
+
+    /* Numbers */
+    {"9007199254740993\n-9223372036854775808\n+7\n",
+     .expected = "i64 9007199254740993 -9223372036854775808 7"},
+    {"1\n9223372036854775808\n", .expected = "!line 2, column 0: \"9223372036854775808\" does not"},
+    {"9007199254740993\n0.5\n", .expected = "f64 9007199254740992 0.5", .note = "rounded"},
+    {"nan\n-Inf\n+infinity\n-0.0\n", .expected = "f64 nan -inf inf -0.0"},
+    {"1.5D+02\n1.5-102\n.5\n5.\n1e-999\n", .expected = "f64 150 1.5e-102 0.5 5 0"},
+    {"\u22121.5\n", .expected = "f64 -1.5"},
+    {"1\n1e999\n", .expected = "!does not fit in f64"},
+    {"1\n555-123\n", .expected = "!line 2"},
+    {"1\n+-2\n", .expected = "!line 2"},
+    {"1\n0x10\n", .expected = "!line 2"},
+    {"12.0\n1e3\n9007199254740993.0\n", .type = PLD_I64,
+     .expected = "i64 12 1000 9007199254740993"},
+    {"1\n1.00000000000000000000001\n", .type = PLD_I64, .expected = "!line 2, column 0"},
+    {"1\n2147483648\n", .type = PLD_I32, .expected = "!does not fit in i32"},
+    {"nan\n", .type = PLD_I32, .expected = "!does not fit in i32"},
+    {"16777217\n", .type = PLD_F32, .expected = "!would change its value as f32"},
+    {"9007199254740993\n", .type = PLD_F64, .expected = "!would change its value as f64"},
+    {"100000000000000000000\n", .type = PLD_F64, .expected = "f64 1e+20"},
+    /* Rounding to double first would give 1. */
+    {"1.000000059604644775390626\n", .type = PLD_F32, .expected = "f32 1.0000001"},
+
+    /* Encodings and line ends */
+    {"\uFEFFdepth,n\r\n2.5,1\r\n-1.25,2\r\n1000.5,3\r\n\x1A", "depth", .expected = DEPTHS},
+    {"depth\r2.5\r-1.25\r\r\n1000.5", "depth", .expected = DEPTHS},
+    {"Ort,H\xF6he \x80\nS\xFC\x64,7\n", "H\u00D6HE \u20AC", .expected = "i64 7"},
+    {"\x1F\x8B\x08", .expected = "!gzip"},
+    {"\1\2\3\4\5\6\7\1\2\3", .expected = "!binary"},
+
+    /* Decimal marks and thousands */
+    {"site;depth\nN;2,5\nS;-1,25\nO;1.000,5\n", "depth", .expected = DEPTHS, .note = "comma"},
+    {"site;depth\nN;2,5\nS;-1,25\nO;1\u00A0000,5\n", "1", .expected = DEPTHS, .note = "comma"},
+    {"site,depth\nN,2.5\nS,-1.25\nO,\"1,000.5\"\n", "depth", .expected = DEPTHS},
+    {"depth\n2,5\n-1,25\n1000,5\n", "depth", .expected = DEPTHS, .note = "comma"},
+    {"depth\n2,5\n3\n", .expected = "f64 2.5 3", .note = "comma"},
+    {"1,5 2,5\n3,5 4\n", .expected = "f64 [1.5 2.5; 3.5 4]", .note = "comma"},
+    {"1,5 2,5\n3,5 4,5\n", "0", .expected = "f64 1.5 3.5", .note = "comma"},
+    {"a;b\n2,5;12.000\n", "b", .expected = "i64 12000", .note = "comma"},
+    {"a;b\n2,5;12.345\n", "b", .type = PLD_I32, .expected = "i32 12345", .note = "comma"},
+    {"a,b\n2.5,\"12,000\"\n", "b", .expected = "i64 12000"},
+    {"n\n\"1,234\"\n\"1,234,567\"\n1'000\n", .expected = "i64 1234 1234567 1000"},
+    {"a,b\n1.234,5\n", .expected = "f64 [1.234 5]"},
+    {"a;b\nx;1,234\n", "b", .expected = "!line 2, column 1 (\"b\"): \"1,234\" may be thousands"},
+    {"a;b\nx;1.234\n", "b", .expected = "!may be thousands"},
+    {"a;b\n1.5;2\n3;4,5\n", .expected = "!line 3, column 1 (\"b\"): \"4,5\" needs a decimal comma"},
+    {"depth\n2,5\n3,5\n", .expected = "!line 2: \"2,5\" may be one number or several"},
+    {"1\n2\n3,5\n", .expected = "!line 3"},
+    {"a;b\n1;12,34.5\n", "b", .expected = "!is not a number"},
+
+    /* Preambles and headers */
+    {"Survey of 2024\n\nx,y\n1,2\n", .expected = "i64 [1 2]", .note = "preamble of 2 lines"},
+    {"Year,2024\n\nx,y\n1,2\n", .expected = "i64 [1 2]", .note = "preamble"},
+    {"Report,,\n,,\na,b,c\nx,1,2\n", "1", .expected = "i64 1", .note = "preamble"},
+    {"Title\n\n1,2\n3,4\n", .expected = "i64 [1 2; 3 4]", .note = "preamble"},
+    {"The depth of \"it\n3 Observations\nData: Y\n-----\n5\n6\n", .expected = "i64 5 6",
+     .note = "preamble of 2 lines"},
+    {"On the depth of lakes\nsite depth\nN 2\n", "depth", .expected = "i64 2", .note = "preamble"},
+    {"# made today\n# x y\n1 2\n", "y", .expected = "i64 2"},
+    {"% done,n\n5,6\n", "% done", .expected = "i64 5"},
+    {"site, DEPTH \nN,2\n", "depth", .expected = "i64 2"},
+    {"x,X\n1,2\n", "X", .expected = "i64 2"},
+    {"\"a \"\"b\"\"\",c\n1,2\n", "a \"b\"", .expected = "i64 1"},
+    {"Body mass\n1\n", "body mass", .expected = "i64 1"},
+    {"land,2019,2020\nA,1,2\n", "2020", .expected = "i64 2", .note = "as a header"},
+    {"A,1\nB,2\n", "1", .expected = "i64 1 2", .note = "no header"},
+    {"about 2.5\n1\n", .expected = "i64 1", .note = "took line 1 as a header"},
+    {"x,x\n1,2\n", "x", .expected = "!2 columns are named"},
+    {"x,y\n1,2\n", "z", .expected = "!no column \"z\"; numbered from 0, they are \"x\", \"y\""},
+    {"1,2\n", "2", .expected = "!no column \"2\""},
+
+    /* Cells of text, missing cells and damage */
+    {"a,b\n\"x,\ny\",1\n5\" nail,2\n", "b", .expected = "i64 1 2"},
+    {"a,b\nx,1\ny,\nz,NA\nw,4\n", "b", .expected = "i64 1 4", .note = "skipped 2"},
+    {"a\tb\tc\n1\t\t3\n4\t5\t6\n", "1", .expected = "i64 5", .note = "skipped 1"},
+    {"a,b\n1,2\n3,\n", .expected = "!line 3, column 1 (\"b\"): the cell is empty"},
+    {"1,\n3,4\n", .expected = "!line 1, column 1: the cell is empty"},
+    {"NA\n1\n", .expected = "!line 1, column 0"},
+    {"1\n2\nthree\n4\n", .expected = "!line 3, column 0: \"three\" is not a number"},
+    {"1.5x\n2\n", .expected = "!line 1"},
+    {"1\n#DIV/0!\n2\n", .expected = "!line 2"},
+    {"a,b\n1,x\n2,3\n", .expected = "!line 2, column 1"},
+    {"a,b\nN,about 2\nS,3\n", "1", .expected = "!line 2, column 1"},
+    {"a,b\nN,about 2\nS,3\n", "b", .expected = "!line 2, column 1"},
+    {"A 1\nB 2\nNew York 3\nC 4\n", "1", .expected = "!line 3 has 3 cells"},
+    {"site,depth\nN,2\n", .expected = "!choose a column"},
+    {"id,name\n1,Site 1\n2,Site 2\n", "1", .expected = "!line 2, column 1"},
+    {"N;x;2,5\nS;y;3,5\n", "1", .expected = "!line 1, column 1"},
+    {"1,2\n3\n", .expected = "!line 2 has 1 cell, but line 1 has 2"},
+    {"1\n2 3\n", .expected = "!line 2"},
+    {"x,y\n1,5,2,5\n", .expected = "!line 2 has 4 cells, but line 1 has 2"},
+    {"a,b,c\nN,2,\nO,1,000.5,\n", "b", .expected = "!line 3 has 4 cells"},
+    {"a,b\nN,\"1", "b", .expected = "!line 2"},
+    {"colour,n\nred,1\n#ff0000,3\n", "n", .expected = "!line 3: \"#ff0000,3\" may be a comment"},
+    {"a,b\nN,1\nS,2\nTotal,3\n", "b",
+     .expected = "!line 4: \"Total,3\" looks like a row of totals"},
+    {"op,b\nsum,1\nmax,2\nsum,3\n", "b", .expected = "i64 1 2 3"},
+};
+
+START_TEST(reads_or_refuses) {
+    read_options options = {.type = tables[_i].type, .column = tables[_i].column};
+    expect_reading(tables[_i].text, strlen(tables[_i].text), &options, tables[_i].expected,
+                   tables[_i].note);
+}
+END_TEST
+
+static const struct {
+    const char *text, *expected;
+} tridiagonals[] = {
+    {"1 2\n3 4\n", "i64 [1 2; 3 0]"},
+    {"1 2\n3\n", "i64 [1 2; 3 0]"},
+    {"d,e\n1,2\n3,\n\n", "i64 [1 2; 3 0]"},
+    {" 2\n1 1.5 2\n1 3 0\n", "f64 [1.5 2; 3 0]"},
+    {"1 2 0\n2 1 2\n0 2 1\n", "i64 [1 2 0; 2 1 2; 0 2 1]"},
+    {"3\n1 1 2\n2 3 0\n", "!line 1 announces 3 rows, and 2 follow"},
+    {"1,2\n3,\n4,5\n", "!line 2, column 1"},
+};
+
+START_TEST(reads_tridiagonals) {
+    expect_reading(tridiagonals[_i].text, strlen(tridiagonals[_i].text),
+                   &(read_options){.tridiagonal = true}, tridiagonals[_i].expected, NULL);
+}
+END_TEST
+
+START_TEST(reads_utf16) {
+    const char latin[] = "\xFCx\ty\r\n1\t2\r\n";
+    bool big_endian = _i & 1, marked = _i & 2;
+    char wide[2 * sizeof latin] = {0};
+    wide[big_endian] = '\xFF';
+    wide[!big_endian] = '\xFE';
+    for (size_t i = 0; latin[i]; i++) wide[2 + 2 * i + big_endian] = latin[i];
+    size_t start = marked ? 0 : 2;
+    read_options options = {.column = "\u00FCx"};
+    expect_reading(wide + start, sizeof wide - start, &options, "i64 1", NULL);
+    expect_reading(wide + start, sizeof wide - start - 1, &options, "!cut short", NULL);
+}
+END_TEST
+
+/* What a late row shows must reach the stretches of other threads, and keep its line number. */
+START_TEST(joins_stretches) {
+    enum { ROWS = 200000 };
+    static const char *const last_rows[] = {"7;8", "7;0.5", "7;0,5", "7;x"};
+    char *text = malloc((size_t)ROWS * 24), *end = text;
+    ck_assert(text);
+    for (int i = 0; i < ROWS; i++) end += sprintf(end, i % 1000 ? "%d;-%d\n" : "%d;-%d\n\n", i, i);
+    end = stpcpy(end, last_rows[_i]);
+    contents data;
+    io_report report;
+    bool done = parse_bytes(&data, text, end - text, &(read_options){.threads = 5}, &report);
+    free(text);
+    ck_assert(done == (_i < 3));
+    if (!done) {
+        ck_assert(strstr(report.message, "line 200201, column 1"));
+        return;
+    }
+    ck_assert(data.type == (_i ? PLD_F64 : PLD_I64) && data.rows == ROWS + 1 && data.columns == 2);
+    ck_assert(contents_convert(&data, PLD_F64, &report));
+    const double *values = data.values;
+    int64_t right = 0;
+    for (int64_t i = 0; i < ROWS; i++)
+        right += values[2 * i] == (double)i && values[2 * i + 1] == (double)-i;
+    ck_assert_int_eq(right, ROWS);
+    ck_assert(values[2 * ROWS + 1] == (_i ? 0.5 : 8));
+    contents_free(&data);
+}
+END_TEST
+
+void add_table_tests(TCase *tests) {
+    tcase_add_loop_test(tests, reads_or_refuses, 0, COUNT(tables));
+    tcase_add_loop_test(tests, reads_tridiagonals, 0, COUNT(tridiagonals));
+    tcase_add_loop_test(tests, reads_utf16, 0, 4);
+    tcase_add_loop_test(tests, joins_stretches, 0, 4);
+}
