@@ -5,5 +5,5 @@ endif
 tests_check_files_SOURCES = tests/files_main.c tests/files_support.c tests/files_support.h \
 	tests/files_tables.c tests/files_formats.c tests/files_fuzz.c tests/files_sink.c \
 	tests/files_arrays.c
-nodist_EXTRA_tests_check_files_SOURCES = link_as.cc
+nodist_EXTRA_tests_check_files_SOURCES = tests/link_as.cc
 tests_check_files_LDADD = libcore.la $(CHECK_LIBS)

@@ -1,0 +1,8 @@
+bin_PROGRAMS += pleiad
+pleiad_SOURCES = src/cli/main.c src/cli/request.c src/cli/request.h src/cli/job.c src/cli/job.h \
+	src/cli/about.c src/cli/sort.c src/cli/reduce.c src/cli/eig.c
+nodist_EXTRA_pleiad_SOURCES = src/cli/link_as.cc
+pleiad_LDADD = libformats.la libpleiad.la -lm
+
+TESTS += tests/cli.sh
+EXTRA_DIST += tests/cli.sh

@@ -19,7 +19,7 @@ int64_t io_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * syscon
 
 void *io_allocate(int64_t count, size_t item_bytes) {
     enum { HUGE_PAGE = 2 << 20 };
-    if (count < 2 * HUGE_PAGE / (int64_t)item_bytes) return malloc(count * item_bytes + 1);
+    if (count / 2 < HUGE_PAGE / (int64_t)item_bytes) return malloc(count * item_bytes + 1);
     if (count > io_memory_bytes() / (int64_t)item_bytes) return NULL;
     /* Faulting small pages in costs as much as parsing what goes into them. */
     void *block = NULL;

@@ -69,7 +69,7 @@ static bool take_dictionary(header *head, span *text) {
         if (!take_entry(head, text)) return false;
         take(text, ",");
     }
-    return head->descr.at && head->has_order && head->has_shape;
+    return span_length(head->descr) > 0 && head->has_order && head->has_shape;
 }
 
 static uint64_t unsigned_at(const char *at, int bytes, bool big_endian) {
@@ -126,7 +126,7 @@ static bool read_element(element *item, span descr, io_report *report) {
     } known[] = {{"b1", PLD_I32}, {"i1", PLD_I32}, {"u1", PLD_I32}, {"i2", PLD_I32},
                  {"u2", PLD_I32}, {"i4", PLD_I32}, {"u4", PLD_I64}, {"i8", PLD_I64},
                  {"u8", PLD_I64}, {"f2", PLD_F32}, {"f4", PLD_F32}, {"f8", PLD_F64}};
-    span code = descr; /* its closing quote may be read in place of a character */
+    span code = descr;
     bool big_endian = *code.at == '>' || (*code.at != '<' && own_order == '>');
     if (span_has(span_of("<>|="), *code.at)) code.at++;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
@@ -164,7 +164,7 @@ static bool widen(contents *data, const char *from, element item, io_report *rep
 }
 
 bool npy_read(contents *data, source *file, io_report *report) {
-    header head = {.extents = {1, 1}};
+    header head = {.descr = span_of(""), .extents = {1, 1}};
     element item = {.bytes = 1};
     size_t offset = read_header(&head, file, report);
     if (!offset || !read_element(&item, head.descr, report)) return false;

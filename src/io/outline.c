@@ -13,13 +13,13 @@
 typedef enum { NEED_ALL, NEED_CHOSEN, NEED_ANY } need;
 
 typedef struct {
-    bool found;
     outline table;
-    int preamble;     /* rows before the header or the data */
-    int rivals;       /* other columns with the name asked for */
-    bool doubtful;    /* the name is there, but no number is below it */
     const char *rank; /* the earlier, the better */
     int score;        /* breaks ties */
+    int preamble;     /* rows before the header or the data */
+    int rivals;       /* other columns with the name asked for */
+    bool found;
+    bool doubtful; /* the name is there, but no number is below it */
 } proposal;
 
 static bool fits(const sampled_row *row, need rule) {
@@ -65,7 +65,7 @@ static bool is_header(const sample *first, const sampled_row *row, const sampled
 
 /* `data` is the index of the first row of data, which there need not be. */
 static proposal propose(const sample *first, const sampled_row *header, int preamble, int data) {
-    const sampled_row *model = data < first->count ? &first->rows[data] : header;
+    const sampled_row *model = header && data == first->count ? header : &first->rows[data];
     proposal idea = {.found = true, .preamble = preamble, .rank = model->at};
     idea.table = (outline){.form = first->form,
                            .body = data > 0 ? first->rows[data - 1].end : first->from,

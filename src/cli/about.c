@@ -1,0 +1,76 @@
+/* --help, --version and info. */
+#include "cli/job.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char help[] =
+    "Usage: pleiad info\n"
+    "       pleiad sort FILE [--range FROM:TO] [--descending]\n"
+    "       pleiad reduce sum|product|min|max FILE [--by rows|columns] [--then OP]\n"
+    "                     [--with-zeros]\n"
+    "       pleiad eig FILE [--index FROM:TO | --between LOW:HIGH] [--tol X]\n"
+    "\n"
+    "FILE is .npy, Matrix Market or a text table; - is standard input.\n"
+    "Indices start at 0, and FROM:TO leaves TO out.\n"
+    "\n"
+    "info    lists the version and the devices.\n"
+    "sort    sorts a vector, NaN last.\n"
+    "  --range FROM:TO      sort only these elements, and print all\n"
+    "  --descending         reverse the order\n"
+    "reduce  reduces a vector or a matrix to one value.\n"
+    "  --by rows|columns    give one value for each row or column\n"
+    "  --then OP            reduce those to one: sum, product, min or max\n"
+    "  --with-zeros         count the entries that a sparse matrix does not store\n"
+    "eig     finds the eigenvalues of a symmetric tridiagonal matrix, given whole or\n"
+    "        as two columns: the diagonal and the off-diagonal.\n"
+    "  --index FROM:TO      only these, counted from the lowest\n"
+    "  --between LOW:HIGH   only those above LOW and up to HIGH\n"
+    "  --tol X              the absolute error allowed\n"
+    "\n"
+    "Common options:\n"
+    "  --on any|cpu|gpu|gpu:N   where to compute; gpu:N is N GPUs\n"
+    "  --type i32|i64|f32|f64   the type to read the values as\n"
+    "  --column NAME|NUMBER     read one column, and skip its empty and NA cells\n"
+    "  -o OUT                   write .npy, .mtx or text, by OUT's extension\n"
+    "  --help, --version\n"
+    "\n"
+    "Examples:\n"
+    "  pleiad sort planets.csv --column mass --descending\n"
+    "  pleiad sort keys.npy --on gpu -o sorted.npy\n"
+    "  pleiad reduce sum graph.mtx --by rows --then max\n"
+    "  printf '2 -1\\n2 -1\\n2 0\\n' | pleiad eig - --index 0:2\n"
+    "\n"
+    "Exit status: 0 on success, 1 for bad data or a failed run, 2 for a wrong command line.\n";
+
+bool run_help(const request *asked) {
+    (void)asked;
+    fputs(help, stdout);
+    return job_flush();
+}
+
+bool run_version(const request *asked) {
+    (void)asked;
+    printf("pleiad %s\n", pld_version());
+    return job_flush();
+}
+
+static bool print_device(int number) {
+    pld_device device;
+    if (pld_get_device(&device, number) != PLD_OK) return complain("%s", pld_error());
+    printf("device %d: %s, %s, %d %s%s, %.1f of %.1f GiB free, about %.0f GFLOP/s%s\n", number,
+           device.is_gpu ? "GPU" : "CPU", device.name, device.cores,
+           device.is_gpu ? "multiprocessor" : "core", plural(device.cores),
+           (double)device.free_bytes / 0x1p30, (double)device.total_bytes / 0x1p30,
+           device.peak_gflops, number == pld_best_device() ? " (best)" : "");
+    return true;
+}
+
+bool run_info(const request *asked) {
+    if (!job_start(asked, INFINITY)) return false;
+    bool done = run_version(asked);
+    for (int i = 0; done && i < pld_device_count(); i++) done = print_device(i);
+    if (done && pld_gpu_count() == 0) puts("no GPU is in use");
+    if (pld_shutdown() != PLD_OK) return complain("%s", pld_error());
+    return done && job_flush();
+}

@@ -1,0 +1,104 @@
+#include "cli/job.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* One core's time for one eigenvalue, for each row of the matrix. */
+static const double seconds_per_row = 50e-9;
+
+/* The bands are the columns of an n x 3 matrix. Row i holds the entries (i, i), (i + 1, i) and
+ * (i, i + 1). */
+enum { DIAGONAL, BELOW, ABOVE, BANDS };
+
+static void add_to(void *value, pld_type type, double x) {
+    if (type == PLD_F32)
+        *(float *)value += (float)x;
+    else
+        *(double *)value += x;
+}
+
+static bool is_two_columns(const contents *input) {
+    return input->columns == 2 && !contents_is_sparse(input) && !input->declared_symmetric;
+}
+
+static bool fail_entry(const request *asked, int64_t row, int64_t column, const char *why) {
+    return complain_of_input(asked, "row %" PRId64 ", column %" PRId64 " (from 0) %s", row, column,
+                             why);
+}
+
+static bool fill_bands(contents *bands, const contents *input, const request *asked) {
+    bool two_columns = is_two_columns(input);
+    memset(bands->values, 0, contents_bytes(bands));
+    for (int64_t i = 0; i < input->count; i++) {
+        int64_t row, column;
+        double x = io_real_at(contents_value(input, i), input->type);
+        contents_locate(&row, &column, input, i);
+        if (x == 0 || (two_columns && column == 1 && row == input->rows - 1)) continue;
+        if (!isfinite(x))
+            return fail_entry(asked, row, column, isnan(x) ? "is NaN" : "is infinite");
+        if (two_columns)
+            add_to(contents_at(bands, row, column), bands->type, x);
+        else if (row == column || row == column + 1)
+            add_to(contents_at(bands, column, row - column), bands->type, x);
+        else if (column == row + 1)
+            add_to(contents_at(bands, row, ABOVE), bands->type, x);
+        else
+            return fail_entry(asked, row, column, "is not zero, so the matrix is not tridiagonal");
+    }
+    for (int64_t row = 0; row < bands->rows && !two_columns; row++)
+        if (io_real_at(contents_at(bands, row, BELOW), bands->type) !=
+            io_real_at(contents_at(bands, row, ABOVE), bands->type))
+            return fail_entry(asked, row, row + 1,
+                              "differs from its mirror image, so the matrix is not symmetric");
+    return true;
+}
+
+static bool find_bands(contents *bands, contents *input, const request *asked) {
+    bool is_empty_vector = input->dimensions == 1 && input->rows == 0;
+    if (!is_two_columns(input) && input->rows != input->columns && !is_empty_vector)
+        return complain_of_input(asked,
+                                 "eig takes two columns (diagonal, off-diagonal) or a square "
+                                 "matrix, and this has %" PRId64 " row%s and %" PRId64 " column%s",
+                                 input->rows, plural(input->rows), input->columns,
+                                 plural(input->columns));
+    io_report report = {0};
+    if (!io_is_real(input->type) && !contents_convert(input, PLD_F64, &report))
+        return complain_of_input(asked, "%s", report.message);
+    *bands = contents_dense(input->type, 2, input->rows, BANDS);
+    bands->layout = PLD_COLUMN_MAJOR;
+    return job_allocate(bands, asked) && fill_bands(bands, input, asked);
+}
+
+static bool solve(contents *result, const contents *bands, const request *asked) {
+    int64_t n = bands->rows;
+    index_range range;
+    if (!job_settle_range(&range, asked, n, "eigenvalues")) return false;
+    *result = contents_dense(bands->type, 1, range.to - range.from, 1);
+    if (!job_allocate(result, asked)) return false;
+    memset(result->values, 0, contents_bytes(result));
+    if (!job_start(asked, (double)n * (double)result->count * seconds_per_row)) return false;
+
+    pld_array diagonal = pld_wrap_vector(bands->type, n, contents_at(bands, 0, DIAGONAL));
+    pld_array off = pld_wrap_vector(bands->type, n > 0 ? n - 1 : 0, contents_at(bands, 0, BELOW));
+    pld_array out = job_array(result);
+    pld_eigen_options options = {.first = range.from, .tolerance = asked->tolerance};
+    int64_t found = result->count;
+    pld_future solved =
+        asked->between
+            ? pld_tridiag_eigenvalues_between(out, pld_at(pld_wrap_vector(PLD_I64, 1, &found), 0),
+                                              diagonal, off, asked->low, asked->high, &options)
+            : pld_tridiag_eigenvalues(out, diagonal, off, &options);
+    if (!job_stop(asked, solved, "finding eigenvalues")) return false;
+    result->rows = result->count = found;
+    return job_write(asked, result);
+}
+
+bool run_eig(const request *asked) {
+    contents input, bands = {0}, result = {0};
+    bool found = job_read(&input, asked) && find_bands(&bands, &input, asked);
+    contents_free(&input);
+    bool done = found && solve(&result, &bands, asked);
+    contents_free(&bands);
+    contents_free(&result);
+    return done;
+}

@@ -1,0 +1,209 @@
+#include "cli/request.h"
+
+#include "cli/job.h"
+#include "io/number.h"
+
+#include <math.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+static bool set_on(request *asked, const char *value) {
+    span text = span_of(value);
+    if (span_is(text, "any") || span_is(text, "cpu")) {
+        asked->on = span_is(text, "any") ? ON_ANY : ON_CPU;
+        return true;
+    }
+    asked->on = ON_GPU;
+    return span_is(text, "gpu") ||
+           (span_take(&text, "gpu:") && charconv_parse(&asked->gpus, PLD_I32, text.at, text.end) &&
+            asked->gpus > 0);
+}
+
+static bool set_type(request *asked, const char *value) {
+    for (pld_type type = PLD_I32; type <= PLD_F64; type++)
+        if (span_is(span_of(value), io_type_name(type))) asked->type = type;
+    return asked->type && (asked->run != run_eig || io_is_real(asked->type));
+}
+
+static bool set_column(request *asked, const char *value) {
+    asked->column = value;
+    return span_length(span_trim(span_of(value))) > 0;
+}
+
+static bool set_output(request *asked, const char *value) {
+    asked->output = strcmp(value, "-") == 0 ? NULL : value;
+    return *value && format_of(value) != FORMAT_FOREIGN;
+}
+
+/* Reads A:B. A side that is left out keeps its value. */
+static bool parse_pair(void *first, void *second, pld_type type, const char *value) {
+    const char *colon = strchr(value, ':');
+    if (!colon) return false;
+    span sides[] = {{value, colon}, span_of(colon + 1)};
+    for (int i = 0; i < 2; i++) {
+        if (span_length(sides[i]) == 0) continue;
+        number_status status = number_parse(i ? second : first, type, sides[i]);
+        if (status != NUMBER_OK && status != NUMBER_ROUNDED) return false;
+    }
+    return true;
+}
+
+static bool set_range(request *asked, const char *value) {
+    index_range *range = &asked->range;
+    range->text = value;
+    return parse_pair(&range->from, &range->to, PLD_I64, value) && range->from >= 0 &&
+           (range->from <= range->to || value[strlen(value) - 1] == ':');
+}
+
+static bool set_between(request *asked, const char *value) {
+    asked->between = true;
+    return parse_pair(&asked->low, &asked->high, PLD_F64, value) && asked->low <= asked->high;
+}
+
+static bool set_tolerance(request *asked, const char *value) {
+    return number_parse(&asked->tolerance, PLD_F64, span_of(value)) == NUMBER_OK &&
+           asked->tolerance >= 0 && isfinite(asked->tolerance);
+}
+
+static const pld_reducer *reducer_named(const char *name) {
+    const char *const names[] = {"sum", "product", "min", "max"};
+    const pld_reducer *const reducers[] = {PLD_SUM, PLD_PRODUCT, PLD_MIN, PLD_MAX};
+    for (int i = 0; i < COUNT(names); i++)
+        if (strcmp(name, names[i]) == 0) return reducers[i];
+    return NULL;
+}
+
+static bool set_then(request *asked, const char *value) {
+    asked->then = reducer_named(value);
+    return asked->then;
+}
+
+static bool set_by(request *asked, const char *value) {
+    if (strcmp(value, "rows") == 0) asked->over = PLD_EACH_ROW;
+    if (strcmp(value, "columns") == 0) asked->over = PLD_EACH_COLUMN;
+    return asked->over != PLD_ALL;
+}
+
+static bool set_descending(request *asked, const char *value) {
+    asked->descending = true;
+    return !value;
+}
+
+static bool set_with_zeros(request *asked, const char *value) {
+    asked->with_zeros = true;
+    return !value;
+}
+
+#define REDUCERS "sum, product, min or max"
+#define RANGE "FROM:TO, whole numbers with 0 <= FROM <= TO"
+
+enum { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, ON_FILES = SORT | REDUCE | EIG };
+
+static const struct {
+    const char *name;
+    int flag;
+    bool (*run)(const request *);
+} commands[] = {{"info", INFO, run_info},
+                {"sort", SORT, run_sort},
+                {"reduce", REDUCE, run_reduce},
+                {"eig", EIG, run_eig}};
+
+static const struct {
+    const char *name;
+    int commands;
+    bool (*set)(request *, const char *value);
+    const char *takes; /* NULL: no value */
+} options[] = {
+    {"--on", INFO | ON_FILES, set_on, "any, cpu, gpu, or gpu:N with N from 1"},
+    {"--type", SORT | REDUCE, set_type, "i32, i64, f32 or f64"},
+    {"--type", EIG, set_type, "f32 or f64 in eig"},
+    {"--column", ON_FILES, set_column, "a column's name, or its number from 0"},
+    {"-o", ON_FILES, set_output, "a file name (" FORMATS_WRITTEN ")"},
+    {"--range", SORT, set_range, RANGE},
+    {"--descending", SORT, set_descending, NULL},
+    {"--by", REDUCE, set_by, "rows or columns"},
+    {"--then", REDUCE, set_then, REDUCERS},
+    {"--with-zeros", REDUCE, set_with_zeros, NULL},
+    {"--index", EIG, set_range, RANGE},
+    {"--between", EIG, set_between, "LOW:HIGH, numbers with LOW <= HIGH"},
+    {"--tol", EIG, set_tolerance, "a finite number that is not negative"},
+};
+
+typedef struct {
+    request *asked;
+    int command;
+    char **next;    /* word; the list ends with NULL */
+    unsigned given; /* a bit for each option */
+    bool has_file;
+} parser;
+
+/* Takes "--name", "--name value" or "--name=value". */
+static bool take_option(parser *in, const char *word) {
+    size_t length = strcspn(word, "=");
+    const char *value = word[length] ? word + length + 1 : NULL;
+    for (int i = 0; i < COUNT(options); i++) {
+        const char *name = options[i].name, *takes = options[i].takes;
+        if (!(options[i].commands & commands[in->command].flag) || strlen(name) != length ||
+            strncmp(word, name, length) != 0)
+            continue;
+        if (in->given & 1U << i) return complain("%s is given twice", name);
+        in->given |= 1U << i;
+        if (takes && !value && !*in->next) return complain("%s needs %s", name, takes);
+        if (takes && !value) value = *in->next++;
+        return options[i].set(in->asked, value) ||
+               complain("%s takes %s, not \"%s\"", name, takes ? takes : "no value", value);
+    }
+    return complain("%s has no option %s", commands[in->command].name, word);
+}
+
+static bool take_operand(parser *in, const char *word) {
+    request *asked = in->asked;
+    if (asked->run == run_reduce && !asked->op) {
+        asked->op = reducer_named(word);
+        return asked->op || complain("reduce takes " REDUCERS ", not \"%s\"", word);
+    }
+    if (asked->run == run_info || in->has_file)
+        return complain("%s takes %s file, so \"%s\" is one too many", commands[in->command].name,
+                        in->has_file ? "one" : "no", word);
+    in->has_file = true;
+    asked->input = strcmp(word, "-") == 0 ? NULL : word;
+    return true;
+}
+
+static bool check_whole(const parser *in) {
+    const request *asked = in->asked;
+    if (asked->run == run_reduce && !asked->op) return complain("reduce needs " REDUCERS);
+    if (asked->run != run_info && !in->has_file)
+        return complain("%s needs a file, or - for standard input", commands[in->command].name);
+    if (asked->then && asked->over == PLD_ALL) return complain("--then needs --by");
+    if (asked->between && asked->range.text)
+        return complain("--index and --between exclude each other");
+    return true;
+}
+
+bool request_parse(request *asked, int count, char **words) {
+    *asked = (request){.range.to = -1, .over = PLD_ALL, .low = -INFINITY, .high = INFINITY};
+    if (count < 2) return complain("a command is needed: info, sort, reduce or eig");
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0 && !asked->run; i++) {
+        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) asked->run = run_help;
+        if (strcmp(words[i], "--version") == 0) asked->run = run_version;
+    }
+    if (strcmp(words[1], "help") == 0) asked->run = run_help;
+    if (asked->run) return true;
+
+    parser in = {.asked = asked, .next = words + 2};
+    while (in.command < COUNT(commands) && strcmp(words[1], commands[in.command].name) != 0)
+        in.command++;
+    if (in.command == COUNT(commands))
+        return complain("the command is info, sort, reduce or eig, not \"%s\"", words[1]);
+    asked->run = commands[in.command].run;
+    for (bool options_ended = false; *in.next;) {
+        const char *word = *in.next++;
+        bool is_option = !options_ended && word[0] == '-' && word[1];
+        if (is_option && strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!(is_option ? take_option(&in, word) : take_operand(&in, word)))
+            return false;
+    }
+    return check_whole(&in);
+}

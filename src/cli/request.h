@@ -1,0 +1,44 @@
+/* What the command line asks for. */
+#ifndef CLI_REQUEST_H
+#define CLI_REQUEST_H
+
+#include <pleiad.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef enum { ON_ANY, ON_CPU, ON_GPU } processor;
+
+/* [from, to). An end that was left out is the start or the length. */
+typedef struct {
+    const char *text; /* NULL if not given */
+    int64_t from, to; /* `to` is -1 if left out */
+} index_range;
+
+typedef struct request {
+    bool (*run)(const struct request *);
+    const char *input, *output; /* NULL: standard input, standard output */
+    const char *column;
+    pld_type type;
+    processor on;
+    int gpus;
+    index_range range; /* of sort's keys, or of eig's indices */
+    bool descending;
+    const pld_reducer *op, *then;
+    pld_over over;
+    bool with_zeros;
+    bool between;
+    double low, high, tolerance;
+} request;
+
+/* Returns false after saying what is wrong. */
+bool request_parse(request *asked, int count, char **words);
+
+/* Each returns whether it succeeded, and has said why not. */
+bool run_help(const request *asked);
+bool run_version(const request *asked);
+bool run_info(const request *asked);
+bool run_sort(const request *asked);
+bool run_reduce(const request *asked);
+bool run_eig(const request *asked);
+
+#endif

@@ -1,0 +1,156 @@
+#!/bin/sh
+# Runs the pleiad command as a user would. Usage: cli.sh [COMMAND]; the default is ./pleiad.
+set -u
+command=$(realpath "${1:-./pleiad}") || exit 1
+scratch=$(mktemp -d) || exit 1
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 1
+failures=0
+
+pleiad() { timeout 60 "$command" "$@"; }
+
+fail() {
+    echo "FAIL: $*"
+    sed 's/^/    /' err
+    failures=$((failures + 1))
+}
+
+# given TEXT: the next commands' standard input, with printf's escapes.
+given() { printf '%b' "$1" >in; }
+
+# prints VALUES ARGUMENT...: succeeds, and prints the values one a line.
+prints() {
+    expected=$1
+    shift
+    pleiad "$@" <in >out 2>err || fail "pleiad $*: exit $?"
+    got=$(paste -s -d '|' out)
+    [ "$got" = "$(echo "$expected" | tr ' ' '|')" ] || fail "pleiad $*: $got, not $expected"
+}
+
+# near VALUES ARGUMENT...: the same, to five decimals.
+near() {
+    expected=$1
+    shift
+    pleiad "$@" <in >out 2>err || fail "pleiad $*: exit $?"
+    got=$(LC_ALL=C awk '{ printf "%s%g", (NR > 1 ? " " : ""), sprintf("%.5f", $1) }' out)
+    [ "$got" = "$expected" ] || fail "pleiad $*: $got, not $expected"
+}
+
+# said TEXT: the last command's standard error holds the text.
+said() { grep -q -F -e "$1" err || fail "expected the message \"$1\""; }
+
+# refuses STATUS TEXT ARGUMENT...: exits with the status and the message, and prints nothing.
+refuses() {
+    expected=$1 message=$2
+    shift 2
+    pleiad "$@" <in >out 2>err
+    status=$?
+    if [ "$status" != "$expected" ] || [ -s out ]; then fail "pleiad $*: exit $status"; fi
+    said "$message"
+}
+
+given ''
+pleiad --help 2>err | grep -q '^Examples:' || fail --help
+pleiad --version 2>err | grep -q '^pleiad [0-9]*\.[0-9]*\.[0-9]*$' || fail --version
+pleiad info 2>err | grep -q '^device [0-9]*: CPU' || fail info
+prints '' sort -
+prints 0 reduce sum -
+
+# Sorting
+given '3\nnan\n-0.0\n0.1\n-inf\n1e22\n'
+prints '-inf -0.0 0.1 3 1e+22 nan' sort -
+[ ! -s err ] || fail 'a quiet run wrote to standard error'
+prints 'nan 1e+22 3 0.1 -0.0 -inf' sort --descending --on cpu --type=f32 -
+given '5\n9007199254740993\n3\n2\n1\n'
+prints '5 2 3 9007199254740993 1' sort - --range 1:4
+prints '5 9007199254740993 1 2 3' sort - --range 2:
+refuses 1 '0:6' sort - --range 0:6
+refuses 1 'line 2' sort - --type f64
+given '3 1 2\n'
+prints '1 2 3' sort -
+given 'Survey\n\nsite;depth\nN;2,5\nS;NA\nO;-1\n'
+prints '-1 2.5' sort - --column depth
+said 'preamble of 2 lines'
+said 'skipped 1 empty or NA cell'
+refuses 1 'no column "width"' sort - --column width
+
+# Reductions
+given '1 2 3\n4 5 2147483647\n'
+prints 2147483662 reduce sum - --type i32
+prints '6 2147483656' reduce sum - --by rows
+prints '1 2 3' reduce min - --by columns
+prints 2147483656 reduce max - --by columns --then sum --type i32
+prints 10 reduce product - --column 1
+refuses 1 '2 x 3' sort -
+given '1\n2\n'
+prints '1 2' reduce sum - --by rows
+prints 3 reduce sum - --by columns
+given '%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 -3\n1 2 -2\n1 2 1\n'
+prints '-1 -inf' reduce max - --by rows
+prints 0 reduce max - --with-zeros
+
+# Eigenvalues
+given '%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 -5\n2 1 2\n2 2 -5\n'
+near '-7 -3' eig -
+given '-5 2\n-5 nan\n'
+near '-7 -3' eig - --type f32
+near -3 eig - --index 1:2
+near -7 eig - --between -inf:-5 --tol 1e-9
+near '' eig - --between 0:
+refuses 1 '2 eigenvalues' eig - --index 0:3
+given '2\n1 -5 2\n2 -5 0\n'
+near '-7 -3' eig -
+given '5 3 0\n3 5 4\n0 4 5.5\n'
+refuses 1 'two columns' eig - --column 0
+given '6 3 0\n3 6 4\n0 4 6\n'
+near '1 6 11' eig -
+given '6 3 1\n3 6 4\n1 4 6\n'
+refuses 1 'not tridiagonal' eig -
+given '6 3 0\n2 6 4\n0 4 6\n'
+refuses 1 'not symmetric' eig -
+given '1 1\nnan 1\n1 0\n'
+refuses 1 NaN eig -
+
+# Output
+given '2\n1.5\n'
+for name in a.npy a.mtx a.csv; do
+    prints '' sort - -o $name
+    prints '' sort $name --descending -o $name
+    prints '2 1.5' sort $name --range 0:0
+done
+given 'x\n1\ny\n'
+refuses 1 'standard input: line 3' sort - -o a.csv
+prints 3.5 reduce sum a.csv
+refuses 1 absent/a.npy sort a.csv -o absent/a.npy
+refuses 1 absent.npy sort absent.npy
+for arguments in 'sort a.csv' --version; do
+    # shellcheck disable=SC2086
+    pleiad $arguments >/dev/full 2>err
+    [ $? = 1 ] || fail "pleiad $arguments to a full device"
+    said 'standard output'
+done
+pleiad sort a.csv >&- 2>err
+[ $? = 1 ] || fail 'a closed standard output'
+
+# The command line and the environment
+refuses 2 command
+refuses 2 shuffle shuffle absent
+refuses 2 average reduce average absent
+refuses 2 'needs a file' sort
+refuses 2 'one too many' sort absent absent
+refuses 2 '--by' sort absent --by rows
+refuses 2 '--then needs --by' reduce sum absent --then max
+refuses 2 '5:2' sort absent --range 5:2
+refuses 2 '--range needs' sort absent --range
+refuses 2 twice sort absent --on cpu --on cpu
+refuses 2 'gpu:0' sort absent --on gpu:0
+refuses 2 a.xlsx sort absent -o a.xlsx
+refuses 2 i32 eig absent --type i32
+refuses 2 '--tol' eig absent --tol -1
+refuses 2 exclude eig absent --index 0:1 --between 0:1
+refuses 1 GPU sort a.csv --on gpu:99
+export PLEIAD_TILE_BYTES=many
+refuses 1 PLEIAD_TILE_BYTES sort a.csv
+
+echo "$failures failed"
+[ $failures = 0 ]
