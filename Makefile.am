@@ -9,6 +9,7 @@ AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(CUDA_CPPFLAGS) $(HWY_CFLAGS) $(
 AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
 	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) -pthread $(OPENMP_CFLAGS)
+AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 
 include_HEADERS = include/pleiad.h
 pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/pleiad/eigen.h \
@@ -24,14 +25,13 @@ lib_LTLIBRARIES = libpleiad.la
 libpleiad_la_SOURCES =
 nodist_EXTRA_libpleiad_la_SOURCES = link_as.cc
 libpleiad_la_LIBADD = libcore.la
-libpleiad_la_LDFLAGS = -version-info 0:0:0 -no-undefined -R$(STARPU_LIBDIR) \
+libpleiad_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/src/pleiad.map -Wl,-z,nodelete
 EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
-libcore_la_LDFLAGS = -R$(STARPU_LIBDIR)
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

@@ -26,16 +26,18 @@ struct elementwise_argument {
 
 extern const struct kernel elementwise_kernel;
 
+struct walker {
+    void *data; /* NULL for a constant or an index */
+    pld_type type;
+    bool is_index;
+    union element value;       /* the constant, or the first index */
+    int64_t line_stride, step; /* in elements, or of the index */
+};
+
 /* The operands as lines along the output's memory, joined into one line where all allow it. */
 struct walk {
     int64_t lines, width;
-    struct walker {
-        void *data; /* NULL for a constant or an index */
-        pld_type type;
-        bool is_index;
-        union element value;       /* the constant, or the first index */
-        int64_t line_stride, step; /* in elements, or of the index */
-    } operands[ELEMENTWISE_MOST_OPERANDS];
+    struct walker operands[ELEMENTWISE_MOST_OPERANDS];
 };
 
 struct walk elementwise_walk(const pld_tile *tiles, int inputs);

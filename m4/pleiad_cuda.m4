@@ -1,5 +1,5 @@
 # PLEIAD_CUDA: finds the CUDA Toolkit, if it is wanted and StarPU was built with it.
-# Sets NVCC, CUDA_CPPFLAGS, CUDA_LIBS, CUDA_ARCH_FLAGS, and HAVE_CUDA for C and for Automake.
+# Sets NVCC, CUDA_CPPFLAGS, CUDA_LDFLAGS, CUDA_LIBS, CUDA_ARCH_FLAGS, and HAVE_CUDA.
 AC_DEFUN([PLEIAD_CUDA], [
 AC_ARG_WITH([cuda],
   [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [use the CUDA Toolkit @<:@if nvcc is found@:>@])],
@@ -34,7 +34,7 @@ AS_IF([test $have_cuda = yes], [
   AS_IF([test -f "$cuda_root/include/cuda_runtime.h" && test "$cuda_root" != /usr],
     [CUDA_CPPFLAGS="-isystem $cuda_root/include"])
   AS_IF([test -f "$cuda_root/lib64/libcudart.so"],
-    [CUDA_LIBS="-L$cuda_root/lib64 -Wl,-rpath,$cuda_root/lib64"])
+    [CUDA_LIBS="-L$cuda_root/lib64" CUDA_LDFLAGS="-Wl,-rpath,$cuda_root/lib64"])
   CUDA_LIBS="$CUDA_LIBS -lcudart"
 
   AS_IF([test "$with_cuda_arch" = native], [
@@ -52,6 +52,7 @@ AS_IF([test $have_cuda = yes], [
   CUDA_ARCH_FLAGS="$CUDA_ARCH_FLAGS -gencode=arch=compute_$arch,code=compute_$arch"
 ])
 AC_SUBST([CUDA_CPPFLAGS])
+AC_SUBST([CUDA_LDFLAGS])
 AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUDA_ARCH_FLAGS])
 AM_CONDITIONAL([HAVE_CUDA], [test $have_cuda = yes])

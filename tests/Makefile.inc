@@ -12,4 +12,3 @@ tests_check_pleiad_SOURCES = tests/main.c tests/suites.h tests/support.c tests/s
 	tests/cases_eigen.c tests/cases_memory.c
 nodist_EXTRA_tests_check_pleiad_SOURCES = tests/link_as.cc
 tests_check_pleiad_LDADD = libcore.la $(CHECK_LIBS)
-tests_check_pleiad_LDFLAGS = -R$(STARPU_LIBDIR)

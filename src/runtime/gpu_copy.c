@@ -112,7 +112,7 @@ static cudaError_t upload(struct run *run, const struct lane *lane) {
 
 static cudaError_t download(struct run *run, const struct lane *lane) {
     cudaError_t error = cudaSuccess;
-    struct transfer chunk, arriving = {0};
+    struct transfer chunk = {0}, arriving = {0};
     bool more = true;
     for (int turn = 0; !error && more; turn ^= 1) {
         more = take_chunk(&chunk, run);
