@@ -7,3 +7,4 @@ tests_check_files_SOURCES = tests/files_main.c tests/files_support.c tests/files
 	tests/files_arrays.c
 nodist_EXTRA_tests_check_files_SOURCES = tests/link_as.cc
 tests_check_files_LDADD = libcore.la $(CHECK_LIBS)
+tests_check_files_LDFLAGS = -R$(STARPU_LIBDIR)
