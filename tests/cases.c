@@ -76,8 +76,14 @@ void expect_planted_at(const char *file, int line, pld_array array, int64_t spot
                        number special) {
     void *packed = case_read(array);
     pld_type type = pld_type_of(array);
-    for (int64_t i = 0, size = pld_size(array); i < size; i++)
+    size_t size = element_types[type].size;
+    for (int64_t i = 0, count = pld_size(array); i < count; i++) {
+        /* Most elements repeat one that has passed. */
+        if (i > 0 && i != spot && i != spot + 1 &&
+            element_bits(packed, size, i) == element_bits(packed, size, i - 1))
+            continue;
         expect_number_at(file, line, number_load(type, packed, i), i == spot ? special : usual, i);
+    }
     free(packed);
 }
 

@@ -50,6 +50,10 @@ number case_get(pld_array scalar);
 /* Returns the elements, packed, to be freed. */
 void *case_read(pld_array array);
 
+static inline uint64_t element_bits(const void *packed, size_t size, int64_t index) {
+    return size == 4 ? ((const uint32_t *)packed)[index] : ((const uint64_t *)packed)[index];
+}
+
 /* Checks that the vector is in order, and has the bit patterns of `keys`. */
 void case_expect_sorted(pld_array x, pld_order order, const void *keys);
 

@@ -2,11 +2,7 @@
 
 #include <stdlib.h>
 
-/* Keys are moved as bits here, since arithmetic would change a signalling NaN. */
-static uint64_t key_bits(const void *keys, size_t size, int64_t index) {
-    return size == 4 ? ((const uint32_t *)keys)[index] : ((const uint64_t *)keys)[index];
-}
-
+/* Arithmetic would change a signalling NaN. */
 static void set_key_bits(void *keys, size_t size, int64_t index, uint64_t bits) {
     if (size == 4)
         ((uint32_t *)keys)[index] = (uint32_t)bits;
@@ -18,7 +14,7 @@ static void set_key_bits(void *keys, size_t size, int64_t index, uint64_t bits) 
 static uint64_t fingerprint(const void *keys, size_t size, int64_t count) {
     uint64_t sum = 0;
     for (int64_t i = 0; i < count; i++) {
-        uint64_t state = key_bits(keys, size, i);
+        uint64_t state = element_bits(keys, size, i);
         sum += random_bits(&state);
     }
     return sum;
