@@ -18,11 +18,11 @@ static const struct sweep {
     const char *setting;
     int strides[3]; /* for each size; 0: none */
 } sweeps[] = {
-    {"one-tile", {5, 1, 149}},        {"many-tiles", {23, 5, 0}},
-    {"uneven-tiles", {0, 5, 0}},      {"large-tiles", {0, 0, 151}},
-    {"two-memories", {0, 11, 0}},     {"gpu-one-tile", {37, 7, 139}},
-    {"gpu-many-tiles", {0, 19, 0}},   {"gpu-uneven-tiles", {0, 19, 0}},
-    {"gpu-large-tiles", {0, 0, 211}},
+    {"one-tile", {5, 1, 199}},        {"many-tiles", {23, 5, 0}},
+    {"uneven-tiles", {0, 5, 0}},      {"large-tiles", {0, 0, 211}},
+    {"two-memories", {0, 19, 0}},     {"two-memories-large", {0, 0, 397}},
+    {"gpu-one-tile", {37, 7, 139}},   {"gpu-many-tiles", {0, 19, 0}},
+    {"gpu-uneven-tiles", {0, 19, 0}}, {"gpu-large-tiles", {0, 0, 307}},
 };
 
 struct row {

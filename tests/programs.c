@@ -13,9 +13,11 @@ static const struct batch {
     int programs, steps;
     int64_t side; /* every dense matrix has at least this many rows and columns */
 } batches[] = {
-    {"one-tile", 300, 60, 20},      {"many-tiles", 100, 60, 20},     {"uneven-tiles", 100, 60, 20},
-    {"large-tiles", 4, 40, 400},    {"two-memories", 100, 60, 20},   {"gpu-one-tile", 60, 60, 20},
-    {"gpu-many-tiles", 30, 60, 20}, {"gpu-large-tiles", 4, 40, 400},
+    {"one-tile", 300, 60, 20},       {"many-tiles", 100, 60, 20},
+    {"uneven-tiles", 100, 60, 20},   {"large-tiles", 4, 40, 400},
+    {"two-memories", 100, 60, 20},   {"two-memories-large", 4, 100, 400},
+    {"gpu-one-tile", 60, 60, 20},    {"gpu-many-tiles", 30, 60, 20},
+    {"gpu-large-tiles", 4, 80, 450},
 };
 
 struct step {

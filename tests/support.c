@@ -6,13 +6,15 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* 1000 is no multiple of a SIMD vector or a cache line, and neither is 300,008. */
+/* Uneven and large tiles are no multiple of a cache line. Only large ones get teams of threads,
+ * grids of blocks, and parcels in place of a move. */
 static const struct setting settings[] = {
     {.name = "one-tile"},
     {.name = "many-tiles", .tile_bytes = 256},
     {.name = "uneven-tiles", .tile_bytes = 1000},
     {.name = "large-tiles", .tile_bytes = 300008},
     {.name = "two-memories", .host_memories = 2, .tile_bytes = 1000},
+    {.name = "two-memories-large", .host_memories = 2, .tile_bytes = 600008},
     {.name = "gpu-one-tile", .gpu = true},
     {.name = "gpu-many-tiles", .gpu = true, .tile_bytes = 256},
     {.name = "gpu-uneven-tiles", .gpu = true, .tile_bytes = 1000},
