@@ -8,16 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Small views of large arrays are served by parcels. */
 static const struct batch {
     const char *setting;
     int programs, steps;
-    int64_t side; /* every dense matrix has at least this many rows and columns */
+    int64_t side;      /* every dense matrix has at least this many rows and columns */
+    int64_t view_side; /* no view of a matrix has more, and no vector more than its square */
 } batches[] = {
-    {"one-tile", 300, 60, 20},       {"many-tiles", 100, 60, 20},
-    {"uneven-tiles", 100, 60, 20},   {"large-tiles", 4, 40, 400},
-    {"two-memories", 100, 60, 20},   {"two-memories-large", 4, 100, 400},
-    {"gpu-one-tile", 60, 60, 20},    {"gpu-many-tiles", 30, 60, 20},
-    {"gpu-large-tiles", 4, 80, 450},
+    {"one-tile", 300, 60, 20, 20},
+    {"many-tiles", 100, 60, 20, 20},
+    {"uneven-tiles", 100, 60, 20, 20},
+    {"large-tiles", 4, 40, 400, 400},
+    {"two-memories", 60, 60, 20, 20},
+    {"two-memories-large", 4, 40, 400, 400},
+    {"two-memories-large", 4, 1000, 400, 20},
+    {"gpu-one-tile", 60, 60, 20, 20},
+    {"gpu-many-tiles", 30, 60, 20, 20},
+    {"gpu-large-tiles", 4, 40, 450, 450},
+    {"gpu-large-tiles", 4, 600, 450, 20},
 };
 
 struct step {
@@ -35,7 +43,7 @@ enum { VECTOR, WRAPPED_VECTOR, BY_ROWS, BY_COLUMNS, WRAPPED_MATRIX, SPARSE, SCAL
 struct program {
     uint64_t random;
     pld_type type;
-    int64_t side;
+    int64_t side, view_side;
     struct model arrays[OWN_ARRAYS + 4];
     struct step *steps;
     int count, number;
@@ -65,9 +73,9 @@ static void create_array(struct program *p, int which) {
         recipe.layout = PLD_COLUMN_MAJOR;
     if (which == SCALAR) recipe.shape = scalar_shape();
     if (which == SPARSE) {
-        recipe.shape = matrix_shape(p->side, p->side - 3);
+        recipe.shape = matrix_shape(p->view_side, p->view_side - 3);
         recipe.storage = STORAGE_SPARSE;
-        recipe.entries = p->side * p->side / 6;
+        recipe.entries = p->view_side * p->view_side / 6;
     }
     p->arrays[which] = mirror_create(&recipe, &p->random);
 }
@@ -78,14 +86,14 @@ static struct shape random_shape(struct program *p) {
     case 0: return one_in(p, 2) ? scalar_shape() : vector_shape(0);
     case 1: return one_in(p, 2) ? sparse : matrix_shape(sparse.columns, sparse.rows);
     case 2:
-    case 3: return vector_shape(1 + below(p, p->side));
+    case 3: return vector_shape(1 + below(p, p->view_side));
     case 4:
     case 5:
-    case 6: return vector_shape(1 + below(p, p->side * p->side));
+    case 6: return vector_shape(1 + below(p, p->view_side * p->view_side));
     default: break;
     }
-    int64_t rows = 1 + below(p, p->side);
-    return matrix_shape(rows, 1 + below(p, p->side));
+    int64_t rows = 1 + below(p, p->view_side);
+    return matrix_shape(rows, 1 + below(p, p->view_side));
 }
 
 static struct model some_line(struct program *p, struct model array) {
@@ -113,7 +121,8 @@ static bool try_view(struct model *view, struct program *p, struct model array,
     if (shape.dimensions == 2 && shape.columns != 1) return false;
 
     struct model line = some_line(p, array);
-    if (one_in(p, 3)) line = model_strided(line, 1 + below(p, 4));
+    if (one_in(p, 3))
+        line = model_strided(line, 1 + below(p, one_in(p, 2) ? 4 : line.shape.columns / 20 + 1));
     int64_t length = shape.rows * shape.columns, spare = line.shape.columns - length;
     if (spare < 0) return false;
     int64_t from = below(p, spare + 1);
@@ -286,7 +295,9 @@ static void replay(const struct program *p, int index) {
 }
 
 static void run_program(const struct batch *batch, int index) {
-    struct program p = {.type = (pld_type)(PLD_I32 + index % 4), .side = batch->side};
+    struct program p = {.type = (pld_type)(PLD_I32 + index % 4),
+                        .side = batch->side,
+                        .view_side = batch->view_side};
     if (!begin_row("program %d, of %s", index, element_types[p.type].name)) return;
     p.random = row_seed();
     /* A call may bring a write of each operand, and a read. */
@@ -307,13 +318,15 @@ static void run_program(const struct batch *batch, int index) {
 
 START_TEST(programs_match_the_reference) {
     if (!start_runtime(setting_at(_i))) return;
-    const struct batch *batch = batches;
-    while (setting_named(batch->setting) != setting_at(_i)) batch++;
-    for (int i = 0; i < batch->programs; i++) run_program(batch, i);
+    int index = 0;
+    for (const struct batch *batch = batches; batch < batches + COUNT(batches); batch++)
+        for (int i = 0; i < batch->programs && setting_named(batch->setting) == setting_at(_i); i++)
+            run_program(batch, index++);
 }
 END_TEST
 
 void add_program_tests(Suite *suite) {
     for (int i = 0; i < COUNT(batches); i++)
-        add_test_in(suite, programs_match_the_reference, batches[i].setting);
+        if (i == 0 || strcmp(batches[i].setting, batches[i - 1].setting) != 0)
+            add_test_in(suite, programs_match_the_reference, batches[i].setting);
 }

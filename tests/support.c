@@ -98,8 +98,8 @@ bool start_runtime(const struct setting *setting) {
     if (!setting->gpu || pld_gpu_count() > 0) return true;
     if (test_option("PLEIAD_TEST_REQUIRE_GPU"))
         FAIL("there is no GPU, and PLEIAD_TEST_REQUIRE_GPU is set");
-    stop_runtime();
     skip_test("there is no GPU");
+    stop_runtime();
     return false;
 }
 
@@ -202,7 +202,8 @@ uint64_t row_seed(void) {
 }
 
 void skip_test(const char *why) {
-    printf("Skipped %s: %s\n", tcase_name(), why);
+    printf("Skipped %s%s%s: %s\n", tcase_name(), running ? " in " : "",
+           running ? running->name : "", why);
     fflush(stdout);
     journal->skipped++;
 }

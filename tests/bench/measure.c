@@ -71,7 +71,7 @@ void print_heading(void) {
 
 static void print_amount(enum unit unit, double amount) {
     if (unit == CORES)
-        printf("%.3g %s", amount, amount == 1 ? "core" : "cores");
+        printf(amount == 1 ? "%.0f core" : "%.3f cores", amount);
     else if (unit == BYTES)
         printf("%.0f MiB", amount / (1 << 20));
     else if (amount < 0.9995e-3)
@@ -99,7 +99,8 @@ void report(const struct job *job, struct figures figures, const char *format, .
     bool met;
     if (target.kind == FASTER) {
         double ratio = figures.baseline / figures.pleiad;
-        printf(" | %.*fx faster | %gx faster", ratio < 10 ? 2 : 0, ratio, target.factor);
+        printf(" | %.*fx %s | %gx faster", ratio < 10 ? 2 : 0, ratio < 1 ? 1 / ratio : ratio,
+               ratio < 1 ? "slower" : "faster", target.factor);
         met = ratio >= target.factor;
     } else {
         printf(" | %.2fx | at most %gx", figures.pleiad / figures.baseline, target.factor);
