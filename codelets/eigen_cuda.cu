@@ -84,8 +84,9 @@ __device__ int64_t count_below(const search &task, double shift) {
 
 __device__ int team_size(int depth) { return depth == 1 ? 1 : 1 << depth; }
 
-/* The teams are sized here, since only the plan knows how many eigenvalues an interval holds. */
-__global__ void __launch_bounds__(THREADS)
+/* The teams are sized here, since only the plan knows how many eigenvalues an interval holds. The
+ * bound of one block lets nvcc spend registers on loading rows ahead of their use. */
+__global__ void __launch_bounds__(THREADS, 1)
     bisect(pld_tile out, const plan *head, eigen_argument argument, int64_t threads_to_fill) {
     __shared__ int64_t counts[THREADS];
     const search task = start_search(&out, head, &argument);
