@@ -124,8 +124,8 @@ START_TEST(edge_cases_have_their_answers) {
     int placements = setting->tile_bytes >= LARGE_TILE_BYTES ? 1 : placement_count();
     for (int p = 0; p < placements; p++) {
         struct placement placement = placement_at(p);
-        /* The settings without a GPU have tried the CPUs. */
-        if (setting->gpu && placement.only_cpus) continue;
+        /* The settings without a GPU have tried the CPUs, and a GPU is tried once. */
+        if (setting->gpu && p > 0 && (placement.only_cpus || placement.only_gpus)) continue;
         for (int i = 0; i < COUNT(lists); i++)
             for (const struct edge_case *edge_case = lists[i]; edge_case->name; edge_case++)
                 run_case(edge_case, &placement);

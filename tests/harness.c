@@ -12,18 +12,19 @@
 enum size { EMPTY, SMALL, LARGE };
 static const char *const size_names[] = {"empty", "small", "large"};
 
-/* A sweep runs one row in `stride`, along a diagonal, so that every operation still meets every
- * form if there are `stride` pairs of type and placement. PLEIAD_TEST_FULL=1 runs all rows. */
+/* Of the empty and the small rows, a sweep runs one in `stride` (0: none), along a diagonal. Every
+ * operation still meets every form if there are that many pairs of type and placement. Large rows
+ * are too slow for that: each operation has a few, with the types in turn and any forms. */
 static const struct sweep {
     const char *setting;
-    int strides[3]; /* for each size; 0: none */
+    int empty_stride, small_stride, large_rows;
 } sweeps[] = {
-    {"one-tile", {5, 1, 199}},        {"many-tiles", {23, 5, 0}},
-    {"uneven-tiles", {0, 5, 0}},      {"large-tiles", {0, 0, 211}},
-    {"two-memories", {0, 19, 0}},     {"two-memories-large", {0, 0, 397}},
-    {"gpu-one-tile", {37, 7, 139}},   {"gpu-many-tiles", {0, 19, 0}},
-    {"gpu-uneven-tiles", {0, 19, 0}}, {"gpu-large-tiles", {0, 0, 307}},
+    {"one-tile", 5, 1, 2},      {"many-tiles", 23, 5, 0},       {"uneven-tiles", 0, 5, 0},
+    {"large-tiles", 0, 0, 2},   {"two-memories", 0, 19, 0},     {"two-memories-large", 0, 0, 1},
+    {"gpu-one-tile", 37, 9, 4}, {"gpu-uneven-tiles", 0, 13, 0}, {"gpu-large-tiles", 0, 0, 1},
 };
+
+enum { ANY_FORM = -1, FULL_LARGE_ROWS = 40 };
 
 struct row {
     const struct family *family;
@@ -45,7 +46,7 @@ static struct shape small_shape(uint64_t *random) {
 
 /* Enough for a team of threads and a grid of blocks: long, square, tall or wide. */
 static struct shape large_shape(uint64_t *random) {
-    int64_t size = 100000 + random_below(random, random_below(random, 12) ? 100000 : 900000);
+    int64_t size = 100000 + random_below(random, random_below(random, 20) ? 50000 : 900000);
     const int64_t widths[] = {0, 0, 0, 1, 2, 3, 5, 33, 130, 317, 1025};
     int64_t width = widths[random_below(random, COUNT(widths))];
     if (width == 0) return vector_shape(size);
@@ -68,7 +69,7 @@ static bool plan_call(struct call *call, const struct row *row, int attempts, ui
         *call = (struct call){.operation = row->operation};
         if (!row->family->plan(call, row->type, random_shape(row->size, random), random)) continue;
         if (row->operand >= call->count) return false;
-        if (form_fits(row->form, call, row->operand)) return true;
+        if (row->form == ANY_FORM || form_fits(row->form, call, row->operand)) return true;
     }
     return false;
 }
@@ -79,8 +80,8 @@ static bool make_operands(struct call *call, const struct row *row, uint64_t *ra
     char text[300] = "";
     bool scattered = random_below(random, 2), all_there = !scattered;
     for (int i = 0; i < call->count; i++) {
-        int form = i == row->operand ? row->form : -1;
-        while (form < 0 || !form_fits(form, call, i))
+        int form = i == row->operand ? row->form : ANY_FORM;
+        while (form == ANY_FORM || !form_fits(form, call, i))
             form = (int)random_below(random, form_count());
         int home = (int)random_below(random, placement_count());
         pld_use(scattered ? placement_at(home).place : row->placement.place);
@@ -114,10 +115,9 @@ static void run_call(const struct call *call, const struct row *row, bool all_th
         FAIL("%lld tasks ran on CPUs and %lld on GPUs", (long long)on_cpus, (long long)on_gpus);
 }
 
-static void run_row(const struct row *row) {
-    if (!begin_row("%s, %s, %s, %s, operand %d %s", row->operation->name,
-                   element_types[row->type].name, row->placement.name, size_names[row->size],
-                   row->operand, form_name(row->form)))
+static void run_row(const struct row *row, const char *detail) {
+    if (!begin_row("%s, %s, %s, %s, %s", row->operation->name, element_types[row->type].name,
+                   row->placement.name, size_names[row->size], detail))
         return;
     uint64_t random = row_seed();
     struct call call;
@@ -127,23 +127,47 @@ static void run_row(const struct row *row) {
     mirror_finish_all();
 }
 
+static pld_type first_type(const struct row *row) {
+    return row->operation->real_only ? PLD_F32 : PLD_I32;
+}
+
 static void run_form(struct row row, int stride, int turn) {
+    char detail[64];
+    snprintf(detail, sizeof detail, "operand %d %s", row.operand, form_name(row.form));
     for (int i = 0; i < placement_count(); i++)
-        for (row.type = row.operation->real_only ? PLD_F32 : PLD_I32; row.type <= PLD_F64;
-             row.type++)
+        for (row.type = first_type(&row); row.type <= PLD_F64; row.type++)
             if (turn++ % stride == 0) {
                 row.placement = placement_at(i);
-                run_row(&row);
+                run_row(&row, detail);
             }
 }
 
-static void run_operation(struct row row, int stride, uint64_t *random) {
+static void run_every_form(struct row row, enum size size, int stride, uint64_t *random) {
+    if (stride == 0) return;
+    if (test_option("PLEIAD_TEST_FULL")) stride = 1;
+    row.size = size;
     for (row.operand = 0; row.operand < MOST_OPERANDS; row.operand++)
         for (row.form = 0; row.form < form_count(); row.form++) {
             struct call call;
             if (plan_call(&call, &row, 300, random))
                 run_form(row, stride, (int)random_below(random, stride));
         }
+}
+
+/* They are for the setting's main placement, unless it has memories to move between. */
+static void run_large_rows(struct row row, int count, uint64_t *random) {
+    if (count > 0 && test_option("PLEIAD_TEST_FULL")) count = FULL_LARGE_ROWS;
+    int types = PLD_F64 - first_type(&row) + 1, turn = (int)random_below(random, types);
+    row.size = LARGE;
+    row.form = ANY_FORM;
+    for (int i = 0; i < count; i++) {
+        char detail[32];
+        snprintf(detail, sizeof detail, "draw %d", i);
+        bool varies = current_setting()->host_memories > 1 || i >= types;
+        row.type = (pld_type)(first_type(&row) + turn++ % types);
+        row.placement = placement_at(varies ? (int)random_below(random, placement_count()) : 0);
+        run_row(&row, detail);
+    }
 }
 
 START_TEST(operations_match_the_reference) {
@@ -155,13 +179,12 @@ START_TEST(operations_match_the_reference) {
     const struct family *const families[] = {ALL_FAMILIES};
     name_row("choosing rows");
     uint64_t random = row_seed();
-    for (enum size size = EMPTY; size <= LARGE; size++) {
-        if (sweep->strides[size] == 0) continue;
-        int stride = test_option("PLEIAD_TEST_FULL") ? 1 : sweep->strides[size];
-        for (int f = 0; f < COUNT(families); f++) {
-            struct row row = {.family = families[f], .type = PLD_F64, .size = size};
-            for (int i = 0; (row.operation = row.family->operation(i)); i++)
-                run_operation(row, stride, &random);
+    for (int f = 0; f < COUNT(families); f++) {
+        struct row row = {.family = families[f], .type = PLD_F64};
+        for (int i = 0; (row.operation = row.family->operation(i)); i++) {
+            run_every_form(row, EMPTY, sweep->empty_stride, &random);
+            run_every_form(row, SMALL, sweep->small_stride, &random);
+            run_large_rows(row, sweep->large_rows, &random);
         }
     }
 

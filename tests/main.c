@@ -6,7 +6,7 @@
  *   CK_FORK=no                 one process, for a debugger or compute-sanitizer; no time limits
  *   PLEIAD_TEST_ROW=TEXT       only the rows whose name contains TEXT
  *   PLEIAD_TEST_THIN=N         about one row in N
- *   PLEIAD_TEST_FULL=1         every row of the harness rather than a covering share; slow
+ *   PLEIAD_TEST_FULL=1         every small row of the harness, and many more large ones; slow
  *   PLEIAD_TEST_SEED=N         other random data, views and programs
  *   PLEIAD_TEST_LARGE=1        also arrays past 2^31 elements, which take over 8 GiB
  *   PLEIAD_TEST_REQUIRE_GPU=1  a missing GPU is a failure, not a reason to skip
