@@ -157,7 +157,7 @@ static void run_every_form(struct row row, enum size size, int stride, uint64_t 
 /* They are for the setting's main placement, unless it has memories to move between. */
 static void run_large_rows(struct row row, int count, uint64_t *random) {
     if (count > 0 && test_option("PLEIAD_TEST_FULL")) count = FULL_LARGE_ROWS;
-    int types = PLD_F64 - first_type(&row) + 1, turn = (int)random_below(random, types);
+    int types = PLD_F64 - (int)first_type(&row) + 1, turn = (int)random_below(random, types);
     row.size = LARGE;
     row.form = ANY_FORM;
     for (int i = 0; i < count; i++) {
