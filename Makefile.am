@@ -21,13 +21,15 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pleiad.pc
 
 # The shared library exports the public names alone. Tests link the same code as libcore.la.
+# `bootstrap install` puts a StarPU that it built in pleiad/starpu beside the library.
 lib_LTLIBRARIES = libpleiad.la
 libpleiad_la_SOURCES =
 nodist_EXTRA_libpleiad_la_SOURCES = link_as.cc
 libpleiad_la_LIBADD = libcore.la
-libpleiad_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined \
+libpleiad_la_LDFLAGS = -Wl,-rpath,'$$ORIGIN/pleiad/starpu/lib' $(AM_LDFLAGS) \
+	-version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/src/pleiad.map -Wl,-z,nodelete
-EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map
+EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map Makefile
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
@@ -39,7 +41,7 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = README.md bootstrap build-aux/build-starpu src/pleiad.map doc
+EXTRA_DIST = README.md bootstrap build-aux/build-starpu build-aux/lint src/pleiad.map doc
 
 include src/Makefile.inc
 include codelets/Makefile.inc

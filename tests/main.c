@@ -20,6 +20,12 @@ static const struct {
     const char *name;
     void (*add_tests)(Suite *);
 } suites[] = {
+    {"start", add_start_tests},
+    {"futures", add_future_tests},
+    {"arrays", add_array_tests},
+    {"wraps", add_wrap_tests},
+    {"failures", add_failure_tests},
+    {"placement", add_placement_tests},
     {"cases", add_edge_case_tests},
     {"memory-cases", add_memory_case_tests},
     {"harness", add_harness_tests},

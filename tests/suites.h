@@ -4,6 +4,12 @@
 
 #include "tests/support.h"
 
+void add_start_tests(Suite *suite);
+void add_future_tests(Suite *suite);
+void add_array_tests(Suite *suite);
+void add_wrap_tests(Suite *suite);
+void add_failure_tests(Suite *suite);
+void add_placement_tests(Suite *suite);
 void add_harness_tests(Suite *suite);
 void add_program_tests(Suite *suite);
 void add_edge_case_tests(Suite *suite);

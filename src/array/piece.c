@@ -95,7 +95,7 @@ void piece_submit(struct call *call, const struct device *device, const struct j
                   const struct piece_operand *operands) {
     struct task_operand parts[PIECE_MOST_OPERANDS];
     struct view parcels[PIECE_MOST_OPERANDS];
-    if (!call_ok(call)) return;
+    if (!call_ok(call) || count < 1) return;
     for (int i = 0; i < count; i++) {
         const struct tile *tile = piece_tile(operands[i].view, operands[i].piece);
         parcels[i].array = NULL;

@@ -60,7 +60,6 @@ static pld_status start_parts(const pld_config *config) {
     throttle_start(least_capacity / 16);
     tile_bytes = config->tile_bytes;
     counters_reset();
-    tiles_start();
     operations_start();
     return PLD_OK;
 }

@@ -229,7 +229,9 @@ static starpu_ssize_t describe(void *interface, char *text, size_t size) {
 }
 
 static struct starpu_data_interface_ops interface_ops = {.name = "pleiad_tile",
-                                                         .interface_size = sizeof(struct interface),
+                                                         /* Taken once for the process: StarPU overruns its table if each start takes another. */
+    .interfaceid = STARPU_UNKNOWN_INTERFACE_ID,
+    .interface_size = sizeof(struct interface),
                                                          .dontcache = 1, /* the pool does */
                                                          .register_data_handle = register_handle,
                                                          .unregister_data_handle =
@@ -242,8 +244,6 @@ static struct starpu_data_interface_ops interface_ops = {.name = "pleiad_tile",
                                                          .describe = describe};
 
 /* ---- Life */
-
-void tiles_start(void) { interface_ops.interfaceid = STARPU_UNKNOWN_INTERFACE_ID; }
 
 void tiles_stop(void) {
     pthread_mutex_lock(&freeing_lock);

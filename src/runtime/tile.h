@@ -47,8 +47,6 @@ struct tile {
     } copies[];     /* by slot */
 };
 
-void tiles_start(void);
-
 /* Waits until every tile that was freed is gone. */
 void tiles_stop(void);
 
