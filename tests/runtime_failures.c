@@ -24,10 +24,10 @@ static pld_future fail_at_run_time(pld_array out) {
     return pld_tridiag_eigenvalues(out, diagonal, pld_slice(diagonal, 0, LENGTH - 1), NULL);
 }
 
-static void check_marks(pld_future (*fail)(pld_array), pld_status status, const char *cause) {
+static void check_marks(pld_future (*spoil)(pld_array), pld_status status, const char *cause) {
     double values[LENGTH] = {0};
     const pld_array x = ramp(LENGTH), y = ramp(LENGTH), unrelated = ramp(LENGTH);
-    fail(x);
+    spoil(x);
     pld_use(placement_at(1).place);
     pld_negate(y, x);
     pld_sort(y, PLD_DESCENDING);
@@ -49,22 +49,22 @@ static void check_marks(pld_future (*fail)(pld_array), pld_status status, const 
     name_row("%s: overwriting all", cause);
     pld_copy(x, pld_strided(ramp(2 * (int64_t)LENGTH), 2));
     EXPECT_RAMP(x, 0, 2);
-    FAILS(fail(x), status, cause);
+    FAILS(spoil(x), status, cause);
     FAILS(pld_free(x), status, cause);
     INVALID(x, "freed");
 
     name_row("%s: wrapped memory", cause);
     const pld_array wrapped = pld_wrap_vector(PLD_F64, LENGTH, values);
     pld_copy(wrapped, pld_int(4));
-    fail(wrapped);
+    spoil(wrapped);
     EXPECT_STATUS(pld_acquire(wrapped, PLD_READ_WRITE), status);
     OK(pld_recover(wrapped));
     EXPECT_RAMP(wrapped, 4, 0);
-    FAILS(fail(wrapped), status, cause);
+    FAILS(spoil(wrapped), status, cause);
     OK(pld_acquire(wrapped, PLD_WRITE));
     OK(pld_release(wrapped));
     pld_add(wrapped, wrapped, wrapped);
-    fail(wrapped);
+    spoil(wrapped);
     FAILS(pld_free(wrapped), status, cause);
     EXPECT(values[0] == 8 && values[LENGTH - 1] == 8);
 }
