@@ -209,7 +209,7 @@ pld_status pld_release(pld_array wrapped) {
 void wrap_end(struct operation *operation, struct array *array) {
     wrap_release(array);
     for (int64_t i = 0; i < array->tile_count; i++)
-        if (array->tiles[i]->handle) bring_home(operation, array->tiles[i], false);
+        if (array->tiles[i]->has_left_home) bring_home(operation, array->tiles[i], false);
     array->wrapping->is_freed = true;
     array->wrapping->freed = operation->future;
 }

@@ -6,7 +6,6 @@
 #define GPU_TASK_SECONDS 20e-6
 #define TEAM_SECONDS 15e-6 /* to start and join */
 #define TRANSFER_SECONDS 20e-6
-#define LINK_BANDWIDTH 25e9
 #define ONE_CORE_BANDWIDTH 12e9
 #define CACHE_BYTES_PER_CORE 1.5e6
 #define CACHE_BANDWIDTH_PER_CORE 30e9
@@ -37,6 +36,6 @@ double cost_on(const struct device *device, struct work work) {
     return CPU_TASK_SECONDS + (threads > 1 ? TEAM_SECONDS : 0) + on_cores(device, work, threads);
 }
 
-double cost_of_moving(int64_t bytes) {
-    return bytes ? TRANSFER_SECONDS + (double)bytes / LINK_BANDWIDTH : 0;
+double cost_of_moving(int64_t bytes, const struct device *from, const struct device *to) {
+    return TRANSFER_SECONDS + (double)bytes / fmin(from->link, to->link);
 }

@@ -13,7 +13,7 @@ struct work {
 
 double cost_on_one_core(const struct device *host, struct work work);
 double cost_on(const struct device *device, struct work work);
-double cost_of_moving(int64_t bytes);
+double cost_of_moving(int64_t bytes, const struct device *from, const struct device *to);
 
 /* 1, or a team of all the cores allowed (0: all there are). OpenMP ends the threads that a smaller
  * team leaves out, so sizes in between would cost more than they save. */

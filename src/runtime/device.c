@@ -18,6 +18,8 @@
 #define CORE_BANDWIDTH 6e9
 #define LEAST_HOST_BANDWIDTH 12e9
 #define MOST_HOST_BANDWIDTH 300e9
+#define SLOWEST_LINK 4e9
+#define FASTEST_LINK 40e9 /* pageable memory is staged, by the CPUs */
 #define CORE_FLOPS_PER_CYCLE 16 /* in double precision */
 
 static struct device devices[MOST_DEVICES];
@@ -132,6 +134,10 @@ pld_status devices_start(const pld_config *config, const char *no_gpu) {
 
     if (device_count == gpus)
         return error_set(PLD_E_CONFIG, "pld_init: StarPU was started without a CPU worker");
+    for (int i = 0; i < device_count; i++) {
+        const double measured = 1e6 * starpu_transfer_bandwidth(devices[gpus].node, devices[i].node);
+        devices[i].link = i == gpus ? FASTEST_LINK : fmin(FASTEST_LINK, fmax(SLOWEST_LINK, 0.8 * measured));
+    }
     if (gpus < config->gpus)
         return error_set(PLD_E_DEVICE, "pld_init: gpus (PLEIAD_GPUS) is %d, but %d can be used%s%s",
                          config->gpus, gpus, gpus ? "" : ": ", gpus ? "" : no_gpu);

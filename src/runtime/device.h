@@ -15,6 +15,7 @@ struct device {
     unsigned node;    /* StarPU's memory node */
     int64_t capacity; /* bytes that tiles may take */
     double bandwidth; /* of its memory, in bytes a second */
+    double link;      /* bytes a second between it and the main host memory */
     double flops;     /* a second, in double precision */
 };
 

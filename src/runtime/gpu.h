@@ -41,7 +41,8 @@ const char *gpu_copy(const struct transfer *transfer, void *stream);
 const char *gpu_finish(void *stream);
 void gpu_settle(int ordinal);
 
-/* Frees what gpu_copy keeps. */
+/* Makes and frees the buffers that gpu_copy stages through, which is too slow for a first copy. */
+void gpu_copy_start(const struct device *gpu);
 void gpu_copy_stop(void);
 
 #endif

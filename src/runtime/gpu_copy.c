@@ -19,15 +19,10 @@ struct lane {
 };
 
 static struct staging {
+    pthread_mutex_t lock;
     int lane_count;
     struct lane lanes[MOST_LANES];
 } stagings[MOST_DEVICES];
-static pthread_mutex_t locks[MOST_DEVICES];
-static pthread_once_t locks_made = PTHREAD_ONCE_INIT;
-
-static void make_locks(void) {
-    for (int i = 0; i < MOST_DEVICES; i++) pthread_mutex_init(&locks[i], NULL);
-}
 
 static void close_lane(struct lane *lane) {
     for (int i = 0; i < 2; i++)
@@ -46,6 +41,16 @@ static bool open_lane(struct lane *lane) {
         why = gpu_reason(cudaEventCreateWithFlags(&lane->idle[i], cudaEventDisableTiming));
     if (why) close_lane(lane);
     return !why;
+}
+
+void gpu_copy_start(const struct device *gpu) {
+    struct staging *staging = &stagings[gpu->slot];
+    *staging = (struct staging){.lock = PTHREAD_MUTEX_INITIALIZER};
+    const int wanted = (int)least_of(MOST_LANES, devices_host_cores());
+    while (staging->lane_count < wanted && open_lane(&staging->lanes[staging->lane_count]))
+        staging->lane_count++;
+#pragma omp parallel num_threads(wanted)
+    gpu_enter(gpu->info.cuda_ordinal);
 }
 
 void gpu_copy_stop(void) {
@@ -132,9 +137,6 @@ static cudaError_t stage(const struct transfer *transfer, const struct device *g
                          cudaStream_t stream) {
     struct staging *staging = &stagings[gpu->slot];
     const int64_t bytes = transfer->width * transfer->lines;
-    const int wanted = (int)least_of(MOST_LANES, devices_host_cores());
-    while (staging->lane_count < wanted && open_lane(&staging->lanes[staging->lane_count]))
-        staging->lane_count++;
     if (!staging->lane_count) return enqueue(transfer, stream);
 
     const int64_t share = bytes / (4 * (int64_t)staging->lane_count) & ~(int64_t)4095;
@@ -164,11 +166,10 @@ const char *gpu_copy(const struct transfer *transfer, void *stream) {
         return gpu_reason(enqueue(transfer, stream));
 
     const struct device *gpu = up ? transfer->to_device : transfer->from_device;
-    pthread_once(&locks_made, make_locks);
-    pthread_mutex_lock(&locks[gpu->slot]);
+    pthread_mutex_lock(&stagings[gpu->slot].lock);
     const int previous = gpu_enter(gpu->info.cuda_ordinal);
     const char *why = gpu_reason(stage(transfer, gpu, stream));
     gpu_enter(previous);
-    pthread_mutex_unlock(&locks[gpu->slot]);
+    pthread_mutex_unlock(&stagings[gpu->slot].lock);
     return why;
 }

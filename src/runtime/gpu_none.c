@@ -26,6 +26,7 @@ const char *gpu_zero(void *data, size_t bytes, void *stream) { return absent; }
 const char *gpu_copy(const struct transfer *transfer, void *stream) { return absent; }
 const char *gpu_finish(void *stream) { return absent; }
 void gpu_settle(int ordinal) {}
+void gpu_copy_start(const struct device *gpu) {}
 void gpu_copy_stop(void) {}
 
 // NOLINTEND(misc-unused-parameters)

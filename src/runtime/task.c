@@ -272,6 +272,7 @@ static struct starpu_task *new_starpu_task(struct task *task, double flops) {
         add_buffer(starpu, tile, mode);
         if (!tile_is_at(tile, task->device)) tile->parcel_bytes = 0;
         if (mode & STARPU_W) tile->owner = task->device, tile->present = 0;
+        tile->has_left_home |= tile->owner != tile->home;
         tile->present |= 1U << task->device->slot;
     }
     if (task->scratch) add_buffer(starpu, task->scratch, STARPU_SCRATCH);

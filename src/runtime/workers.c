@@ -119,6 +119,12 @@ static void widen(struct worker *leader) {
     pthread_setaffinity_np(leader->thread, sizeof cores, &cores);
 }
 
+static void prepare_copies(void *unused) {
+    (void)unused;
+    const struct worker *worker = &workers[starpu_worker_get_id()];
+    if (is_leader(worker)) gpu_copy_start(worker->device);
+}
+
 static bool equip(struct worker *worker) {
     const struct device *device = worker->device;
     if (!leaders[device->slot]) leaders[device->slot] = worker;
@@ -146,6 +152,7 @@ pld_status workers_start(bool may_sleep) {
 
     starpu_execute_on_each_worker(note_thread, NULL, STARPU_CPU | STARPU_CUDA);
     for (int i = 0; i < devices_count(); i++) widen(worker_leading(device_at(i)));
+    if (devices_gpu_count()) starpu_execute_on_each_worker(prepare_copies, NULL, STARPU_CUDA);
     if (may_sleep) hook = starpu_progression_hook_register(sleep_if_idle, NULL);
     return PLD_OK;
 }
