@@ -40,7 +40,8 @@ static double moving_seconds(const struct operand *operand, const struct device 
         if (tile_is_at(tile, device)) continue;
         if (operand->access == PLD_WRITE && view_covers_tile(view, index)) continue;
         seconds +=
-            cost_of_moving(prefers_parcel(view, tile, device) ? needed_bytes(view) : tile->bytes, tile->owner, device);
+            cost_of_moving(prefers_parcel(view, tile, device) ? needed_bytes(view) : tile->bytes,
+                           tile->owner, device);
     }
     *tasks = most_of(*tasks, pieces);
     return seconds;

@@ -4,7 +4,8 @@
 
 #define CPU_TASK_SECONDS 4e-6
 #define GPU_TASK_SECONDS 20e-6
-#define TEAM_SECONDS 15e-6 /* to start and join */
+#define TEAM_SECONDS 40e-6 /* to start and join */
+#define LONG_SECONDS 20e-3 /* many time slices */
 #define TRANSFER_SECONDS 20e-6
 #define ONE_CORE_BANDWIDTH 12e9
 #define CACHE_BYTES_PER_CORE 1.5e6
@@ -18,13 +19,11 @@ static double on_cores(const struct device *host, struct work work, int cores) {
                 work.flops / (SUSTAINED * host->flops * cores / host->info.cores));
 }
 
-double cost_on_one_core(const struct device *host, struct work work) {
-    return CPU_TASK_SECONDS + on_cores(host, work, 1);
-}
-
 int cost_threads(const struct device *host, struct work work, int allowed) {
-    if (on_cores(host, work, 1) < 4 * TEAM_SECONDS) return 1;
-    return allowed && allowed < host->info.cores ? allowed : host->info.cores;
+    if (on_cores(host, work, 1) < 3 * TEAM_SECONDS) return 1;
+    const int cores = host->info.cores;
+    const int threads = on_cores(host, work, cores) > LONG_SECONDS ? cores : host->team;
+    return allowed && allowed < threads ? allowed : threads;
 }
 
 double cost_on(const struct device *device, struct work work) {

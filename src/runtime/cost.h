@@ -11,12 +11,11 @@ struct work {
     double gpu_seconds; /* a floor on a GPU: steps that follow one another, or many launches */
 };
 
-double cost_on_one_core(const struct device *host, struct work work);
 double cost_on(const struct device *device, struct work work);
 double cost_of_moving(int64_t bytes, const struct device *from, const struct device *to);
 
-/* 1, or a team of all the cores allowed (0: all there are). OpenMP ends the threads that a smaller
- * team leaves out, so sizes in between would cost more than they save. */
+/* 1, the host's usual team, or for a long task all its cores; at most `allowed` unless that is 0.
+ * OpenMP ends the threads that a smaller team leaves out, so other sizes would not pay. */
 int cost_threads(const struct device *host, struct work work, int allowed);
 
 #endif

@@ -19,7 +19,7 @@
 #define LEAST_HOST_BANDWIDTH 12e9
 #define MOST_HOST_BANDWIDTH 300e9
 #define SLOWEST_LINK 4e9
-#define FASTEST_LINK 40e9 /* pageable memory is staged, by the CPUs */
+#define FASTEST_LINK 40e9       /* pageable memory is staged, by the CPUs */
 #define CORE_FLOPS_PER_CYCLE 16 /* in double precision */
 
 static struct device devices[MOST_DEVICES];
@@ -31,12 +31,6 @@ int devices_gpu_count(void) { return gpus; }
 const char *devices_why_no_gpu(void) { return why_no_gpu; }
 const struct device *device_at(int index) { return &devices[index]; }
 const struct device *device_main_host(void) { return &devices[gpus]; }
-
-int devices_host_cores(void) {
-    int cores = 0;
-    for (int i = gpus; i < device_count; i++) cores += devices[i].info.cores;
-    return cores;
-}
 
 const struct device *device_of_node(unsigned node) {
     for (int i = 0; i < device_count; i++)
@@ -85,12 +79,20 @@ static void add_gpu(unsigned node, int64_t device_bytes) {
     }
 }
 
+static int allowed_cores(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+}
+
 static void describe_host(struct device *host) {
     char megahertz[32] = "2500";
     strcpy(host->info.name, "CPU"); // NOLINT(clang-analyzer-security.insecureAPI.strcpy)
     read_field(host->info.name, sizeof host->info.name, "/proc/cpuinfo", "model name");
     read_field(megahertz, sizeof megahertz, "/proc/cpuinfo", "cpu MHz");
     const double hertz = 1e6 * fmax(1000, (double)strtol(megahertz, NULL, 10));
+    /* A team that shares a core with a busy caller waits out a time slice at each barrier, which
+     * makes short tasks a hundred times slower. */
+    host->team = (int)most_of(1, least_of(host->info.cores, allowed_cores() - 1));
     host->flops = host->info.cores * hertz * CORE_FLOPS_PER_CYCLE;
     host->info.peak_gflops = 2e-9 * host->flops;
     host->bandwidth =
@@ -110,10 +112,7 @@ static int workers_at(unsigned node, enum starpu_worker_archtype kind) {
 
 /* A GPU's worker sleeps when it has no task, so a team may use its core too. */
 static int cores_of_only_host(const pld_config *config, int workers) {
-    cpu_set_t allowed;
-    if (config->cpus) return config->cpus;
-    if (getenv("STARPU_NCPU") || sched_getaffinity(0, sizeof allowed, &allowed)) return workers;
-    return CPU_COUNT(&allowed);
+    return config->cpus ? config->cpus : getenv("STARPU_NCPU") ? workers : allowed_cores();
 }
 
 pld_status devices_start(const pld_config *config, const char *no_gpu) {
@@ -135,8 +134,10 @@ pld_status devices_start(const pld_config *config, const char *no_gpu) {
     if (device_count == gpus)
         return error_set(PLD_E_CONFIG, "pld_init: StarPU was started without a CPU worker");
     for (int i = 0; i < device_count; i++) {
-        const double measured = 1e6 * starpu_transfer_bandwidth(devices[gpus].node, devices[i].node);
-        devices[i].link = i == gpus ? FASTEST_LINK : fmin(FASTEST_LINK, fmax(SLOWEST_LINK, 0.8 * measured));
+        const double measured =
+            1e6 * starpu_transfer_bandwidth(devices[gpus].node, devices[i].node);
+        devices[i].link =
+            i == gpus ? FASTEST_LINK : fmin(FASTEST_LINK, fmax(SLOWEST_LINK, 0.8 * measured));
     }
     if (gpus < config->gpus)
         return error_set(PLD_E_DEVICE, "pld_init: gpus (PLEIAD_GPUS) is %d, but %d can be used%s%s",

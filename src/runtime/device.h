@@ -12,6 +12,7 @@ struct device {
     pld_device info;  /* but for free_bytes */
     int index;        /* in the table */
     int slot;         /* among its process's devices */
+    int team;         /* threads in its usual OpenMP team */
     unsigned node;    /* StarPU's memory node */
     int64_t capacity; /* bytes that tiles may take */
     double bandwidth; /* of its memory, in bytes a second */
@@ -25,7 +26,6 @@ void devices_stop(void);
 
 int devices_count(void);
 int devices_gpu_count(void);
-int devices_host_cores(void);
 const char *devices_why_no_gpu(void);
 
 const struct device *device_at(int index);

@@ -46,7 +46,7 @@ static bool open_lane(struct lane *lane) {
 void gpu_copy_start(const struct device *gpu) {
     struct staging *staging = &stagings[gpu->slot];
     *staging = (struct staging){.lock = PTHREAD_MUTEX_INITIALIZER};
-    const int wanted = (int)least_of(MOST_LANES, devices_host_cores());
+    const int wanted = (int)least_of(MOST_LANES, device_main_host()->team);
     while (staging->lane_count < wanted && open_lane(&staging->lanes[staging->lane_count]))
         staging->lane_count++;
 #pragma omp parallel num_threads(wanted)

@@ -228,20 +228,20 @@ static starpu_ssize_t describe(void *interface, char *text, size_t size) {
     return snprintf(text, size, "T%" PRId64, tile_in(interface)->bytes);
 }
 
-static struct starpu_data_interface_ops interface_ops = {.name = "pleiad_tile",
-                                                         /* Taken once for the process: StarPU overruns its table if each start takes another. */
+static struct starpu_data_interface_ops interface_ops = {
+    .name = "pleiad_tile",
+    /* Taken once for the process: StarPU overruns its table if each start takes another. */
     .interfaceid = STARPU_UNKNOWN_INTERFACE_ID,
     .interface_size = sizeof(struct interface),
-                                                         .dontcache = 1, /* the pool does */
-                                                         .register_data_handle = register_handle,
-                                                         .unregister_data_handle =
-                                                             unregister_handle,
-                                                         .allocate_data_on_node = allocate_on_node,
-                                                         .free_data_on_node = free_on_node,
-                                                         .copy_methods = &copy_methods,
-                                                         .get_size = size_of,
-                                                         .footprint = footprint_of,
-                                                         .describe = describe};
+    .dontcache = 1, /* the pool does */
+    .register_data_handle = register_handle,
+    .unregister_data_handle = unregister_handle,
+    .allocate_data_on_node = allocate_on_node,
+    .free_data_on_node = free_on_node,
+    .copy_methods = &copy_methods,
+    .get_size = size_of,
+    .footprint = footprint_of,
+    .describe = describe};
 
 /* ---- Life */
 

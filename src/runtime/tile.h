@@ -29,7 +29,7 @@ struct tile {
     starpu_data_handle_t handle; /* NULL until the first */
     const struct device *owner;  /* where it was last written, or NULL: it is all zeros */
     uint32_t present;            /* a bit for the slot of each device that has it */
-    bool has_left_home; /* it has been written elsewhere */
+    bool has_left_home;          /* it has been written elsewhere */
     int64_t parcel_bytes;        /* that have moved in its stead since it last moved */
     pld_future overwriter;       /* the last operation that overwrote all of it */
 

@@ -119,10 +119,17 @@ static void widen(struct worker *leader) {
     pthread_setaffinity_np(leader->thread, sizeof cores, &cores);
 }
 
-static void prepare_copies(void *unused) {
+/* Making a team takes milliseconds, which a first task should not pay. */
+static void gather_team(void *unused) {
     (void)unused;
     const struct worker *worker = &workers[starpu_worker_get_id()];
-    if (is_leader(worker)) gpu_copy_start(worker->device);
+    if (!is_leader(worker)) return;
+    if (worker->device->info.is_gpu) {
+        gpu_copy_start(worker->device);
+        return;
+    }
+#pragma omp parallel num_threads(worker->device->team)
+    sched_yield();
 }
 
 static bool equip(struct worker *worker) {
@@ -152,7 +159,7 @@ pld_status workers_start(bool may_sleep) {
 
     starpu_execute_on_each_worker(note_thread, NULL, STARPU_CPU | STARPU_CUDA);
     for (int i = 0; i < devices_count(); i++) widen(worker_leading(device_at(i)));
-    if (devices_gpu_count()) starpu_execute_on_each_worker(prepare_copies, NULL, STARPU_CUDA);
+    starpu_execute_on_each_worker(gather_team, NULL, STARPU_CPU | STARPU_CUDA);
     if (may_sleep) hook = starpu_progression_hook_register(sleep_if_idle, NULL);
     return PLD_OK;
 }
