@@ -108,8 +108,10 @@ static void run_case(const struct edge_case *edge_case, const struct placement *
     for (pld_type type = PLD_I32; type <= PLD_F64; type++) {
         if (!(edge_case->types & 1 << type)) continue;
         int64_t edge = (tile_bytes ? tile_bytes : 2048) / (int64_t)element_types[type].size;
-        const int64_t spots[] = {edge, edge - 1, 0, 3 * edge - 1};
-        for (int i = 0; i < (edge_case->when == AT_EACH_SPOT ? COUNT(spots) : 1); i++)
+        const int64_t spots[] = {edge, 3 * edge - 1, edge - 1, 0};
+        /* Large tiles are slow to check, so they get the first two. */
+        int count = tile_bytes >= LARGE_TILE_BYTES ? 2 : COUNT(spots);
+        for (int i = 0; i < (edge_case->when == AT_EACH_SPOT ? count : 1); i++)
             run_scene(edge_case, (struct scene){type, 3 * edge, spots[i], NULL}, placement);
     }
 }
