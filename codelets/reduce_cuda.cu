@@ -5,14 +5,13 @@ using namespace skeleton;
 
 namespace {
 
-/* Measured on an H100. They are not taken from the device, so that all GPUs give the same bits. */
+/* Measured on an H100 and an H200. They are not taken from the device, so that all GPUs give the
+ * same bits. */
 constexpr int64_t ALONG_BLOCKS = 4096;  /* a grid with fewer cuts its lines */
-constexpr int64_t ACROSS_BLOCKS = 2048; /* likewise */
-constexpr int64_t ALONG_ROUNDS = 1;     /* of loads by each lane, before a line gets more lanes */
-constexpr int64_t ALONG_LANES = 2;      /* at least, to use a whole sector with each load */
-constexpr int64_t ACROSS_LANES = 16;    /* likewise */
-constexpr int64_t ACROSS_ROUNDS = 4;    /* of loads by each layer, before lines get more layers */
-constexpr int64_t SHORT_LINE = 4;       /* elements, up to which a thread takes several lines */
+constexpr int64_t ACROSS_BLOCKS = 1024; /* likewise */
+constexpr int64_t ROUNDS = 4;           /* of loads, which pay for combining through a block */
+constexpr int64_t ACROSS_LANES = 32;    /* at least, if there are lines for them */
+constexpr int64_t SHORT_LINE = 8;       /* elements, up to which a thread takes several lines */
 constexpr int64_t PACKED_LINE = 32;     /* elements, below which coalesced stores matter more */
 
 template <typename Op> struct DenseJob : Op {
@@ -58,48 +57,82 @@ struct FoldJob {
     __device__ void put(Index result, State state) const { sink_put(rule, &to, result, state); }
 };
 
+/* From sm_90 on, a fold is launched while the kernel before it still runs, and waits for it. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+__device__ void admit_fold() { cudaTriggerProgrammaticLaunchCompletion(); }
+__device__ void await_partials() { cudaGridDependencySynchronize(); }
+#else
+__device__ void admit_fold() {}
+__device__ void await_partials() {}
+#endif
+
 template <typename Job> __global__ __launch_bounds__(THREADS, 4) void along(Job job, Grid grid) {
+    admit_fold();
     reduce_along(job, grid);
 }
 
 template <typename Job> __global__ __launch_bounds__(THREADS, 4) void across(Job job, Grid grid) {
+    admit_fold();
     reduce_across(job, grid);
+}
+
+/* It is all latency, which a method chosen at run time would add to. */
+template <enum method METHOD>
+__global__ __launch_bounds__(THREADS) void fold(FoldJob job, Grid grid) {
+    job.rule.method = METHOD;
+    await_partials();
+    reduce_along(job, grid);
+}
+
+auto fold_for(enum method method) {
+    switch (method) {
+    case WRAPPING_SUM: return fold<WRAPPING_SUM>;
+    case WRAPPING_PRODUCT: return fold<WRAPPING_PRODUCT>;
+    case REAL_SUM: return fold<REAL_SUM>;
+    case REAL_PRODUCT: return fold<REAL_PRODUCT>;
+    case LEAST_KEY: return fold<LEAST_KEY>;
+    default: return fold<FIRST_LEAST_KEY>;
+    }
 }
 
 struct Plan {
     bool along;
-    int64_t lanes, blocks, segments;
+    int64_t lanes, blocks, segments = 1, segment_length = 0;
 
+    /* Into at most `wanted` segments, each a multiple of `unit` long. */
+    Plan &cut(int64_t length, int64_t wanted, int64_t unit) {
+        segment_length = most_of(divide_up(length, most_of(wanted, 1) * unit), 1) * unit;
+        segments = most_of(divide_up(length, segment_length), 1);
+        return *this;
+    }
     dim3 dimensions() const { return {unsigned(blocks), unsigned(segments)}; }
-    Grid grid(bool packed) const { return {__builtin_ctzll(lanes), packed}; }
+    Grid grid(bool packed) const { return {segment_length, __builtin_ctzll(lanes), packed}; }
 };
 
 int64_t lanes_for(int64_t n) { return power_of_two_from(least_of(n, THREADS)); }
 
-int64_t segments_for(const lines &x, int64_t wanted, int64_t stretch) {
-    return most_of(1, least_of(least_of(wanted, CHEAP_PARTIALS / x.count), x.length / stretch));
+int64_t segments_for(const lines &x, int64_t blocks, int64_t wanted_blocks) {
+    return least_of(divide_up(wanted_blocks, blocks), CHEAP_PARTIALS / x.count);
 }
 
 Plan plan_along(const lines &x, int64_t pack) {
-    const int64_t least = least_of(ALONG_LANES, x.length / (2 * pack));
-    const int64_t lanes =
-        lanes_for(most_of(least, divide_up(x.length, pack * LOADS * ALONG_ROUNDS)));
+    const int64_t rounds = x.length / (pack * LOADS);
+    const int64_t lanes = lanes_for(most_of(least_of(rounds, WARP), rounds / ROUNDS));
     const int64_t blocks = divide_up(x.count * lanes, THREADS);
-    return {true, lanes, blocks,
-            segments_for(x, divide_up(ALONG_BLOCKS, blocks), 2 * lanes * pack * LOADS)};
+    const int64_t segments = lanes < THREADS ? 1 : segments_for(x, blocks, ALONG_BLOCKS);
+    return Plan{true, lanes, blocks}.cut(x.length, segments, lanes * pack * LOADS * ROUNDS);
 }
 
 /* Layers within a block come before segments, which cost scratch and a launch. */
 Plan plan_across(const lines &x, int64_t pack) {
     const int64_t packs = divide_up(x.count, pack);
     int64_t lanes = lanes_for(packs);
-    while (lanes > ACROSS_LANES && packs / lanes < 4 * ACROSS_BLOCKS &&
-           x.length >= 2 * THREADS / lanes * LOADS * ACROSS_ROUNDS)
+    while (lanes > ACROSS_LANES && packs / lanes < ACROSS_BLOCKS &&
+           x.length >= 2 * THREADS / lanes * LOADS * ROUNDS)
         lanes /= 2;
     const int64_t blocks = divide_up(packs, lanes);
-    return {
-        false, lanes, blocks,
-        segments_for(x, divide_up(ACROSS_BLOCKS, blocks), THREADS / lanes * LOADS * ACROSS_ROUNDS)};
+    return Plan{false, lanes, blocks}.cut(x.length, segments_for(x, blocks, ACROSS_BLOCKS),
+                                          THREADS / lanes * LOADS * ROUNDS);
 }
 
 Plan plan_of(struct rule rule, const lines &x) {
@@ -122,12 +155,22 @@ void launch_fold(struct rule rule, const partial *partials, int64_t count, int64
                  const sink &to, partial *scratch, cudaStream_t stream) {
     if (count == 0) return;
     const int64_t lanes = lanes_for(divide_up(length, LOADS));
-    const int64_t segments = scratch ? least_of(length / (4 * THREADS * LOADS), FOLD_SCRATCH) : 1;
-    const bool cut = segments > 1;
-    const Plan plan = {true, lanes, divide_up(count * lanes, THREADS), cut ? segments : 1};
-    along<<<plan.dimensions(), THREADS, 0, stream>>>(
-        FoldJob{rule, count, length, partials, cut ? sink_into(scratch) : to}, plan.grid(true));
-    if (cut) launch_fold(rule, scratch, 1, segments, to, nullptr, stream);
+    const Plan plan = Plan{true, lanes, divide_up(count * lanes, THREADS)}.cut(
+        length, scratch ? FOLD_SCRATCH : 1, THREADS * LOADS * ROUNDS);
+    const bool cut = plan.segments > 1;
+
+    const auto kernel = fold_for(rule.method);
+    cudaFuncAttributes compiled = {};
+    cudaFuncGetAttributes(&compiled, kernel);
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch = {plan.dimensions(),        THREADS, 0, stream, &early,
+                                       compiled.ptxVersion >= 90};
+    cudaLaunchKernelEx(&launch, kernel,
+                       FoldJob{rule, count, length, partials, cut ? sink_into(scratch) : to},
+                       plan.grid(true));
+    if (cut) launch_fold(rule, scratch, 1, plan.segments, to, nullptr, stream);
 }
 
 size_t launch_lines_scratch(struct rule rule, const lines &x) {

@@ -51,6 +51,13 @@ SIMD_BODY void lane_set(struct lanes *lanes, int64_t lane, struct partial partia
     lanes->extra[lane] = partial.extra;
 }
 
+/* The bytes need not exist, so their address is not computed as a pointer. */
+SIMD_BODY void prefetch(const void *base, int64_t offset, int64_t bytes) {
+    for (int64_t byte = 0; byte < bytes; byte += CACHE_LINE)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + byte)));
+}
+
 SIMD_BODY void copy_strided(char *restrict to, int64_t to_stride, const char *restrict from,
                             int64_t from_stride, int64_t count, int64_t size) {
 #pragma GCC unroll 4
@@ -105,12 +112,11 @@ SIMD_BODY void sweep(struct rule rule, struct lanes *restrict lanes, const struc
                      const char *restrict data, int64_t pitch, int64_t length, int64_t first_row) {
     const int64_t size = (int64_t)type_size(rule.type), count = job->x.count * job->depth;
     const int64_t rows = length >> __builtin_ctzll(job->depth);
-    const bool stream = pitch == count && count * size * UNROLL <= PREFETCH_BYTES;
+    const bool stream =
+        data == job->x.data && pitch == count && count * size * UNROLL <= PREFETCH_BYTES;
     int64_t row = 0;
     for (; row + UNROLL <= rows; row += UNROLL) {
-        if (stream && (row + UNROLL) * pitch * size + PREFETCH_BYTES <= rows * pitch * size)
-            for (int64_t byte = 0; byte < UNROLL * pitch * size; byte += CACHE_LINE)
-                __builtin_prefetch(data + row * pitch * size + PREFETCH_BYTES + byte);
+        if (stream) prefetch(data, row * pitch * size + PREFETCH_BYTES, UNROLL * pitch * size);
         for (int64_t lane = 0; lane < count; lane++) {
             struct partial partial = lane_get(lanes, lane);
 #pragma GCC unroll 4

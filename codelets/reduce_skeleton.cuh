@@ -26,10 +26,11 @@ template <typename Element> struct alignas(16) Pack {
     Element elements[SIZE];
 };
 
-/* blockIdx.x picks lines. blockIdx.y picks a segment: every gridDim.y-th stretch of those lines. */
+/* blockIdx.x picks lines, and blockIdx.y one of their segments. */
 struct Grid {
-    int lane_bits; /* 2^lane_bits threads lie side by side in memory */
-    bool packed;   /* packs are contiguous and aligned in that direction */
+    Index segment_length; /* along memory, a multiple of a pack; no segment starts past the end */
+    int lane_bits;        /* 2^lane_bits threads lie side by side in memory */
+    bool packed;          /* packs are contiguous and aligned in that direction */
 };
 
 template <typename State> __device__ State shuffle_down(State state, int distance) {
@@ -108,23 +109,22 @@ template <typename Job> __device__ __forceinline__ void reduce_along(const Job &
     constexpr int SIZE = Pack<typename Job::Element>::SIZE;
     const int lanes = 1 << grid.lane_bits, lane = threadIdx.x & (lanes - 1);
     const Index line = (Index(blockIdx.x) * THREADS + threadIdx.x) >> grid.lane_bits;
-    const Index length = line < job.count ? job.length : 0;
-    const Index stretch = lanes * LOADS * SIZE, start = blockIdx.y * stretch;
+    const Index from = blockIdx.y * grid.segment_length, stretch = lanes * LOADS * SIZE;
+    const Index to = line < job.count ? min(job.length, from + grid.segment_length) : 0;
 
     auto state = job.identity();
     if (grid.packed) {
-        const Index end = length & -SIZE;
+        const Index end = to & -SIZE;
 #pragma unroll 1
-        for (Index i = start + lane * SIZE; i < end; i += gridDim.y * stretch)
+        for (Index i = from + lane * SIZE; i < end; i += stretch)
             state = take_packs(job, state, line, i, lanes * SIZE, int(min(end - i, stretch)));
 #pragma unroll 1
-        for (Index i = end + start + lane; i < length; i += lanes)
-            state = job.take(state, job.at(line, i), i);
+        for (Index i = end + lane; i < to; i += lanes) state = job.take(state, job.at(line, i), i);
     } else {
 #pragma unroll 1
-        for (Index i = start + lane; i < length; i += gridDim.y * stretch)
-            state = take_elements<LOADS * SIZE>(job, state, line, i, lanes,
-                                                int(min(length - i, stretch)));
+        for (Index i = from + lane; i < to; i += stretch)
+            state =
+                take_elements<LOADS * SIZE>(job, state, line, i, lanes, int(min(to - i, stretch)));
     }
     state = combine_in_block(job, job.leave(state, line), 1, lanes);
     if (lane == 0 && line < job.count) job.put(line * gridDim.y + blockIdx.y, state);
@@ -140,14 +140,15 @@ template <typename Job> __device__ __forceinline__ void reduce_across(const Job 
     const int spacing = grid.packed ? 1 : lanes;
     const Index line = Index(blockIdx.x) * (lanes * SIZE) + (grid.packed ? lane * SIZE : lane);
     const int lines_left = int(min(job.count - line, Index(lanes * SIZE)));
-    const Index length = lines_left > 0 ? job.length : 0, stretch = layers * LOADS;
+    const Index from = blockIdx.y * grid.segment_length, stretch = layers * LOADS;
+    const Index to = lines_left > 0 ? min(job.length, from + grid.segment_length) : 0;
 
     typename Job::State states[SIZE];
 #pragma unroll
     for (auto &state : states) state = job.identity();
 #pragma unroll 1
-    for (Index i = blockIdx.y * stretch + layer; i < length; i += gridDim.y * stretch) {
-        const int left = int(min(length - i, stretch));
+    for (Index i = from + layer; i < to; i += stretch) {
+        const int left = int(min(to - i, stretch));
         Pack packs[LOADS] = {};
         if (grid.packed) {
 #pragma unroll
