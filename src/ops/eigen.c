@@ -10,7 +10,7 @@
 /* For each element of the matrix: the work of one eigenvalue, and on a GPU the time of all the
  * passes, which follow one another however few eigenvalues are wanted. */
 #define FLOPS_PER_ELEMENT 250.0
-#define GPU_SECONDS_PER_ELEMENT 0.6e-6
+#define GPU_SECONDS_PER_ELEMENT 0.25e-6
 
 struct problem {
     struct view out, count, diagonal, off_diagonal;
