@@ -3,8 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wundef $(WERROR)
 OWN_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(builddir) -I$(srcdir)/include -I$(srcdir)/src \
 	-I$(srcdir)
-AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(CUDA_CPPFLAGS) $(HWY_CFLAGS) $(CHECK_CFLAGS) \
-	$(LAPACKE_CFLAGS)
+AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(CUDA_CPPFLAGS) \
+	$(HWY_CFLAGS) $(CHECK_CFLAGS) $(LAPACKE_CFLAGS)
 # Nothing reads errno or floating-point flags after arithmetic, and without them loops vectorise.
 AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
 	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS)
@@ -15,7 +15,11 @@ include_HEADERS = include/pleiad.h
 pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/pleiad/eigen.h \
 	include/pleiad/elementwise.h include/pleiad/file.h include/pleiad/future.h \
 	include/pleiad/reduce.h include/pleiad/runtime.h include/pleiad/sort.h \
+	include/pleiad/distribution.h include/pleiad/scatter.h \
 	include/pleiad/status.h include/pleiad/view.h
+if HAVE_MPI
+pkginclude_HEADERS += include/pleiad/mpi.h
+endif
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pleiad.pc
@@ -33,7 +37,7 @@ EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map Makefile
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
+libcore_la_LIBADD = $(MPI_LIBS) $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

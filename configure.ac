@@ -21,6 +21,7 @@ STARPU_CFLAGS=$(echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g')
 PKG_CHECK_VAR([STARPU_LIBDIR], [starpu-1.4], [libdir])
 PKG_CHECK_MODULES([HWY], [libhwy-contrib libhwy])
 PLEIAD_CUDA
+PLEIAD_MPI
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
@@ -34,4 +35,4 @@ AC_SUBST([NVCC_WERROR])
 
 AC_CONFIG_FILES([Makefile pleiad.pc])
 AC_OUTPUT
-AC_MSG_NOTICE([CUDA: $have_cuda${cuda_archs:+ ($cuda_archs)}; tests: $have_check; benchmark: $have_lapacke])
+AC_MSG_NOTICE([CUDA: $have_cuda${cuda_archs:+ ($cuda_archs)}; MPI: $have_mpi; tests: $have_check; benchmark: $have_lapacke])

@@ -30,3 +30,6 @@ libcore_la_SOURCES += codelets/eigen.h codelets/eigen.c codelets/eigen_bisect.h 
 if HAVE_CUDA
 libcore_la_SOURCES += codelets/eigen_cuda.cu
 endif
+
+# Scattering and splitters
+libcore_la_SOURCES += codelets/scatter.h codelets/split.h

@@ -26,7 +26,7 @@ pld_array pld_scalar(pld_type type);
 pld_array pld_vector(pld_type type, int64_t length);
 pld_array pld_matrix(pld_type type, int64_t rows, int64_t columns, pld_layout layout);
 
-/* A new dense array with the model's shape and layout, and its type or `type`. */
+/* A new dense array with the model's shape, layout and distribution, and its type or `type`. */
 pld_array pld_like(pld_array model);
 pld_array pld_like_as(pld_array model, pld_type type);
 

@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 /* A device is a memory and the workers beside it. GPUs come first, in CUDA's order, then host
- * memories. */
+ * memories. In a cluster every rank sees the same list of all devices, each kind in rank order. */
 typedef struct {
     char name[128];
     bool is_gpu;
@@ -37,7 +37,7 @@ typedef struct {
 
 pld_place pld_anywhere(void);    /* the default: data moves once that pays */
 pld_place pld_cpus(int threads); /* 0: as many as help; 1: sequential */
-pld_place pld_gpus(int count);   /* needs `count` GPUs (0: any), and runs on one of them */
+pld_place pld_gpus(int count);   /* 0: as many as help. Arrays first used here are split so. */
 pld_place pld_on_device(int device);
 
 /* Sets the placement of this thread's later calls, and returns the previous one. */

@@ -15,7 +15,7 @@ enum { PLD_NONE = -1 };
 typedef struct {
     int cpus;             /* cores to use */
     int gpus;             /* GPUs to use; PLD_NONE (PLEIAD_GPUS=0) for none */
-    int cluster;          /* 0 or PLD_NONE: one process. Spanning MPI ranks (1) is refused. */
+    int cluster;          /* 1: span MPI_COMM_WORLD; PLD_NONE (PLEIAD_CLUSTER=0): never */
     int64_t tile_bytes;   /* largest tile, but never less than a row */
     int64_t device_bytes; /* cap on the memory used for arrays and workspace on each GPU */
     const char *trace;    /* folder that receives StarPU's FxT trace */
@@ -35,7 +35,7 @@ pld_status pld_shutdown(void);
 /* "MAJOR.MINOR.PATCH" of the library that is loaded. */
 const char *pld_version(void);
 
-/* This process's place among those that run the program: 0 of 1. */
+/* This process's place among those that run the program; 0 of 1 outside a cluster. */
 int pld_rank(void);
 int pld_rank_count(void);
 
@@ -47,7 +47,7 @@ typedef struct {
     int64_t reserved[16];
 } pld_counters;
 
-/* What has run and moved since pld_init. Does not wait. */
+/* What has run and moved on this rank since pld_init. Does not wait. */
 pld_status pld_get_counters(pld_counters *counters);
 
 #ifdef __cplusplus
