@@ -32,4 +32,8 @@ libcore_la_SOURCES += codelets/eigen_cuda.cu
 endif
 
 # Scattering and splitters
-libcore_la_SOURCES += codelets/scatter.h codelets/split.h
+libcore_la_SOURCES += codelets/scatter.h codelets/scatter.c codelets/scatter_bins.h \
+	codelets/split.h codelets/split.c codelets/split_rounds.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/scatter_cuda.cu codelets/split_cuda.cu
+endif
