@@ -1,27 +1,43 @@
 libcore_la_SOURCES += \
 	src/runtime/calibration.c src/runtime/calibration.h src/runtime/callbacks.c \
-	src/runtime/callbacks.h src/runtime/clock.h src/runtime/config.c src/runtime/config.h \
-	src/runtime/cost.c src/runtime/cost.h src/runtime/counters.c src/runtime/counters.h \
-	src/runtime/device.c src/runtime/device.h src/runtime/engine.c src/runtime/engine.h \
-	src/runtime/error.c src/runtime/error.h src/runtime/fault.c src/runtime/fault.h \
-	src/runtime/future.c src/runtime/future.h src/runtime/gpu.h src/runtime/operation.c \
-	src/runtime/operation.h src/runtime/pages.c src/runtime/pages.h src/runtime/place.c \
-	src/runtime/place.h src/runtime/pool.c src/runtime/pool.h src/runtime/runtime.c \
-	src/runtime/runtime.h src/runtime/task.c src/runtime/task.h src/runtime/throttle.c \
-	src/runtime/throttle.h src/runtime/tile.c src/runtime/tile.h src/runtime/transfer.c \
-	src/runtime/transfer.h src/runtime/workers.c src/runtime/workers.h
+	src/runtime/callbacks.h src/runtime/clock.h src/runtime/cluster.c src/runtime/cluster.h \
+	src/runtime/config.c src/runtime/config.h src/runtime/cost.c src/runtime/cost.h \
+	src/runtime/counters.c src/runtime/counters.h src/runtime/device.c src/runtime/device.h \
+	src/runtime/engine.c src/runtime/engine.h src/runtime/environment.c \
+	src/runtime/environment.h src/runtime/error.c src/runtime/error.h src/runtime/fault.c \
+	src/runtime/fault.h src/runtime/future.c src/runtime/future.h src/runtime/gpu.h \
+	src/runtime/hash.h src/runtime/message.c src/runtime/message.h src/runtime/neighbours.c \
+	src/runtime/neighbours.h src/runtime/operation.c src/runtime/operation.h \
+	src/runtime/pages.c src/runtime/pages.h src/runtime/place.c src/runtime/place.h \
+	src/runtime/pool.c src/runtime/pool.h src/runtime/ranks.h src/runtime/runtime.c \
+	src/runtime/runtime.h src/runtime/survey.c src/runtime/survey.h src/runtime/task.c \
+	src/runtime/task.h src/runtime/throttle.c src/runtime/throttle.h src/runtime/tile.c \
+	src/runtime/tile.h src/runtime/transfer.c src/runtime/transfer.h src/runtime/workers.c \
+	src/runtime/workers.h
 if HAVE_CUDA
 libcore_la_SOURCES += src/runtime/gpu_copy.c src/runtime/gpu_cuda.c src/runtime/gpu_cuda.h
 else
 libcore_la_SOURCES += src/runtime/gpu_none.c
 endif
+if HAVE_MPI
+libcore_la_SOURCES += src/runtime/ranks_mpi.c
+else
+libcore_la_SOURCES += src/runtime/ranks_none.c
+endif
 
 libcore_la_SOURCES += \
-	src/array/array.c src/array/array.h src/array/call.c src/array/call.h src/array/create.c \
-	src/array/create.h src/array/csr.c src/array/csr.h src/array/derive.c src/array/files.h \
-	src/array/fold.c src/array/fold.h src/array/host.c src/array/host.h src/array/lifetime.c \
-	src/array/lifetime.h src/array/map.c src/array/map.h src/array/piece.c src/array/piece.h \
-	src/array/placement.c src/array/placement.h src/array/sparse.c src/array/sparse.h \
-	src/array/table.c src/array/view.c src/array/view.h src/array/wrap.c src/array/wrap.h
+	src/array/array.c src/array/array.h src/array/bands.c src/array/bands.h src/array/call.c \
+	src/array/call.h src/array/combine.c src/array/combine.h src/array/create.c \
+	src/array/create.h src/array/csr.c src/array/csr.h src/array/derive.c \
+	src/array/distribute.c src/array/distribute.h src/array/exchange.c src/array/exchange.h \
+	src/array/files.h src/array/fold.c src/array/fold.h src/array/host.c src/array/host.h \
+	src/array/lifetime.c src/array/lifetime.h src/array/local.c src/array/local.h \
+	src/array/map.c src/array/map.h src/array/parcel.c src/array/parcel.h src/array/piece.c \
+	src/array/piece.h src/array/placement.c src/array/placement.h src/array/scatter.c \
+	src/array/scatter.h src/array/sparse.c src/array/sparse.h src/array/sparse_create.c \
+	src/array/spread.c src/array/spread.h src/array/table.c src/array/temporary.c \
+	src/array/view.c src/array/view.h src/array/wrap.c src/array/wrap.h
 
-libcore_la_SOURCES += src/ops/eigen.c src/ops/elementwise.c src/ops/reduce.c src/ops/sort.c
+libcore_la_SOURCES += \
+	src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c src/ops/reduce.c \
+	src/ops/reducer.h src/ops/scatter.c src/ops/sort.c

@@ -18,7 +18,8 @@ typedef struct {
     int rank;
     int cores;                       /* CPU cores in use, or a GPU's multiprocessors */
     int cuda_ordinal;                /* -1 for a host memory */
-    int64_t total_bytes, free_bytes; /* within device_bytes; pooled memory counts as free */
+    int64_t total_bytes, free_bytes; /* within device_bytes; pooled memory counts as free.
+                                      * Another rank's is as at pld_init. */
     double peak_gflops;              /* single precision, estimated from cores and clock */
     int64_t reserved[8];
 } pld_device;

@@ -36,19 +36,22 @@ int64_t array_tile_limit(int64_t bytes) {
     return limit;
 }
 
-static struct tile *new_tile(const struct array *array, int64_t first_line, int64_t lines) {
+static struct tile *new_tile(const struct array *array, struct share cut, int64_t lines) {
     const int64_t size = (int64_t)type_size(array->type), width = array->width * size;
     const struct tile_shape packed = {lines * width, 1, lines * width};
     const struct tile_shape spaced = {width, lines, array->leading * size};
     const struct wrapping *wrapping = array->wrapping;
     struct tile *tile =
         tile_new(array->leading == array->width ? packed : spaced, wrapping ? wrapping->home : NULL,
-                 wrapping ? wrapping->data + first_line * spaced.pitch : NULL);
-    if (tile) tile->temporary = array->temporary;
+                 wrapping ? wrapping->data + cut.first * spaced.pitch : NULL);
+    if (!tile) return NULL;
+    tile->temporary = array->temporary;
+    tile->keeper = cut.device;
+    tile->is_everywhere = wrapping || spread_is_copy(array->spread);
     return tile;
 }
 
-static void drop_tiles(struct array *array, struct operation *freer) {
+void array_drop_tiles(struct array *array, struct operation *freer) {
     for (int64_t i = 0; i < array->tile_count; i++) tile_free(array->tiles[i], freer);
     free(array->tiles);
     free(array->bounds);
@@ -58,16 +61,15 @@ static void drop_tiles(struct array *array, struct operation *freer) {
 }
 
 bool array_cut(struct operation *operation, struct array *array, int64_t count,
-               const int64_t *first_lines) {
+               const struct share *cuts) {
     array->tiles = malloc(((size_t)count + 1) * sizeof(struct tile *));
     array->bounds = malloc(((size_t)count + 1) * sizeof *array->bounds);
     bool made = array->tiles && array->bounds;
     for (int64_t i = 0; i < count && made; i++) {
-        const int64_t first = first_lines[i],
-                      end = i + 1 < count ? first_lines[i + 1] : array->lines;
+        const int64_t first = cuts[i].first, end = i + 1 < count ? cuts[i + 1].first : array->lines;
         if (first == end) continue;
         array->bounds[array->tile_count] = first * array->leading;
-        array->tiles[array->tile_count] = new_tile(array, first, end - first);
+        array->tiles[array->tile_count] = new_tile(array, cuts[i], end - first);
         made = array->tiles[array->tile_count] != NULL;
         array->tile_count += made;
     }
@@ -75,26 +77,39 @@ bool array_cut(struct operation *operation, struct array *array, int64_t count,
         array->bounds[array->tile_count] = array->lines * array->leading;
         return true;
     }
-    drop_tiles(array, NULL);
+    array_drop_tiles(array, NULL);
     operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
     return false;
 }
 
+/* Fills in `cuts` unless it is NULL, and returns their number. */
+static int64_t find_cuts(struct share *cuts, const struct array *array) {
+    const struct spread *spread = array->spread;
+    const int64_t line_bytes = array->leading * (int64_t)type_size(array->type);
+    int64_t count = 0;
+    for (int part = 0; part < spread_parts(spread); part++) {
+        const int64_t from = spread->shares[part].first, to = spread_end(spread, part);
+        int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit((to - from) * line_bytes);
+        if (array->wrapping && array->wrapping->is_pinned)
+            limit = least_of(limit, PIPELINE_TILE_BYTES);
+        const int64_t lines = most_of(1, least_of(to - from, limit / line_bytes));
+        for (int64_t first = from; first < to; first += lines, count++)
+            if (cuts) cuts[count] = (struct share){spread->shares[part].device, first};
+    }
+    return count;
+}
+
 bool array_settle(struct operation *operation, struct array *array) {
     if (array->bounds || !array->lines || !array->width) return true;
-    const int64_t line_bytes = array->leading * (int64_t)type_size(array->type);
-    int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit(array->lines * line_bytes);
-    if (array->wrapping && array->wrapping->is_pinned) limit = least_of(limit, PIPELINE_TILE_BYTES);
-
-    const int64_t lines = most_of(1, limit / line_bytes), count = divide_up(array->lines, lines);
-    int64_t *first_lines = malloc((size_t)count * sizeof *first_lines);
-    if (!first_lines) {
+    const int64_t count = find_cuts(NULL, array);
+    struct share *cuts = calloc((size_t)count + 1, sizeof *cuts);
+    if (!cuts) {
         operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
         return false;
     }
-    for (int64_t i = 0; i < count; i++) first_lines[i] = i * lines;
-    const bool made = array_cut(operation, array, count, first_lines);
-    free(first_lines);
+    find_cuts(cuts, array);
+    const bool made = array_cut(operation, array, count, cuts);
+    free(cuts);
     return made;
 }
 
@@ -109,7 +124,8 @@ int64_t array_tile_at(const struct array *array, int64_t offset) {
 
 static void destroy_storage(struct array *array, struct operation *freer) {
     if (!array) return;
-    drop_tiles(array, freer);
+    array_drop_tiles(array, freer);
+    free(array->spread);
     free(array);
 }
 
@@ -117,7 +133,11 @@ void array_destroy(struct array *array, struct operation *freer) {
     if (array->sparsity) {
         destroy_storage(array->sparsity->columns, freer);
         destroy_storage(array->sparsity->starts, freer);
+        bands_free(&array->sparsity->bands);
+        free(array->sparsity->row_starts);
         free(array->sparsity);
     }
+    for (struct array *copy; (copy = array->copies); destroy_storage(copy, freer))
+        array->copies = copy->next;
     destroy_storage(array, freer);
 }

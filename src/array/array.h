@@ -3,6 +3,7 @@
 #ifndef ARRAY_ARRAY_H
 #define ARRAY_ARRAY_H
 
+#include "array/spread.h"
 #include "runtime/tile.h"
 
 #include <pleiad/array.h>
@@ -18,6 +19,9 @@ struct array {
     struct tile **tiles;
     int64_t *bounds;
     bool in_one_tile;
+    struct spread *spread;   /* NULL until it is distributed or used */
+    _Atomic pld_spread kind; /* the spread's, for those without runtime_lock */
+    struct array *copies;    /* private ones, still to be merged; see combine.h */
 
     struct operation *mark; /* a refusal; failures at run time mark tiles */
     bool damaged;           /* the refusal came after a part had been overwritten */
@@ -28,18 +32,19 @@ struct array {
 
     /* A temporary array belongs to one call, and is not in the table. */
     bool temporary;
-    struct array *next_temporary;
+    struct array *next, **back; /* in its list */
     uint32_t slot;
     uint64_t generation;
 };
 
 /* Without memory, these refuse the operation and return NULL or false. */
 struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width);
-bool array_settle(struct operation *operation, struct array *array);
+bool array_settle(struct operation *operation, struct array *array); /* by its spread */
 
 /* Settles it with tiles that start at these lines, ascending from 0. Repeats are skipped. */
 bool array_cut(struct operation *operation, struct array *array, int64_t count,
-               const int64_t *first_lines);
+               const struct share *cuts);
+void array_drop_tiles(struct array *array, struct operation *freer);
 
 /* The most bytes that a tile of an array of this size should have. */
 int64_t array_tile_limit(int64_t bytes);
@@ -53,6 +58,7 @@ void array_destroy(struct array *array, struct operation *freer);
 bool table_add(struct operation *operation, struct array *array);
 void table_remove(const struct array *array);
 struct array *table_find(uint32_t slot, uint64_t generation); /* NULL if it has been freed */
+pld_spread table_spread_of(uint32_t slot, uint64_t generation);
 void table_each(void (*visit)(struct array *));
 void table_clear(void); /* when it is empty */
 

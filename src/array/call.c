@@ -1,15 +1,76 @@
 #include "array/call.h"
 
+#include "array/combine.h"
+#include "array/parcel.h"
+#include "runtime/callbacks.h"
+#include "runtime/cluster.h"
 #include "runtime/runtime.h"
 
-struct call call_begin(const char *name) {
+static void refuse_as(struct call *call, struct cause *cause) {
+    if (!call_ok(call)) return;
+    operation_inherit(call->operation, cause);
+    call->operation->refused = true;
+}
+
+struct call call_inner(const char *name) {
+    return (struct call){.operation = operation_begin(name),
+                         .allowance = {.cpus = true, .gpus = true}};
+}
+
+struct call call_begin_alone(const char *name) {
     runtime_lock();
-    return (struct call){.operation = operation_begin(name)};
+    struct call call = call_inner(name);
+    call.allowance = place_allowance(NULL);
+    call.floats = !in_cluster();
+    call.is_alone = true;
+    return call;
+}
+
+struct call call_begin_regardless(const char *name) {
+    struct call call = call_begin_alone(name);
+    call.is_alone = call.is_astray = in_cluster() && callbacks_on_this_thread();
+    CALL_REQUIRE(&call, !call.is_astray,
+                 "in a cluster a callback may not call it, since all ranks must make their calls "
+                 "in one order");
+    if (call.is_alone) return call;
+    const struct allowance *allowance = &call.allowance;
+    cluster_note_call(name);
+    call_note(&call, allowance->cpus + 2 * allowance->gpus + 4 * (int64_t)allowance->gpu_count);
+    call_note(&call, allowance->only ? allowance->only->index : -1);
+    return call;
+}
+
+struct call call_begin(const char *name) {
+    struct call call = call_begin_regardless(name);
+    if (cluster_divergence()) refuse_as(&call, cluster_divergence());
+    call.is_astray = call.is_astray || cluster_divergence();
+    return call;
+}
+
+void call_note(const struct call *call, int64_t argument) {
+    if (!call->is_alone) cluster_note(&argument, sizeof argument);
+}
+
+void call_note_spread(const struct call *call, const struct spread *spread) {
+    if (!spread || !in_cluster()) return;
+    call_note(call, 8 * spread->kind + (spread->combines ? 1 + spread->combine : 0));
+    for (int i = 0; i < spread->count; i++) {
+        call_note(call, spread->shares[i].device->index);
+        call_note(call, spread->shares[i].first);
+    }
+}
+
+pld_future call_close(struct call *call) {
+    while (call->temporaries) call_drop(call, &(struct view){.array = call->temporaries});
+    return operation_release(call->operation);
 }
 
 pld_future call_end(struct call *call) {
-    for (int i = 0; i < call->output_count; i++) {
+    for (int i = 0; i < call->output_count && !call->is_alone; i++) {
         struct array *array = call->outputs[i].array;
+        /* After a small write, a copy's other devices fetch its tiles when they next need them. */
+        if (call_ok(call) && call->outputs[i].is_broad && spread_is_copy(array->spread))
+            parcel_publish_all(call, array);
         if (!call_ok(call)) {
             array->mark = call->operation;
             array->damaged = array->damaged || call->has_written;
@@ -18,20 +79,32 @@ pld_future call_end(struct call *call) {
             array->damaged = false;
         }
     }
-    while (call->temporaries) call_drop(call, &(struct view){.array = call->temporaries});
+    call_note(call, call_ok(call));
+    const pld_future future = call_close(call);
     runtime_unlock();
-    return operation_release(call->operation);
+    return future;
 }
 
-static void refuse_as(struct call *call, struct cause *cause) {
-    if (!call_ok(call)) return;
-    operation_inherit(call->operation, cause);
-    call->operation->refused = true;
+static void note_view(const struct call *call, const struct view *view) {
+    if (!in_cluster()) return;
+    call_note(call, view->array ? view->slot : 0);
+    if (call->takes_local) return;
+    const int64_t words[] = {view->kind,         view->type,
+                             view->with_zeros,   view->offset,
+                             view->extent[ROWS], view->extent[COLUMNS],
+                             view->stride[ROWS], view->stride[COLUMNS],
+                             view->value.i64};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) call_note(call, words[i]);
 }
 
-struct view call_lookup(struct call *call, const char *name, pld_array array) {
+struct view call_peek(struct call *call, const char *name, pld_array array) {
     struct view view = view_of(array);
     view.array = view.generation ? table_find(view.slot, view.generation) : NULL;
+    CALL_REQUIRE(call, !view.is_local || call->takes_local || call->is_alone,
+                 "%s comes from pld_local, which is only for pld_write_local and pld_read_local",
+                 name);
+    if (!view.is_local) note_view(call, &view);
+    if (view.array && view.array->kind != PLD_AUTOMATIC) call->floats = false;
     if (view.array && view.kind != VIEW_FAILED) return view;
     struct cause *cause;
     const char *fault = view_fault(&view, &cause);
@@ -40,25 +113,52 @@ struct view call_lookup(struct call *call, const char *name, pld_array array) {
     return view;
 }
 
-static void settle(struct call *call, const struct view *view) {
-    if (call_ok(call) && view->array) array_settle(call->operation, view->array);
+struct view call_lookup(struct call *call, const char *name, pld_array array) {
+    const struct view view = call_peek(call, name, array);
+    if (view.array && !call->is_alone) combine_settle(view.array);
+    return view;
+}
+
+void call_require_unmarked(struct call *call, const struct view *view) {
+    if (view->array && view->array->mark) refuse_as(call, view->array->mark->cause);
+}
+
+/* An array first used beside one that is split is split alike, so that nothing has to move. */
+void call_settle(struct call *call, const struct view *view) {
+    struct array *array = view->array;
+    if (!call_ok(call) || !array) return;
+    if (!array->spread && call->model && call->model->lines == array->lines) {
+        array->spread = spread_clone(call->operation, call->model);
+        if (array->spread) array->spread->kind = PLD_AUTOMATIC;
+    } else if (!array->spread) {
+        const int64_t bytes = array->lines * array->width * (int64_t)type_size(array->type);
+        array->spread =
+            spread_automatic(call->operation, &call->allowance, array->lines, bytes, NULL);
+    }
+    if (!array->spread || !array_settle(call->operation, array)) return;
+    if (!call->takes_local && !array->temporary) call_note_spread(call, array->spread);
+    if (!call->model && !array->temporary && array->spread->count > 1 &&
+        !spread_is_copy(array->spread))
+        call->model = array->spread;
 }
 
 struct view call_input(struct call *call, const char *name, pld_array array) {
     const struct view view = call_lookup(call, name, array);
-    if (view.array && view.array->mark) refuse_as(call, view.array->mark->cause);
-    settle(call, &view);
+    call_require_unmarked(call, &view);
+    call_settle(call, &view);
     return view;
 }
 
 static struct view written(struct call *call, const char *name, struct view view, bool is_read) {
+    if (is_read) call_require_unmarked(call, &view);
     CALL_REQUIRE(call, view.kind != VIEW_SPARSE,
                  "%s is a sparse matrix, of which only pld_values can be written", name);
     CALL_REQUIRE(call, view.kind == VIEW_DENSE, "%s is a constant, and cannot be written", name);
     if (view.array)
-        call->outputs[call->output_count++] =
-            (struct call_output){view.array, call_ok(call) && !is_read && view_covers_array(&view)};
-    settle(call, &view);
+        call->outputs[call->output_count++] = (struct call_output){
+            view.array, call_ok(call) && !is_read && view_covers_array(&view),
+            call_ok(call) && view_size(&view) >= view.array->lines * view.array->width / 4};
+    call_settle(call, &view);
     return view;
 }
 
@@ -67,7 +167,16 @@ struct view call_output(struct call *call, const char *name, pld_array array) {
 }
 
 struct view call_update(struct call *call, const char *name, pld_array array) {
-    return written(call, name, call_input(call, name, array), true);
+    return written(call, name, call_lookup(call, name, array), true);
+}
+
+struct view call_accumulate(struct call *call, const char *name, pld_array array,
+                            enum reduction reduction, bool *defers) {
+    const struct view view = call_peek(call, name, array);
+    const struct spread *spread = view.array ? view.array->spread : NULL;
+    *defers = spread && spread->combines && spread->combine == reduction && !view.is_derived;
+    if (view.array && !*defers && !call->is_alone) combine_settle(view.array);
+    return written(call, name, view, true);
 }
 
 void call_require_dimensions(struct call *call, const char *name, const struct view *view,
@@ -75,35 +184,4 @@ void call_require_dimensions(struct call *call, const char *name, const struct v
     static const char *const kinds[] = {"scalar", "vector", "matrix"};
     CALL_REQUIRE(call, view->dimensions == dimensions, "%s must be a %s, but %s", name,
                  kinds[dimensions], view_shape(view).text);
-}
-
-struct view call_temporary(struct call *call, pld_type type, const struct view *model,
-                           enum tiling tiling) {
-    const int64_t rows = model->extent[ROWS], columns = model->extent[COLUMNS];
-    const bool by_rows = model->layout != PLD_COLUMN_MAJOR;
-    struct array *array = call_ok(call) ? array_new(call->operation, type, by_rows ? rows : columns,
-                                                    by_rows ? columns : rows)
-                                        : NULL;
-    if (!array) return (struct view){.type = (uint8_t)type};
-    array->temporary = true;
-    array->in_one_tile = tiling == IN_ONE_TILE;
-    array->next_temporary = call->temporaries;
-    call->temporaries = array;
-    array_settle(call->operation, array);
-    return view_of_array(array, model->dimensions, rows, columns,
-                         by_rows ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR);
-}
-
-struct view call_temporary_vector(struct call *call, pld_type type, int64_t length,
-                                  enum tiling tiling) {
-    return call_temporary(call, type, &(struct view){.dimensions = 1, .extent = {length, 1}},
-                          tiling);
-}
-
-void call_drop(struct call *call, const struct view *temporary) {
-    struct array **place = &call->temporaries;
-    while (*place && *place != temporary->array) place = &(*place)->next_temporary;
-    if (!*place) return;
-    *place = temporary->array->next_temporary;
-    array_destroy(temporary->array, NULL);
 }

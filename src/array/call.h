@@ -6,19 +6,26 @@
 
 #include "array/view.h"
 #include "runtime/cost.h"
+#include "runtime/place.h"
 
 enum { CALL_MOST_OUTPUTS = 4 };
 
 struct call {
     struct operation *operation;
-    const struct device *device; /* where it runs, once placed */
-    int threads;                 /* at most; 0: as many as help */
+    struct allowance allowance;
+    const struct device *device; /* once placed: where work runs that has no owner */
+    bool floats;                 /* no operand is distributed, so data follows the work */
+    const struct spread *model;  /* of an operand, for those first used here */
+
+    bool is_alone;    /* other ranks may not be making it, so it must not affect them */
+    bool is_astray;   /* refused, because the ranks are out of step or it comes from a callback */
+    bool takes_local; /* its operand differs from rank to rank */
 
     bool has_written; /* a task that writes an output has been submitted */
     int output_count;
     struct call_output {
         struct array *array;
-        bool is_renewed;
+        bool is_renewed, is_broad; /* all of it is overwritten; much of it is written */
     } outputs[CALL_MOST_OUTPUTS];
     struct array *temporaries;
 };
@@ -27,6 +34,18 @@ struct call {
  * marks of those that it overwrites whole. */
 struct call call_begin(const char *name);
 pld_future call_end(struct call *call);
+
+/* A call that submits nothing; and one that only lets go of things, which works in any state. */
+struct call call_begin_alone(const char *name);
+struct call call_begin_regardless(const char *name);
+
+/* An operation of the library's own, inside runtime_lock. It runs where the data lives. */
+struct call call_inner(const char *name);
+pld_future call_close(struct call *call);
+
+/* Adds an argument to what the ranks compare. Operands are added already. */
+void call_note(const struct call *call, int64_t argument);
+void call_note_spread(const struct call *call, const struct spread *spread);
 
 static inline bool call_ok(const struct call *call) { return !call->operation->refused; }
 
@@ -43,21 +62,35 @@ struct view call_input(struct call *call, const char *name, pld_array array);
 struct view call_output(struct call *call, const char *name, pld_array array);
 struct view call_update(struct call *call, const char *name, pld_array array);
 
-/* An operand whose values do not matter. Its array is not settled. */
+/* call_update for a reduction into the operand. `defers` says whether it is all of a PLD_COPY that
+ * combines so, whose private copies are then left as they are. */
+struct view call_accumulate(struct call *call, const char *name, pld_array array,
+                            enum reduction reduction, bool *defers);
+
+/* The steps of the above. A peek only finds the array; a look-up also merges its private copies. */
+struct view call_peek(struct call *call, const char *name, pld_array array);
 struct view call_lookup(struct call *call, const char *name, pld_array array);
+void call_require_unmarked(struct call *call, const struct view *view);
+void call_settle(struct call *call, const struct view *view);
 
 /* Refuses the call unless the view has this many dimensions. */
 void call_require_dimensions(struct call *call, const char *name, const struct view *view,
                              int dimensions);
 
-/* A packed array that is freed after the call's work, with the model's shape, or as a vector. */
-enum tiling { TILED_AS_USUAL, IN_ONE_TILE };
+/* A packed array that is freed after the call's work, with the model's shape, or as a vector. It is
+ * one tile at a device; or if that is NULL, cut like the model, or else as any new array would be.
+ */
 struct view call_temporary(struct call *call, pld_type type, const struct view *model,
-                           enum tiling tiling);
+                           const struct device *at);
 struct view call_temporary_vector(struct call *call, pld_type type, int64_t length,
-                                  enum tiling tiling);
+                                  const struct device *at);
 
-/* Frees a temporary array before the call ends, so that the throttle counts it. */
+/* A temporary vector with this spread, which it then owns. */
+struct view call_temporary_spread(struct call *call, pld_type type, struct spread *spread);
+
+/* Frees a temporary array before the call ends, so that the throttle counts it; or takes it over.
+ */
 void call_drop(struct call *call, const struct view *temporary);
+struct array *call_keep(struct call *call, const struct view *temporary);
 
 #endif

@@ -14,6 +14,9 @@ struct shape {
 /* Refuses the call for a bad type, layout or extent. */
 void create_check(struct call *call, const struct shape *shape);
 
+/* The same, and for a dense array that no memory could hold. */
+void create_check_room(struct call *call, const struct shape *shape);
+
 /* Checks the shape, and makes dense storage for it. NULL once the call is refused. */
 struct array *create_storage(struct call *call, const struct shape *shape);
 

@@ -2,6 +2,7 @@
 #ifndef ARRAY_FILES_H
 #define ARRAY_FILES_H
 
+#include "runtime/cluster.h"
 #include "runtime/future.h"
 
 #include <pleiad/array.h>
@@ -13,13 +14,6 @@ pld_array array_failure(const char *call, pld_status status, const char *format,
 
 /* What pld_check returns, but tells nobody. */
 pld_status array_status(pld_array array);
-
-/* Collective in a cluster: the status of the lowest rank whose `status` is a failure, with that
- * rank's pld_error as this thread's message; or PLD_OK. In one process it returns `status`. */
-pld_status ranks_agree(pld_status status);
-
-/* Collective: rank 0's bytes, on every rank. Fails only if the ranks' calls have differed. */
-pld_status ranks_broadcast(void *data, size_t bytes);
 
 bool array_is_sparse(pld_array array);
 

@@ -7,7 +7,7 @@
 #include "array/wrap.h"
 #include "codelets/convert.h"
 #include "runtime/gpu.h"
-#include "runtime/place.h"
+#include "runtime/ranks.h"
 #include "runtime/transfer.h"
 
 #include <inttypes.h>
@@ -57,85 +57,90 @@ static bool is_scattered(const struct view *view) {
 }
 
 /* A read goes to where each tile is, and prefers the host. */
-static const struct device *reader_of(const struct tile *tile) {
-    for (int i = devices_gpu_count(); i < devices_count(); i++)
-        if (tile_is_at(tile, device_at(i))) return device_at(i);
-    return tile->owner;
+static const struct device *reader_of(const struct tile *tile, int rank) {
+    if (rank != ranks_own()) return device_host_of(rank);
+    for (int slot = local_gpu_count(); slot < local_count(); slot++)
+        if (tile->owner && tile_is_at(tile, local_device(slot))) return local_device(slot);
+    const bool is_here = !tile->keeper || device_is_local(tile->keeper);
+    if (tile->owner && (is_here || tile->is_everywhere)) return tile->owner;
+    return is_here && tile->keeper ? tile->keeper : device_main_host();
 }
 
-static void submit_passage(struct call *call, const struct view *view, struct piece piece,
-                           char *memory, bool is_write) {
+static void submit_passage(struct call *call, const struct device *device, const struct view *view,
+                           struct piece piece, char *memory, bool is_write) {
     const bool by_rows = view->layout == PLD_ROW_MAJOR;
     const struct passage passage = {memory,
                                     by_rows ? view->extent[COLUMNS] : 1,
                                     by_rows ? 1 : view->extent[ROWS],
                                     by_rows,
                                     is_write,
-                                    call->device};
-    const struct piece_operand operand = {view, piece, is_write ? PLD_WRITE : PLD_READ};
-    piece_submit(call, call->device, &(struct job){&passage_kernel, &passage, sizeof passage, 0}, 1,
+                                    device};
+    const struct piece_operand operand = {view, piece, is_write ? PLD_WRITE : PLD_READ,
+                                          .needs_packing = is_scattered(view)};
+    piece_submit(call, device, &(struct job){&passage_kernel, &passage, sizeof passage, 0}, 1,
                  &operand);
 }
 
+void host_read_on(struct call *call, void *to, const struct view *from, int rank) {
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(from, &piece);)
+        submit_passage(call, reader_of(piece_tile(from, piece), rank), from, piece, to, false);
+}
+
 void host_read(struct call *call, void *to, const struct view *from) {
-    for (struct piece piece = {0}; call_ok(call) && view_next_piece(from, &piece);) {
-        call->device = from->array ? reader_of(piece_tile(from, piece)) : device_main_host();
-        if (from->array && !is_scattered(from)) {
-            submit_passage(call, from, piece, to, false);
-            continue;
-        }
-        const struct view part = view_part(*from, piece);
-        const struct view packed = map_snapshot(call, &part, part.type, IN_ONE_TILE);
-        const int64_t skipped = piece.first[ROWS] + piece.first[COLUMNS]; /* it has one line */
-        submit_passage(call, &packed, view_whole(&packed),
-                       (char *)to + skipped * (int64_t)type_size(part.type), false);
-        call_drop(call, &packed);
-    }
+    if (!call_ok(call)) return;
+    call->allowance = (struct allowance){.cpus = true, .gpus = true};
+    call->device = device_host_of(0);
+    const struct view stored = from->array ? *from : map_gather(call, from);
+    for (int rank = 0; rank < ranks_count(); rank++) host_read_on(call, to, &stored, rank);
 }
 
 void host_place_write(struct call *call, const struct view *to, int64_t bytes) {
     if (!call_ok(call)) return;
-    const struct allowance allowance = place_allowance(call->operation);
-    if (!call_ok(call)) return;
+    const struct allowance allowance = call->allowance = place_allowance(call->operation);
+    if (!call_ok(call) || !call->floats) return;
     const struct tile *tile = piece_tile(to, view_whole(to));
     const struct device *at = !tile ? NULL : tile->home ? tile->home : tile->owner;
     if (allowance.cpus && allowance.gpus) {
         const struct device *best = device_at(pld_best_device());
-        const bool is_large = bytes >= STRAIGHT_TO_GPU_BYTES && bytes <= best->capacity / 2;
+        const bool is_large = bytes >= STRAIGHT_TO_GPU_BYTES &&
+                              bytes / (call->model ? call->model->count : 1) <= best->capacity / 2;
         if (!at || (is_large && !at->info.is_gpu && !tile->home && view_covers_array(to)))
             at = is_large ? best : device_main_host();
     } else if (allowance.only) {
         at = allowance.only;
-    } else if (!at || at->info.is_gpu != allowance.gpus) {
+    } else if (!at || !place_allows(&allowance, at)) {
         at = allowance.gpus ? device_at(0) : device_main_host();
     }
     call->device = at;
-    call->threads = allowance.threads;
 }
 
 void host_write(struct call *call, const struct view *to, const void *from) {
     if (!call->device) host_place_write(call, to, view_bytes(to));
-    const bool packs = is_scattered(to);
-    const struct view target = packs ? call_temporary(call, to->type, to, TILED_AS_USUAL) : *to;
-    for (struct piece piece = {0}; call_ok(call) && view_next_piece(&target, &piece);)
-        submit_passage(call, &target, piece, (char *)from, true);
-    if (packs) map_copy(call, to, &target);
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(to, &piece);) {
+        const struct device *device =
+            call->floats ? call_device_for(call, to, piece) : piece_tile(to, piece)->keeper;
+        submit_passage(call, device, to, piece, (char *)from, true);
+    }
 }
 
-static void check(struct call *call, const char *name, const struct view *view, const void *memory,
-                  size_t bytes) {
+void host_check_memory(struct call *call, const char *name, const void *memory, bool is_used) {
+    CALL_REQUIRE(call, memory || !is_used, "%s is NULL", name);
+    CALL_REQUIRE(call, !is_used || !local_gpu_count() || gpu_ordinal_of(memory) < 0,
+                 "%s is GPU memory; wrap it, and use pld_copy", name);
+}
+
+void host_check(struct call *call, const char *name, const struct view *view, const void *memory,
+                size_t bytes) {
     CALL_REQUIRE(call, view->kind != VIEW_SPARSE,
                  "the array is sparse; read pld_values, or a dense pld_copy of it");
     CALL_REQUIRE(call, view->kind != VIEW_INDEX, "pld_index has no shape of its own");
     CALL_REQUIRE(call, bytes == (size_t)view_bytes(view),
                  "bytes is %zu, but the array %s of %s, which is %" PRId64 " bytes", bytes,
                  view_shape(view).text, type_name(view->type), view_bytes(view));
-    CALL_REQUIRE(call, memory || !bytes, "%s is NULL", name);
-    CALL_REQUIRE(call, !bytes || !devices_gpu_count() || gpu_ordinal_of(memory) < 0,
-                 "%s is GPU memory; wrap it, and use pld_copy", name);
+    host_check_memory(call, name, memory, bytes > 0);
 }
 
-static void check_may_wait(struct call *call, const struct view *view, bool writes) {
+void host_check_may_wait(struct call *call, const struct view *view, bool writes) {
     CALL_REQUIRE(call, !wrap_blocks_this_thread(view->array, writes),
                  "it would wait forever, since this thread has acquired the array");
 }
@@ -144,8 +149,8 @@ static pld_future write_call(const char *name, pld_array to, const void *from, s
                              bool waits) {
     struct call call = call_begin(name);
     const struct view view = call_output(&call, "to", to);
-    check(&call, "from", &view, from, bytes);
-    if (waits) check_may_wait(&call, &view, true);
+    host_check(&call, "from", &view, from, bytes);
+    if (waits) host_check_may_wait(&call, &view, true);
     if (call_ok(&call)) host_write(&call, &view, from);
     return call_end(&call);
 }
@@ -153,8 +158,8 @@ static pld_future write_call(const char *name, pld_array to, const void *from, s
 static pld_future read_call(const char *name, void *to, size_t bytes, pld_array from, bool waits) {
     struct call call = call_begin(name);
     const struct view view = call_input(&call, "from", from);
-    check(&call, "to", &view, to, bytes);
-    if (waits) check_may_wait(&call, &view, false);
+    host_check(&call, "to", &view, to, bytes);
+    if (waits) host_check_may_wait(&call, &view, false);
     if (call_ok(&call)) host_read(&call, to, &view);
     return call_end(&call);
 }
@@ -182,8 +187,8 @@ static pld_status read_scalar(const char *name, union element *to, pld_type type
     const struct view view = call_input(&call, "scalar", scalar);
     CALL_REQUIRE(&call, to, "to is NULL");
     call_require_dimensions(&call, "scalar", &view, 0);
-    check(&call, "to", &view, &value, type_size(view.type));
-    check_may_wait(&call, &view, false);
+    host_check(&call, "to", &view, &value, type_size(view.type));
+    host_check_may_wait(&call, &view, false);
     if (call_ok(&call)) host_read(&call, &value, &view);
     const pld_status status = pld_wait(call_end(&call));
     if (!status && to) *to = convert(type, view.type, value);

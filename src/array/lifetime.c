@@ -1,32 +1,33 @@
 /* Freeing arrays, and recovering them from failures. */
 #include "array/lifetime.h"
 
-#include "array/call.h"
+#include "array/combine.h"
 #include "array/wrap.h"
-#include "runtime/future.h"
+#include "runtime/cluster.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
 
-static void free_array(struct operation *operation, struct array *array) {
-    if (array->mark) operation_inherit(operation, array->mark->cause);
-    if (array->wrapping) wrap_end(operation, array);
+static void free_array(struct call *call, struct array *array) {
+    if (array->wrapping) combine_settle(array);
+    if (array->mark) operation_inherit(call->operation, array->mark->cause);
+    if (array->wrapping) wrap_end(call, array);
     table_remove(array);
-    array_destroy(array, operation);
+    array_destroy(array, call->operation);
 }
 
 pld_future pld_free(pld_array array) {
-    struct call call = call_begin(__func__);
-    const struct view view = call_lookup(&call, "the array", array);
+    struct call call = call_begin_regardless(__func__);
+    const struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, !view.is_derived, "views and constants are never freed; free the array");
-    if (call_ok(&call)) free_array(call.operation, view.array);
+    if (call_ok(&call)) free_array(&call, view.array);
     return call_end(&call);
 }
 
 static void free_at_shutdown(struct array *array) {
-    struct operation *operation = operation_begin("pld_shutdown");
-    free_array(operation, array);
-    operation_release(operation);
+    struct call call = call_inner("pld_shutdown");
+    free_array(&call, array);
+    call_close(&call);
 }
 
 static void release_all(void) {
@@ -54,9 +55,11 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
     if (!array->tile_count || (array->wrapping && array->wrapping->holds)) return NULL;
     struct tile_hold *holds = malloc((size_t)array->tile_count * sizeof *holds);
     if (!holds) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-    for (int64_t i = 0; holds && i < array->tile_count; i++)
-        if (array->tiles[i]->handle)
-            holds[(*count)++] = tile_hold(array->tiles[i], false, true, call->operation);
+    for (int64_t i = 0; holds && i < array->tile_count; i++) {
+        if (!array->tiles[i]->handle) continue;
+        holds[*count] = (struct tile_hold){array->tiles[i], NULL};
+        tile_lend(holds[(*count)++], PLD_READ_WRITE, call->operation);
+    }
     return holds;
 }
 
@@ -71,22 +74,22 @@ pld_status pld_recover(pld_array array) {
         damage = view.array->damaged ? refusal : NULL;
         holds = hold_tiles(&call, view.array, &count);
     }
-    const pld_status status = pld_wait(call_end(&call));
+    pld_status status = pld_wait(call_end(&call));
 
     for (int64_t i = 0; i < count && !damage; i++)
         if (!tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
+    const bool has_waited = !status;
+    if (has_waited) status = cluster_tell(damage ? damage->cause : NULL);
     runtime_lock();
     struct array *same = table_find(view.slot, view.generation);
-    if (!status && !damage && same && same->mark == refusal) same->mark = NULL;
+    if (!status && same && same->mark == refusal) same->mark = NULL;
     runtime_unlock();
     for (int64_t i = 0; i < count; i++) {
-        if (!damage) tile_mark(holds[i].tile, NULL);
-        tile_let_go(holds[i]);
+        if (!status) tile_mark(holds[i].tile, NULL);
+        tile_take_back(holds[i]);
     }
     free(holds);
-
-    if (!damage) return status;
-    const pld_status cause = cause_tell(damage->cause);
-    return error_set(cause, "pld_recover: the array was partly overwritten when this happened: %s",
+    if (!has_waited || !status) return status;
+    return error_set(status, "pld_recover: the array was partly overwritten when this happened: %s",
                      pld_error());
 }

@@ -1,5 +1,9 @@
 #include "array/map.h"
 
+#include "array/placement.h"
+#include "array/sparse.h"
+#include "codelets/convert.h"
+
 static int64_t next_cut(int count, const struct map_operand *operands, int axis, int64_t at) {
     int64_t cut = INT64_MAX;
     for (int i = 0; i < count; i++)
@@ -7,11 +11,27 @@ static int64_t next_cut(int count, const struct map_operand *operands, int axis,
     return cut;
 }
 
+/* The owner of the output computes. An output that has none follows an input that has. */
+static const struct view *guide_among(int count, const struct map_operand *operands) {
+    const struct view *out = &operands[0].view, *guide = out;
+    if (out->array->tiles[0]->keeper) return out;
+    for (int i = count - 1; i > 0; i--) {
+        const struct view *view = &operands[i].view;
+        const struct view distinct = view_distinct(*view);
+        if (!operands[i].whole && view->array && view_size(&distinct) == view_size(out) &&
+            view->array->tiles[0]->keeper && !spread_is_copy(view->array->spread) &&
+            !view->array->temporary)
+            guide = view;
+    }
+    return guide;
+}
+
 static void submit_pieces(struct call *call, struct job job, int count,
                           const struct map_operand *operands) {
     const struct view *out = &operands[0].view;
     const double flops_per_element = job.flops;
     if (!view_size(out)) return;
+    const struct view *guide = guide_among(count, operands);
 
     /* The output's lines go first, so that each of its tiles is finished before the next. */
     const int outer = out->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
@@ -27,19 +47,20 @@ static void submit_pieces(struct call *call, struct job job, int count,
             struct piece_operand parts[PIECE_MOST_OPERANDS];
             for (int i = 0; i < count; i++) {
                 const struct view *view = &operands[i].view;
-                parts[i] = (struct piece_operand){
-                    view, operands[i].whole ? view_whole(view) : piece, operands[i].access};
+                parts[i] =
+                    (struct piece_operand){view, operands[i].whole ? view_whole(view) : piece,
+                                           .access = operands[i].access};
             }
             job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
-            piece_submit(call, call->device, &job, count, parts);
+            piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
         }
     }
 }
 
 struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
-                         enum tiling tiling) {
+                         const struct device *at) {
     const struct view distinct = view->array ? view_distinct(*view) : *view;
-    struct view snapshot = call_temporary(call, type, &distinct, tiling);
+    struct view snapshot = call_temporary(call, type, &distinct, at);
     if (!call_ok(call)) return snapshot;
     const struct map_operand operands[] = {{snapshot, PLD_WRITE, false},
                                            {distinct, PLD_READ, false}};
@@ -58,7 +79,7 @@ void map_submit(struct call *call, struct job job, int count, const struct map_o
             safe[0].access = PLD_READ_WRITE;
         else
             safe[i].view =
-                map_snapshot(call, view, view->type, safe[i].whole ? IN_ONE_TILE : TILED_AS_USUAL);
+                map_snapshot(call, view, view->type, safe[i].whole ? call->device : NULL);
     }
     if (call_ok(call)) submit_pieces(call, job, count, safe);
 }
@@ -71,9 +92,10 @@ void map_copy(struct call *call, const struct view *to, const struct view *from)
 void map_paste(struct call *call, const struct view *to, int64_t first, const struct view *from) {
     for (int64_t at = 0, end; at < view_size(from) && call_ok(call); at = end) {
         end = least_of(view_size(from), view_next_cut(to, ROWS, first + at) - first);
-        const struct piece_operand operands[] = {{to, {{first + at, 0}, {end - at, 1}}, PLD_WRITE},
-                                                 {from, {{at, 0}, {end - at, 1}}, PLD_READ}};
-        piece_submit(call, call->device, &copy_job, 2, operands);
+        const struct piece_operand operands[] = {
+            {to, {{first + at, 0}, {end - at, 1}}, .access = PLD_WRITE},
+            {from, {{at, 0}, {end - at, 1}}, .access = PLD_READ}};
+        piece_submit(call, call_device_for(call, to, operands->piece), &copy_job, 2, operands);
     }
 }
 
@@ -82,5 +104,31 @@ struct view map_gather(struct call *call, const struct view *view) {
     if (!view_size(view) || (view->array && view_next_piece(view, &first) &&
                              first.extent[ROWS] * first.extent[COLUMNS] == view_size(view)))
         return *view;
-    return map_snapshot(call, view, view->type, IN_ONE_TILE);
+    return map_snapshot(call, view, view->type, call->device);
+}
+
+void map_check_input(struct call *call, const char *name, struct view input, const char *shape_name,
+                     const struct view *shape, bool converts) {
+    CALL_REQUIRE(call, input.kind != VIEW_INDEX || input.value.i64 < shape->dimensions,
+                 "%s is pld_index(%d), but %s %s", name, (int)input.value.i64, shape_name,
+                 view_shape(shape).text);
+    CALL_REQUIRE(call, input.type == shape->type || !input.dimensions || converts,
+                 "%s is %s, out is %s; pld_copy converts", name, type_name(input.type),
+                 type_name(shape->type));
+    CALL_REQUIRE(call, view_broadcast(&input, shape), "%s %s, %s %s", name, view_shape(&input).text,
+                 shape_name, view_shape(shape).text);
+}
+
+struct view map_prepare_input(struct call *call, struct view input, const struct view *shape,
+                              bool converts) {
+    input = sparse_expand(call, &input);
+    if (!input.array) {
+        if (input.kind == VIEW_CONSTANT)
+            input.value = convert(shape->type, input.type, input.value);
+        input.type = shape->type;
+    }
+    if (input.type != shape->type && !converts)
+        input = map_snapshot(call, &input, shape->type, NULL);
+    view_broadcast(&input, shape);
+    return input;
 }

@@ -1,12 +1,11 @@
 #include "array/piece.h"
 
-#include "array/placement.h"
+#include "array/parcel.h"
 #include "codelets/elementwise.h"
-#include "runtime/task.h"
+#include "runtime/message.h"
+#include "runtime/ranks.h"
 
 #include <string.h>
-
-enum { PARCEL_OVERHEAD_BYTES = 512 << 10 }; /* what could move in the time of a parcel's tasks */
 
 static const struct elementwise_argument copy = {ELEMENTWISE_copy, 1};
 const struct job copy_job = {&elementwise_kernel, &copy, sizeof copy, 0};
@@ -27,6 +26,7 @@ static struct task_operand operand_for(struct call *call, const struct piece_ope
     const struct piece piece = operand->piece;
     struct task_operand result = {.tile = piece_tile(view, piece),
                                   .access = operand->access,
+                                  .window = operand->window,
                                   .part = {.type = view->type,
                                            .rows = piece.extent[ROWS],
                                            .columns = piece.extent[COLUMNS],
@@ -54,59 +54,97 @@ static void submit(struct call *call, const struct device *device, const struct 
                    const struct task_operand *operands) {
     task_submit(call->operation,
                 &(struct task_request){job->kernel, job->argument, job->argument_bytes, device,
-                                       call->threads, job->flops, count, operands});
+                                       call->allowance.threads, job->flops, count, operands});
     for (int i = 0; i < count && call_ok(call); i++)
         if (operands[i].tile && !operands[i].tile->temporary && operands[i].access != PLD_READ)
             call->has_written = true;
 }
 
-/* Copies a piece into a parcel or back, on the device that has the piece's tile. */
-static void ferry(struct call *call, const struct piece_operand *operand, const struct view *parcel,
-                  bool back) {
-    if (!call_ok(call)) return;
-    struct piece_operand there = {operand->view, operand->piece, back ? PLD_WRITE : PLD_READ};
-    memcpy(there.piece.extent, parcel->extent, sizeof parcel->extent);
-    const struct piece_operand here = {parcel, view_whole(parcel), back ? PLD_READ : PLD_WRITE};
-    struct tile *tile = piece_tile(there.view, there.piece);
-    tile->parcel_bytes += view_bytes(parcel) + PARCEL_OVERHEAD_BYTES;
-    if (operand->access == PLD_READ_WRITE && back) there.access = PLD_READ_WRITE;
-    const struct task_operand both[] = {operand_for(call, back ? &there : &here),
-                                        operand_for(call, back ? &here : &there)};
-    submit(call, tile->owner, &copy_job, 2, both);
+void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
+                           int count, const struct piece_operand *operands) {
+    struct task_operand parts[PIECE_MOST_OPERANDS];
+    if (!call_ok(call) || count < 1) return;
+    for (int i = 0; i < count; i++) parts[i] = operand_for(call, &operands[i]);
+    submit(call, device, job, count, parts);
+}
+
+/* How an operand reaches its task. */
+struct route {
+    int rank; /* whose tile is used */
+    struct view parcel;
+};
+
+static int rank_for(struct call *call, const struct piece_operand *operand,
+                    const struct device *device) {
+    struct tile *tile = piece_tile(operand->view, operand->piece);
+    if (!tile || !tile->keeper) return device->info.rank;
+    const int rank = tile->keeper->info.rank;
+    if (operand->access != PLD_READ) return rank;
+    struct array *array = operand->view->array;
+    if (rank != device->info.rank && spread_is_copy(array->spread))
+        parcel_publish(call, array, view_tile_of(operand->view, operand->piece));
+    return tile->is_everywhere ? device->info.rank : rank;
 }
 
 /* The parcel stands in for the piece: it keeps its place in the operand, and its broadcasting. */
-static struct task_operand through_parcel(struct call *call, const struct piece_operand *operand,
-                                          struct view *parcel) {
+static struct task_operand stand_in(struct call *call, const struct piece_operand *operand,
+                                    struct view parcel) {
     const struct view part = view_part(*operand->view, operand->piece);
-    const struct view distinct = view_distinct(part);
-    *parcel = call_temporary(call, part.type, &distinct, IN_ONE_TILE);
-    if (operand->access != PLD_WRITE) ferry(call, operand, parcel, false);
-    struct view stand_in = *parcel;
-    if (!call_ok(call) || !view_broadcast(&stand_in, &part)) return (struct task_operand){0};
-    struct task_operand result = operand_for(
-        call, &(struct piece_operand){&stand_in, view_whole(&stand_in), operand->access});
+    if (!call_ok(call) || !view_broadcast(&parcel, &part)) return (struct task_operand){0};
+    const struct piece_operand whole = whole_operand(&parcel, operand->access);
+    struct task_operand result = operand_for(call, &whole);
     result.part.first_row = operand->piece.first[ROWS];
     result.part.first_column = operand->piece.first[COLUMNS];
     return result;
 }
 
+static struct task_operand fetch(struct call *call, const struct piece_operand *operand,
+                                 struct route *route, const struct device *device) {
+    const bool is_here = route->rank == ranks_own();
+    if (!piece_tile(operand->view, operand->piece) ||
+        (is_here && !operand->needs_packing &&
+         !parcel_is_better(call, operand->view, operand->piece, device)))
+        return operand_for(call, operand);
+    route->parcel = parcel_for(call, operand, device);
+    if (operand->access != PLD_WRITE && is_here) parcel_cut(call, operand, &route->parcel);
+    if (operand->access != PLD_WRITE && !is_here)
+        message_receive(call->operation, piece_tile(&route->parcel, view_whole(&route->parcel)),
+                        route->rank);
+    return stand_in(call, operand, route->parcel);
+}
+
+static void deliver(struct call *call, const struct piece_operand *operand,
+                    const struct route *route, const struct device *device) {
+    struct tile *tile = piece_tile(operand->view, operand->piece);
+    if (!tile) return;
+    tile->is_everywhere = false;
+    const bool is_here = route->rank == ranks_own();
+    if (route->parcel.array && is_here)
+        parcel_paste(call, operand, &route->parcel);
+    else if (route->parcel.array)
+        message_send(call->operation, piece_tile(&route->parcel, view_whole(&route->parcel)),
+                     route->rank);
+    else if (is_here && !device_is_local(device))
+        parcel_receive(call, operand, device->info.rank);
+}
+
 void piece_submit(struct call *call, const struct device *device, const struct job *job, int count,
                   const struct piece_operand *operands) {
     struct task_operand parts[PIECE_MOST_OPERANDS];
-    struct view parcels[PIECE_MOST_OPERANDS];
+    struct route routes[PIECE_MOST_OPERANDS];
     if (!call_ok(call) || count < 1) return;
+    const int rank = device->info.rank;
     for (int i = 0; i < count; i++) {
-        const struct tile *tile = piece_tile(operands[i].view, operands[i].piece);
-        parcels[i].array = NULL;
-        parts[i] = tile && prefers_parcel(operands[i].view, tile, device)
-                       ? through_parcel(call, &operands[i], &parcels[i])
-                       : operand_for(call, &operands[i]);
+        routes[i].rank = rank_for(call, &operands[i], device);
+        routes[i].parcel.array = NULL;
+        if (rank == ranks_own())
+            parts[i] = fetch(call, &operands[i], &routes[i], device);
+        else if (routes[i].rank == ranks_own() && operands[i].access != PLD_WRITE)
+            parcel_send(call, &operands[i], rank, rank + 1);
     }
-    submit(call, device, job, count, parts);
+    if (rank == ranks_own()) submit(call, device, job, count, parts);
     for (int i = 0; i < count; i++) {
-        if (!parcels[i].array) continue;
-        if (operands[i].access != PLD_READ) ferry(call, &operands[i], &parcels[i], true);
-        call_drop(call, &parcels[i]);
+        if (operands[i].access != PLD_READ) deliver(call, &operands[i], &routes[i], device);
+        call_drop(call, &routes[i].parcel);
     }
 }

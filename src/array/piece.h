@@ -1,8 +1,9 @@
-/* Submitting one task on pieces of views, through parcels where that moves less. */
+/* Submitting one task on pieces of views. Every rank makes the same call; each does its part. */
 #ifndef ARRAY_PIECE_H
 #define ARRAY_PIECE_H
 
 #include "array/call.h"
+#include "runtime/task.h"
 
 enum { PIECE_MOST_OPERANDS = 16 };
 
@@ -21,10 +22,21 @@ struct piece_operand {
     const struct view *view;
     struct piece piece;
     pld_access access;
+    bool needs_packing; /* the kernel cannot take its strides */
+    struct window window;
 };
 
+static inline struct piece_operand whole_operand(const struct view *view, pld_access access) {
+    return (struct piece_operand){view, view_whole(view), .access = access};
+}
+
+/* Pieces go through parcels if they are on another rank, or if less moves that way. */
 void piece_submit(struct call *call, const struct device *device, const struct job *job, int count,
                   const struct piece_operand *operands);
+
+/* On this rank alone, and on the tiles themselves. */
+void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
+                           int count, const struct piece_operand *operands);
 
 /* The tile that holds the piece; NULL if it has no elements, or is a constant or an index. */
 struct tile *piece_tile(const struct view *view, struct piece piece);

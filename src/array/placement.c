@@ -3,21 +3,45 @@
  * which is never worse than twice the best choice. */
 #include "array/placement.h"
 
-#include "runtime/place.h"
+#include "array/parcel.h"
+#include "runtime/cluster.h"
 
 #include <math.h>
 
-enum { PARCELS_FROM_BYTES = 256 << 10 }; /* a smaller tile moves as fast as its parcel */
+#define WORTH_SHARING_SECONDS 3e-3
 
-static int64_t needed_bytes(const struct view *view) {
-    const struct view distinct = view_distinct(*view);
-    return view_bytes(&distinct);
+/* One of the GPUs allowed, of this rank if it has any, by a tile's position in its array. */
+static const struct device *deal(const struct allowance *allowance, int rank, double position) {
+    const int allowed = allowance->gpu_count ? allowance->gpu_count : devices_gpu_count();
+    int first = 0, count = 0;
+    for (int i = allowed - 1; i >= 0; i--)
+        if (device_at(i)->info.rank == rank) first = i, count++;
+    return device_at(first + (int)(position * (count ? count : allowed)));
 }
 
-/* The same rule again: once its parcels have cost as much as the tile, the tile moves. */
-bool prefers_parcel(const struct view *view, const struct tile *tile, const struct device *device) {
-    return !tile_is_at(tile, device) && tile->bytes >= PARCELS_FROM_BYTES &&
-           needed_bytes(view) <= tile->bytes / 4 && tile->parcel_bytes < tile->bytes;
+static bool may_leave(const struct call *call, const struct array *array) {
+    return call->floats && (!array->spread || array->spread->kind == PLD_AUTOMATIC);
+}
+
+const struct device *call_device_for(const struct call *call, const struct view *view,
+                                     struct piece piece) {
+    const struct allowance *allowance = &call->allowance;
+    const struct tile *tile = piece_tile(view, piece);
+    if (!tile || allowance->only || allowance->gpu_count == 1) return call->device;
+    const struct device *keeper = tile->keeper;
+    const bool must_split = allowance->gpu_count > 1;
+    if (!must_split && (!keeper || (may_leave(call, view->array) &&
+                                    keeper->info.is_gpu != call->device->info.is_gpu)))
+        return call->device;
+    if (keeper && place_allows(allowance, keeper)) return keeper;
+    if (keeper && allowance->cpus) return device_host_of(keeper->info.rank);
+
+    const struct array *array = view->array;
+    if (array->tile_count == 1 && !in_cluster()) return call->device;
+    const int64_t *bounds = &array->bounds[view_tile_of(view, piece)];
+    const double middle = (double)(bounds[0] + bounds[1]) / 2;
+    return deal(allowance, keeper ? keeper->info.rank : 0,
+                middle / (double)array->bounds[array->tile_count]);
 }
 
 static bool is_stored(const struct view *view) { return view->array && view->kind == VIEW_DENSE; }
@@ -29,7 +53,8 @@ int64_t largest_tile_bytes(const struct view *view) {
     return bytes;
 }
 
-static double moving_seconds(const struct operand *operand, const struct device *device,
+/* To the devices that the call, as now placed, would use. */
+static double moving_seconds(const struct call *call, const struct operand *operand,
                              int64_t *tasks) {
     const struct view *view = &operand->view;
     double seconds = 0;
@@ -37,11 +62,13 @@ static double moving_seconds(const struct operand *operand, const struct device 
     for (struct piece piece = {0}; is_stored(view) && view_next_piece(view, &piece); pieces++) {
         const int64_t index = view_tile_of(view, piece);
         const struct tile *tile = view->array->tiles[index];
+        const struct device *device = call_device_for(call, view, piece);
         if (tile_is_at(tile, device)) continue;
         if (operand->access == PLD_WRITE && view_covers_tile(view, index)) continue;
-        seconds +=
-            cost_of_moving(prefers_parcel(view, tile, device) ? needed_bytes(view) : tile->bytes,
-                           tile->owner, device);
+        const struct view needed = view_distinct(view_part(*view, piece));
+        seconds += cost_of_moving(parcel_is_better(call, view, piece, device) ? view_bytes(&needed)
+                                                                              : tile->bytes,
+                                  tile->owner, device);
     }
     *tasks = most_of(*tasks, pieces);
     return seconds;
@@ -52,16 +79,17 @@ struct option {
     double running, moving;
 };
 
-static struct option weigh(const struct device *device, struct work work, int count,
-                           const struct operand *operands) {
+static struct option weigh(struct call *call, const struct device *device, struct work work,
+                           int count, const struct operand *operands) {
     struct option option = {.device = device};
     int64_t tasks = 1;
+    call->device = device;
     for (int i = 0; i < count; i++) {
         bool is_repeat = false;
         for (int j = 0; j < i; j++)
             is_repeat = is_repeat || (operands[j].access != PLD_WRITE &&
                                       views_coincide(&operands[j].view, &operands[i].view));
-        if (!is_repeat) option.moving += moving_seconds(&operands[i], device, &tasks);
+        if (!is_repeat) option.moving += moving_seconds(call, &operands[i], &tasks);
     }
     option.running =
         cost_on(device, work) + (double)(tasks - 1) * cost_on(device, (struct work){0});
@@ -70,13 +98,13 @@ static struct option weigh(const struct device *device, struct work work, int co
 
 /* Adds a loss to the arrays that would have to move, and returns the greatest regret among them.
  * A negative loss clears their regret. */
-static double regret(double loss, const struct device *fastest, int count,
+static double regret(const struct call *call, double loss, int count,
                      const struct operand *operands) {
     double total = 0;
     int64_t tasks = 0;
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < count; i++) {
-            if (!moving_seconds(&operands[i], fastest, &tasks)) continue;
+            if (!moving_seconds(call, &operands[i], &tasks)) continue;
             struct array *array = operands[i].view.array;
             if (pass == 0) total = fmax(total, array->regret + loss);
             if (pass == 1) array->regret = loss < 0 ? 0 : total;
@@ -84,43 +112,79 @@ static double regret(double loss, const struct device *fastest, int count,
     return total;
 }
 
-static bool is_allowed(const struct allowance *allowance, const struct device *device) {
-    return allowance->only ? device == allowance->only
-                           : (device->info.is_gpu ? allowance->gpus : allowance->cpus);
-}
-
-void call_place(struct call *call, struct work work, int64_t workspace, int count,
-                const struct operand *operands) {
-    if (!call_ok(call)) return;
-    const struct allowance allowance = place_allowance(call->operation);
-    call->threads = allowance.threads;
-    int allowed = 0;
-    for (int i = 0; i < devices_count(); i++) {
-        if (!is_allowed(&allowance, device_at(i))) continue;
-        allowed++;
-        if (!call->device || device_at(i)->capacity > call->device->capacity)
-            call->device = device_at(i);
-    }
-    if (allowed < 2) return;
-
-    /* If it fits none, the roomiest device refuses it, and says how much is missing. */
-    int64_t room = workspace;
-    for (int i = 0; i < count; i++) room += largest_tile_bytes(&operands[i].view);
+static void choose(struct call *call, struct work work, int64_t room, int count,
+                   const struct operand *operands) {
+    const struct device *roomiest = call->device;
     struct option fastest = {0}, cheapest = {0};
     for (int i = 0; i < devices_count(); i++) {
-        if (!is_allowed(&allowance, device_at(i)) || room + room / 32 > device_at(i)->capacity)
+        const struct device *device = device_at(i);
+        if (!place_allows(&call->allowance, device) || room + room / 32 > device->capacity)
             continue;
-        const struct option option = weigh(device_at(i), work, count, operands);
+        const struct option option = weigh(call, device, work, count, operands);
         if (!fastest.device || option.running < fastest.running ||
             (option.running == fastest.running && option.moving < fastest.moving))
             fastest = option;
         if (!cheapest.device || option.running + option.moving < cheapest.running + cheapest.moving)
             cheapest = option;
     }
-    if (!fastest.device) return;
+    call->device = fastest.device ? fastest.device : roomiest;
     const double loss = cheapest.running - fastest.running;
-    const bool stays = loss > 0 && regret(loss, fastest.device, count, operands) <
-                                       fastest.moving - cheapest.moving;
-    if (!stays && fastest.moving) regret(-1, fastest.device, count, operands);
-    call->device = stays ? cheapest.device : fastest.device;
+    if (loss > 0 && regret(call, loss, count, operands) < fastest.moving - cheapest.moving)
+        call->device = cheapest.device;
+    else if (fastest.moving)
+        regret(call, -1, count, operands);
+}
+
+/* Ranks do not know where one another's tiles are at present, so they go by owners alone. */
+static void choose_in_cluster(struct call *call, int count, const struct operand *operands) {
+    const struct allowance *allowance = &call->allowance;
+    call->device = allowance->cpus ? device_host_of(0) : device_at(0);
+    for (int i = count - 1; i >= 0; i--) {
+        const struct tile *tile = piece_tile(&operands[i].view, view_whole(&operands[i].view));
+        if (tile && place_allows(allowance, tile->keeper)) call->device = tile->keeper;
+    }
+}
+
+void call_place(struct call *call, struct work work, int64_t workspace, int count,
+                const struct operand *operands) {
+    if (!call_ok(call)) return;
+    call->allowance = place_allowance(call->operation);
+    int allowed = 0;
+    for (int i = 0; i < devices_count(); i++) {
+        if (!place_allows(&call->allowance, device_at(i))) continue;
+        if (!allowed++ || device_at(i)->capacity > call->device->capacity)
+            call->device = device_at(i);
+    }
+    if (allowed < 2 || !call_ok(call)) return;
+    if (in_cluster()) {
+        choose_in_cluster(call, count, operands);
+        return;
+    }
+    int64_t room = workspace / (call->model ? call->model->count : 1);
+    for (int i = 0; i < count; i++) room += largest_tile_bytes(&operands[i].view);
+    choose(call, work, room, count, operands);
+}
+
+static double weight_by_flops(const struct device *device, const void *allowance) {
+    return weight_by_speed(device, allowance) > 0 ? device->flops : 0;
+}
+
+struct view call_share_out(struct call *call, const struct view *out, struct work work) {
+    if (!call_ok(call) || !view_size(out)) return *out;
+    const struct allowance *allowance = &call->allowance;
+    const pld_spread kind = out->array->kind;
+    int devices = 0;
+    double seconds = INFINITY;
+    for (int i = 0; i < devices_count(); i++) {
+        if (!weight_by_flops(device_at(i), allowance)) continue;
+        devices++;
+        seconds = fmin(seconds, cost_on(device_at(i), (struct work){.flops = work.flops}));
+    }
+    if (devices < 2 || (kind != PLD_AUTOMATIC && kind != PLD_COPY) ||
+        (allowance->threads == 1 && !in_cluster()) ||
+        (seconds < WORTH_SHARING_SECONDS && allowance->gpu_count < 2))
+        return *out;
+    const struct weighting weighting = {weight_by_flops, allowance, NULL};
+    return call_temporary_spread(call, out->type,
+                                 spread_by(call->operation, PLD_BLOCK, view_size(out), weighting));
 }

@@ -17,8 +17,13 @@ void call_place(struct call *call, struct work work, int64_t workspace, int coun
 /* The bytes of the view's largest tile. */
 int64_t largest_tile_bytes(const struct view *view);
 
-/* StarPU moves whole tiles. Whether a task on this device should have a parcel cut from the tile,
- * since the call needs little of it. */
-bool prefers_parcel(const struct view *view, const struct tile *tile, const struct device *device);
+/* Where a placed call works on a piece: at its owner, if the placement allows. */
+const struct device *call_device_for(const struct call *call, const struct view *view,
+                                     struct piece piece);
+
+/* For work that is costly for each element of a vector `out`, and needs little else: a temporary
+ * vector spread over all the devices that are worth using, by their arithmetic. It is `out` itself
+ * if one device will do, or the caller has distributed it. */
+struct view call_share_out(struct call *call, const struct view *out, struct work work);
 
 #endif

@@ -45,12 +45,24 @@ void table_remove(const struct array *array) {
     pthread_mutex_unlock(&lock);
 }
 
+static struct array *find(uint32_t slot, uint64_t generation) {
+    struct array *array = slot < slot_count ? slots[slot].array : NULL;
+    return array && array->generation == generation ? array : NULL;
+}
+
 struct array *table_find(uint32_t slot, uint64_t generation) {
     pthread_mutex_lock(&lock);
-    struct array *array = slot < slot_count ? slots[slot].array : NULL;
-    if (array && array->generation != generation) array = NULL;
+    struct array *array = find(slot, generation);
     pthread_mutex_unlock(&lock);
     return array;
+}
+
+pld_spread table_spread_of(uint32_t slot, uint64_t generation) {
+    pthread_mutex_lock(&lock);
+    const struct array *array = find(slot, generation);
+    const pld_spread kind = array ? array->kind : PLD_AUTOMATIC;
+    pthread_mutex_unlock(&lock);
+    return kind;
 }
 
 void table_each(void (*visit)(struct array *)) {

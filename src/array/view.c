@@ -33,6 +33,20 @@ struct view view_of_array(struct array *array, int dimensions, int64_t rows, int
                          .array = array};
 }
 
+struct view view_of_vector(struct array *array) {
+    return view_of_array(array, 1, array->lines, 1, PLD_ROW_MAJOR);
+}
+
+struct view view_of_lines(struct array *array) {
+    return view_of_array(array, 2, array->lines, array->width, PLD_ROW_MAJOR);
+}
+
+struct view view_of_tile(struct array *array, int64_t tile) {
+    const int64_t first = array->bounds[tile] / array->leading,
+                  end = array->bounds[tile + 1] / array->leading;
+    return view_part(view_of_lines(array), (struct piece){{first, 0}, {end - first, array->width}});
+}
+
 const char *view_fault(const struct view *view, struct cause **cause) {
     *cause = NULL;
     switch (view->kind) {

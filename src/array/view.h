@@ -15,6 +15,7 @@ struct view {
     uint32_t slot;
     uint64_t generation; /* 0: of no array. A failed view keeps that of the array beneath it. */
     bool is_derived, with_zeros;
+    bool is_local; /* it differs from rank to rank */
     int64_t offset, extent[2], stride[2];
     union element value; /* a constant; an index's axis or a sparse matrix's entries, as i64 */
     pld_future failure;
@@ -32,6 +33,12 @@ pld_array view_export(struct view view);
 /* All of an array, in this shape. */
 struct view view_of_array(struct array *array, int dimensions, int64_t rows, int64_t columns,
                           pld_layout layout);
+
+struct view view_of_vector(struct array *array);
+
+/* An array, or one of its tiles, as a matrix with a row for each line. */
+struct view view_of_lines(struct array *array);
+struct view view_of_tile(struct array *array, int64_t tile);
 
 /* Why the view cannot be used: a failure that it carries, else a phrase, else NULL for both. */
 const char *view_fault(const struct view *view, struct cause **cause);

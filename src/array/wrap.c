@@ -1,10 +1,11 @@
 #include "array/wrap.h"
 
 #include "array/create.h"
+#include "array/parcel.h"
+#include "runtime/cluster.h"
 #include "runtime/future.h"
 #include "runtime/gpu.h"
 #include "runtime/runtime.h"
-#include "runtime/task.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -64,10 +65,12 @@ static void require_unwrapped(struct call *call, const struct wrapping *wanted) 
 }
 
 static void locate(struct call *call, struct wrapping *wrapping) {
-    const bool has_gpus = devices_gpu_count() > 0;
+    const bool has_gpus = local_gpu_count() > 0;
     const int ordinal = has_gpus && wrapping->data ? gpu_ordinal_of(wrapping->data) : -1;
     wrapping->home = ordinal < 0 ? device_main_host() : device_of_ordinal(ordinal);
-    wrapping->is_pinned = has_gpus && wrapping->data && gpu_is_pinned(wrapping->data);
+    /* It decides the tiling, which all ranks must agree on. */
+    wrapping->is_pinned =
+        has_gpus && !in_cluster() && wrapping->data && gpu_is_pinned(wrapping->data);
     if (!wrapping->home)
         operation_refuse(call->operation, PLD_E_DEVICE,
                          "data is in the memory of GPU %d, which the runtime does not use",
@@ -125,16 +128,13 @@ pld_array pld_wrap_matrix(pld_type type, int64_t rows, int64_t columns, pld_layo
 
 /* ---- Lending */
 
-static void bring_home(struct operation *operation, struct tile *tile, bool renews) {
-    const struct task_operand operand = {.tile = tile, .access = PLD_READ, .renews = renews};
-    task_submit(operation,
-                &(struct task_request){.device = tile->home, .count = 1, .operands = &operand});
-}
-
 static void lend(struct call *call, struct array *array, pld_access access) {
     struct wrapping *wrapping = array->wrapping;
-    for (int64_t i = 0; i < array->tile_count; i++)
-        bring_home(call->operation, array->tiles[i], access == PLD_WRITE);
+    for (int64_t i = 0; i < array->tile_count; i++) {
+        parcel_publish(call, array, i);
+        task_bring(call->operation, array->tiles[i], wrapping->home,
+                   access == PLD_WRITE ? PLD_WRITE : PLD_READ);
+    }
     if (call_ok(call))
         wrapping->holds = malloc(((size_t)array->tile_count + 1) * sizeof *wrapping->holds);
     if (!wrapping->holds) {
@@ -144,8 +144,10 @@ static void lend(struct call *call, struct array *array, pld_access access) {
     wrapping->hold_count = array->tile_count;
     wrapping->is_lent_for_writing = access != PLD_READ;
     wrapping->borrower = pthread_self();
-    for (int64_t i = 0; i < array->tile_count; i++)
-        wrapping->holds[i] = tile_hold(array->tiles[i], true, access != PLD_READ, call->operation);
+    for (int64_t i = 0; i < array->tile_count; i++) {
+        wrapping->holds[i] = (struct tile_hold){array->tiles[i], wrapping->home};
+        tile_lend(wrapping->holds[i], access, call->operation);
+    }
     if (access == PLD_READ) return;
     array->regret = 0; /* the other devices lose their copies */
     array->mark = NULL;
@@ -156,7 +158,7 @@ static void take_back(struct wrapping *wrapping) {
     for (int64_t i = 0; i < wrapping->hold_count; i++) {
         if (wrapping->is_granted && wrapping->is_lent_for_writing)
             tile_commit(wrapping->holds[i].tile, wrapping->home);
-        tile_let_go(wrapping->holds[i]);
+        tile_take_back(wrapping->holds[i]);
     }
     free(wrapping->holds);
     wrapping->holds = NULL;
@@ -179,7 +181,8 @@ pld_status pld_acquire(pld_array wrapped, pld_access access) {
     CALL_REQUIRE(&call, access >= PLD_READ && access <= PLD_READ_WRITE,
                  "access is %d, not PLD_READ, PLD_WRITE or PLD_READ_WRITE", (int)access);
     CALL_REQUIRE(&call, wrapping && !wrapping->holds, "the array is acquired already");
-    if (call_ok(&call) && array_settle(call.operation, view.array)) lend(&call, view.array, access);
+    call_settle(&call, &view);
+    if (call_ok(&call)) lend(&call, view.array, access);
     const bool is_held = call_ok(&call) && wrapping;
     const pld_status status = pld_wait(call_end(&call));
     if (!is_held) return status;
@@ -198,20 +201,23 @@ void wrap_release(struct array *array) {
 }
 
 pld_status pld_release(pld_array wrapped) {
-    struct call call = call_begin(__func__);
-    const struct view view = call_lookup(&call, "the array", wrapped);
+    struct call call = call_begin_regardless(__func__);
+    const struct view view = call_peek(&call, "the array", wrapped);
     const struct wrapping *wrapping = wrapping_of(&call, &view);
     CALL_REQUIRE(&call, wrapping && wrapping->is_granted, "the array is not acquired");
     if (call_ok(&call)) wrap_release(view.array);
-    return pld_wait(call_end(&call));
+    return future_wait_here(call_end(&call));
 }
 
-void wrap_end(struct operation *operation, struct array *array) {
+void wrap_end(struct call *call, struct array *array) {
     wrap_release(array);
-    for (int64_t i = 0; i < array->tile_count; i++)
-        if (array->tiles[i]->has_left_home) bring_home(operation, array->tiles[i], false);
+    for (int64_t i = 0; i < array->tile_count; i++) {
+        struct tile *tile = array->tiles[i];
+        parcel_publish(call, array, i);
+        if (tile->has_left_home) task_bring(call->operation, tile, tile->home, PLD_READ);
+    }
     array->wrapping->is_freed = true;
-    array->wrapping->freed = operation->future;
+    array->wrapping->freed = call->operation->future;
 }
 
 bool wrap_blocks_this_thread(const struct array *array, bool writes) {

@@ -2,7 +2,7 @@
 #ifndef ARRAY_WRAP_H
 #define ARRAY_WRAP_H
 
-#include "array/array.h"
+#include "array/call.h"
 
 struct wrapping {
     char *data;
@@ -26,7 +26,7 @@ struct wrapping {
 void wrap_release(struct array *array);
 
 /* Brings the memory up to date, as part of the operation that frees the array. */
-void wrap_end(struct operation *operation, struct array *array);
+void wrap_end(struct call *call, struct array *array);
 void wraps_clear(void);
 
 /* Whether an access of this thread would wait for this thread's own pld_release. */

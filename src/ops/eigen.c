@@ -37,6 +37,8 @@ static void check(struct call *call, struct problem *problem, const pld_eigen_op
                  options->first);
     CALL_REQUIRE(call, options->tolerance >= 0, "tolerance is %g, and must be 0 or more",
                  options->tolerance);
+    call_note(call, options->first);
+    call_note(call, (union element){.f64 = options->tolerance}.i64);
     problem->argument.first = options->first;
     problem->argument.tolerance = options->tolerance;
 }
@@ -53,20 +55,24 @@ static void solve(struct call *call, const struct problem *problem, pld_access a
 
     const struct view diagonal = map_gather(call, &problem->diagonal);
     const struct view off_diagonal = map_gather(call, &problem->off_diagonal);
-    const struct view plan = call_temporary_vector(call, PLD_F64, plan_length, IN_ONE_TILE);
+    const struct view plan = call_temporary_vector(call, PLD_F64, plan_length, call->device);
     const struct piece_operand planned[PLAN_OPERANDS] = {
-        [PLAN_OUT] = {&plan, view_whole(&plan), PLD_WRITE},
-        [PLAN_COUNT] = {&problem->count, view_whole(&problem->count), PLD_WRITE},
-        [PLAN_DIAGONAL] = {&diagonal, view_whole(&diagonal), PLD_READ},
-        [PLAN_OFF_DIAGONAL] = {&off_diagonal, view_whole(&off_diagonal), PLD_READ}};
+        [PLAN_OUT] = whole_operand(&plan, PLD_WRITE),
+        [PLAN_COUNT] = whole_operand(&problem->count, PLD_WRITE),
+        [PLAN_DIAGONAL] = whole_operand(&diagonal, PLD_READ),
+        [PLAN_OFF_DIAGONAL] = whole_operand(&off_diagonal, PLD_READ)};
     piece_submit(call, call->device,
                  &(struct job){&eigen_plan_kernel, argument, sizeof *argument, 0}, PLAN_OPERANDS,
                  planned);
 
+    const struct view results = call_share_out(call, &problem->out, work);
+    const bool is_shared = results.array != problem->out.array;
+    if (is_shared && access == PLD_READ_WRITE) map_copy(call, &results, &problem->out);
     const struct map_operand bisected[BISECT_OPERANDS] = {
-        [BISECT_OUT] = {problem->out, access, false}, [BISECT_PLAN] = {plan, PLD_READ, true}};
+        [BISECT_OUT] = {results, access, false}, [BISECT_PLAN] = {plan, PLD_READ, true}};
     map_submit(call, (struct job){&eigen_bisect_kernel, argument, sizeof *argument, flops},
                BISECT_OPERANDS, bisected);
+    if (is_shared) map_copy(call, &problem->out, &results);
 }
 
 pld_future pld_tridiag_eigenvalues(pld_array out, pld_array diagonal, pld_array off_diagonal,
@@ -103,6 +109,8 @@ pld_future pld_tridiag_eigenvalues_between(pld_array out, pld_array count, pld_a
                  "count is %s, and must be PLD_I64, or PLD_I32 if the order fits",
                  type_name(problem.count.type));
     CALL_REQUIRE(&call, low <= high, "low is %g, high is %g", low, high);
+    call_note(&call, (union element){.f64 = low}.i64);
+    call_note(&call, (union element){.f64 = high}.i64);
     problem.argument.first = least_of(problem.argument.first, order);
     if (call_ok(&call)) solve(&call, &problem, PLD_READ_WRITE);
     return call_end(&call);

@@ -2,6 +2,7 @@
 #include "array/map.h"
 #include "array/placement.h"
 #include "array/sparse.h"
+#include "ops/reducer.h"
 
 #include <inttypes.h>
 
@@ -13,10 +14,12 @@ static const pld_reducer built_in[] = {{REDUCE_SUM}, {REDUCE_PRODUCT}, {REDUCE_M
 const pld_reducer *const PLD_SUM = &built_in[0], *const PLD_PRODUCT = &built_in[1],
                          *const PLD_MIN = &built_in[2], *const PLD_MAX = &built_in[3];
 
-static enum reduction reduction_of(struct call *call, const char *name, const pld_reducer *op) {
+enum reduction reduction_of(struct call *call, const char *name, const pld_reducer *op) {
     const bool is_known = op == PLD_SUM || op == PLD_PRODUCT || op == PLD_MIN || op == PLD_MAX;
     CALL_REQUIRE(call, is_known, "%s is %s", name, op ? "not a reducer" : "NULL");
-    return is_known ? op->reduction : REDUCE_SUM;
+    const enum reduction reduction = is_known ? op->reduction : REDUCE_SUM;
+    call_note(call, reduction);
+    return reduction;
 }
 
 static bool may_widen(enum reduction reduction) {
@@ -39,6 +42,7 @@ static int64_t check_input(struct call *call, pld_over over, const struct view *
     CALL_REQUIRE(call, over == PLD_ALL || x->dimensions == 2,
                  "x %s, but only a matrix has rows and columns; see pld_as_column",
                  view_shape(x).text);
+    call_note(call, over);
     return over == PLD_ALL ? 1 : x->extent[over == PLD_EACH_ROW ? ROWS : COLUMNS];
 }
 
@@ -89,8 +93,8 @@ pld_future pld_reduce_2d(pld_array out, const pld_reducer *first, pld_over over,
     check_type(&call, may_widen(inner) || may_widen(outer), &result, &in);
     place(&call, &result, &in);
 
-    const struct view between = call_temporary_vector(
-        &call, may_widen(inner) ? result.type : in.type, count, TILED_AS_USUAL);
+    const struct view between =
+        call_temporary_vector(&call, may_widen(inner) ? result.type : in.type, count, NULL);
     fold_submit(&call, inner, over, &between, &in);
     fold_submit(&call, outer, PLD_ALL, &result, &between);
     return call_end(&call);

@@ -1,8 +1,12 @@
+/* Sort each run. With several: find exact splitters, exchange the keys, and sort each run again. */
 #include "codelets/sort.h"
 
-#include "array/map.h"
+#include "array/exchange.h"
+#include "array/piece.h"
 #include "array/placement.h"
+#include "codelets/split.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <pleiad/sort.h>
 
@@ -14,19 +18,76 @@ static struct work work_of(const struct view *keys) {
                          .gpu_seconds = 60e-6};
 }
 
-static void sort(struct call *call, const struct view *keys, bool descending) {
-    const int64_t count = view_size(keys);
-    const bool in_place = keys->stride[ROWS] == 1 && view_next_cut(keys, ROWS, 0) == count;
-    const struct work work = work_of(keys);
-    const int64_t workspace = view_bytes(keys) * (in_place ? 1 : 2);
-    call_place(call, work, workspace, 1, &(struct operand){*keys, PLD_READ_WRITE});
-
-    const struct view run = in_place ? *keys : map_snapshot(call, keys, keys->type, IN_ONE_TILE);
+static void sort_run(struct call *call, const struct run *run, bool descending) {
     const struct sort_argument argument = {descending};
-    piece_submit(call, call->device,
-                 &(struct job){&sort_kernel, &argument, sizeof argument, work.flops}, SORT_OPERANDS,
-                 &(struct piece_operand){&run, view_whole(&run), PLD_READ_WRITE});
-    if (!in_place) map_copy(call, keys, &run);
+    const struct job job = {&sort_kernel, &argument, sizeof argument, work_of(&run->source).flops};
+    const struct piece_operand keys = whole_operand(&run->elements, PLD_READ_WRITE);
+    piece_submit(call, run->device, &job, SORT_OPERANDS, &keys);
+}
+
+static void require_room_for_counts(struct call *call, const struct runs *runs) {
+    const struct device *device = runs->each->device;
+    const double bytes =
+        (double)runs->count * (double)split_counts_length(runs->count) * sizeof(int64_t);
+    if (bytes > (double)device->capacity / 2)
+        operation_refuse(call->operation, PLD_E_MEMORY,
+                         "device %d (%s), with %" PRId64
+                         " bytes, is too small even to sort the keys in %" PRId64 " runs",
+                         device->index, device->info.name, device->capacity, runs->count);
+}
+
+/* Returns the plan of the exchange. */
+static struct view find_splitters(struct call *call, const struct runs *runs, bool descending) {
+    const struct device *judge = runs->each->device;
+    const int64_t count = runs->count, length = split_counts_length(count);
+    struct split_argument argument = {runs->each->source.type, descending, 0, count};
+    const struct view none = {.type = PLD_I64};
+    const struct view state =
+        call_temporary_vector(call, PLD_I64, split_state_length(count), judge);
+    const struct view plan = call_temporary_vector(call, PLD_I64, split_plan_length(count), judge);
+
+    for (const int rounds = (int)type_size(argument.type); argument.round < rounds;) {
+        const struct view counts = call_temporary_vector(call, PLD_I64, count * length, judge);
+        for (int64_t i = 0; i < count; i++) {
+            const struct piece_operand operands[COUNT_OPERANDS] = {
+                {&counts, {{i * length, 0}, {length, 1}}, .access = PLD_WRITE},
+                whole_operand(argument.round ? &state : &none, PLD_READ),
+                whole_operand(&runs->each[i].elements, PLD_READ)};
+            piece_submit(call, runs->each[i].device,
+                         &(struct job){&split_count_kernel, &argument, sizeof argument, 0},
+                         COUNT_OPERANDS, operands);
+        }
+        const struct piece_operand operands[NARROW_OPERANDS] = {
+            whole_operand(&state, argument.round ? PLD_READ_WRITE : PLD_WRITE),
+            whole_operand(argument.round + 1 == rounds ? &plan : &none, PLD_WRITE),
+            whole_operand(&counts, PLD_READ)};
+        piece_submit(call, judge,
+                     &(struct job){&split_narrow_kernel, &argument, sizeof argument, 0},
+                     NARROW_OPERANDS, operands);
+        call_drop(call, &counts);
+        argument.round++;
+    }
+    return plan;
+}
+
+static void sort(struct call *call, const struct view *keys, bool descending) {
+    call_place(call, work_of(keys), view_bytes(keys) * 2 - largest_tile_bytes(keys), 1,
+               &(struct operand){*keys, PLD_READ_WRITE});
+    struct runs runs = runs_cut(call, keys);
+    if (runs.count > 1) require_room_for_counts(call, &runs);
+    for (int64_t i = 0; i < runs.count; i++) {
+        run_gather(call, &runs.each[i]);
+        sort_run(call, &runs.each[i], descending);
+    }
+    if (runs.count > 1 && call_ok(call)) {
+        const struct view plan = find_splitters(call, &runs, descending);
+        runs_exchange(call, &runs, &plan);
+    }
+    for (int64_t i = 0; i < runs.count; i++) {
+        if (runs.count > 1) sort_run(call, &runs.each[i], descending);
+        run_return(call, &runs.each[i]);
+    }
+    runs_free(&runs);
 }
 
 pld_future pld_sort(pld_array keys, pld_order order) {
@@ -35,6 +96,7 @@ pld_future pld_sort(pld_array keys, pld_order order) {
     call_require_dimensions(&call, "keys", &view, 1);
     CALL_REQUIRE(&call, order == PLD_ASCENDING || order == PLD_DESCENDING,
                  "order is %d, not a pld_order", (int)order);
+    call_note(&call, order);
     if (call_ok(&call) && view_size(&view))
         sort(&call, &view, order == PLD_DESCENDING);
     else

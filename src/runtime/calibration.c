@@ -1,6 +1,7 @@
 #include "runtime/calibration.h"
 
 #include "runtime/error.h"
+#include "runtime/hash.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,14 +19,6 @@
 
 enum { LONGEST_FOLDER = 160 }; /* StarPU's paths, with the host's name, are cut at 256 bytes */
 enum { NEEDED_BYTES = 1 << 20 };
-#define HASH_START 0xcbf29ce484222325U
-
-/* FNV-1a. */
-static uint64_t hash(uint64_t state, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++)
-        state = (state ^ ((const unsigned char *)data)[i]) * 0x100000001b3U;
-    return state;
-}
 
 /* Whatever would make StarPU measure again gets a folder of its own. */
 static uint64_t machine_key(int gpus) {

@@ -46,9 +46,6 @@ static pld_status resolve(struct setting *setting) {
 
 pld_status config_resolve(pld_config *config, const pld_config *given) {
     *config = given ? *given : (pld_config){0};
-    if (!RESERVED_IS_ZERO(config))
-        return error_set(PLD_E_CONFIG, "pld_init: the reserved fields of config must be zero");
-
     enum { CPUS, GPUS, CLUSTER, TILE_BYTES, DEVICE_BYTES, SETTINGS, MOST_CPUS = 4096 };
     struct setting settings[SETTINGS] = {
         {"cpus", "PLEIAD_CPUS", config->cpus, MOST_CPUS, false},
@@ -56,10 +53,10 @@ pld_status config_resolve(pld_config *config, const pld_config *given) {
         {"cluster", "PLEIAD_CLUSTER", config->cluster, 1, true},
         {"tile_bytes", "PLEIAD_TILE_BYTES", config->tile_bytes, INT64_MAX, false},
         {"device_bytes", "PLEIAD_DEVICE_BYTES", config->device_bytes, INT64_MAX, false}};
-    for (int i = 0; i < SETTINGS; i++) {
-        const pld_status status = resolve(&settings[i]);
-        if (status) return status;
-    }
+    /* All are resolved, so that a rank with one bad setting still meets the others to say so. */
+    pld_status status = PLD_OK;
+    for (int i = 0; i < SETTINGS; i++)
+        if (resolve(&settings[i])) status = PLD_E_CONFIG;
     config->cpus = (int)settings[CPUS].value;
     config->gpus = (int)settings[GPUS].value;
     config->cluster = (int)settings[CLUSTER].value;
@@ -67,9 +64,6 @@ pld_status config_resolve(pld_config *config, const pld_config *given) {
     config->device_bytes = settings[DEVICE_BYTES].value;
     if (!config->trace) config->trace = getenv("PLEIAD_TRACE");
     if (config->trace && !*config->trace) config->trace = NULL;
-
-    if (config->cluster == 1)
-        return error_set(PLD_E_CONFIG, "pld_init: cluster (PLEIAD_CLUSTER) is 1, but this library "
-                                       "runs in one process");
-    return PLD_OK;
+    if (RESERVED_IS_ZERO(config)) return status;
+    return error_set(PLD_E_CONFIG, "pld_init: the reserved fields of config must be zero");
 }

@@ -18,6 +18,7 @@ pld_status pld_get_counters(pld_counters *counters) {
                                .gpu_tasks = counts[COUNT_GPU_TASKS],
                                .bytes_to_gpus = counts[COUNT_BYTES_TO_GPUS],
                                .bytes_from_gpus = counts[COUNT_BYTES_FROM_GPUS],
-                               .bytes_between_devices = counts[COUNT_BYTES_BETWEEN_DEVICES]};
+                               .bytes_between_devices = counts[COUNT_BYTES_BETWEEN_DEVICES],
+                               .bytes_sent_to_ranks = counts[COUNT_BYTES_SENT_TO_RANKS]};
     return PLD_OK;
 }

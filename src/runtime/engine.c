@@ -2,7 +2,9 @@
 
 #include "codelets/kernel.h"
 #include "runtime/calibration.h"
+#include "runtime/environment.h"
 #include "runtime/gpu.h"
+#include "runtime/ranks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -13,16 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* StarPU takes these settings from the environment only. They stand there just while it starts or
- * stops, so that the program and its children do not see them. */
 enum { SILENT, NOBIND, CLEAN_BUFFERS, CALIBRATION, TRACE, TRACE_FOLDER, VARIABLES };
-static struct variable {
-    const char *name;
-    bool overrides; /* the user's own value */
-    const char *value;
-    char *saved;
-    bool changed;
-} variables[VARIABLES] = {
+static struct variable variables[VARIABLES + 1] = {
     [SILENT] = {.name = "STARPU_SILENT", .value = "1"},
     [NOBIND] = {.name = "STARPU_WORKERS_NOBIND"},
     /* Otherwise StarPU copies tiles from a GPU to the host when it has nothing else to do. */
@@ -31,25 +25,6 @@ static struct variable {
     [TRACE] = {.name = "STARPU_FXT_TRACE", .overrides = true},
     [TRACE_FOLDER] = {.name = "STARPU_FXT_PREFIX", .overrides = true}};
 static char trace_folder[PATH_MAX];
-
-static void set_variables(void) {
-    for (struct variable *at = variables; at < variables + VARIABLES; at++) {
-        const char *own = getenv(at->name);
-        at->changed = at->value && (at->overrides || !own);
-        at->saved = at->changed && own ? strdup(own) : NULL;
-        if (at->changed) setenv(at->name, at->value, 1);
-    }
-}
-
-static void restore_variables(void) {
-    for (struct variable *at = variables; at < variables + VARIABLES; at++) {
-        if (at->saved)
-            setenv(at->name, at->saved, 1);
-        else if (at->changed)
-            unsetenv(at->name);
-        free(at->saved);
-    }
-}
 
 /* StarPU aborts if it cannot write its trace. */
 static pld_status prepare_trace(const char *folder) {
@@ -73,20 +48,28 @@ static pld_status prepare_trace(const char *folder) {
 #endif
 }
 
+/* Ranks that see the same GPUs take turns. One that asks for a number has them even if shared. */
+static bool is_allotted(int ordinal, int seen, int wanted, const struct allotment *allotment) {
+    if (wanted < 1 || allotment->gpu_ranks == 1)
+        return ordinal % allotment->gpu_ranks == allotment->gpu_index;
+    return (ordinal + seen - (int64_t)allotment->gpu_index * wanted % seen) % seen < wanted;
+}
+
 /* Returns how many GPUs CUDA sees. */
-static int choose_gpus(struct engine *engine, struct starpu_conf *conf, int wanted) {
+static int choose_gpus(struct engine *engine, struct starpu_conf *conf, int wanted,
+                       const struct allotment *allotment) {
     int seen = 0;
     const char *why = gpu_count(&seen);
-    int most = (int)least_of(seen, STARPU_MAXCUDADEVS);
-    if (conf->ncuda >= 0) most = (int)least_of(most, conf->ncuda);
+    seen = (int)least_of(seen, STARPU_MAXCUDADEVS);
+    int most = conf->ncuda < 0 ? seen : conf->ncuda;
     if (wanted) most = (int)least_of(most, wanted);
     if (wanted == PLD_NONE) why = "gpus is PLD_NONE (PLEIAD_GPUS=0)";
     if (why) snprintf(engine->no_gpu, sizeof engine->no_gpu, "%s", why);
 
     conf->ncuda = 0;
     conf->use_explicit_workers_cuda_gpuid = 1;
-    for (int ordinal = 0; ordinal < least_of(seen, STARPU_MAXCUDADEVS) && conf->ncuda < most;
-         ordinal++) {
+    for (int ordinal = 0; ordinal < seen && conf->ncuda < most; ordinal++) {
+        if (!is_allotted(ordinal, seen, wanted, allotment)) continue;
         why = gpu_probe(ordinal);
         if (why)
             snprintf(engine->no_gpu, sizeof engine->no_gpu, "GPU %d cannot be used: %s", ordinal,
@@ -105,14 +88,17 @@ static int start_with_a_cpu_worker(struct starpu_conf *conf) {
     return starpu_init(conf);
 }
 
-pld_status engine_start(struct engine *engine, const pld_config *config) {
+pld_status engine_start(struct engine *engine, const pld_config *config,
+                        const struct allotment *allotment) {
     *engine = (struct engine){.is_own = !starpu_is_initialized(),
                               .no_gpu = "StarPU has no CUDA worker that Pleiad may use"};
     if (!engine->is_own) {
         if (config->trace)
             return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) is set, but the program "
                                            "has started StarPU; set STARPU_FXT_TRACE instead");
-        return starpu_init(NULL) ? error_set(PLD_E_CONFIG, "pld_init: cannot join StarPU") : PLD_OK;
+        engine->is_running = !starpu_init(NULL);
+        return engine->is_running ? PLD_OK
+                                  : error_set(PLD_E_CONFIG, "pld_init: cannot join StarPU");
     }
 
     struct starpu_conf conf;
@@ -120,10 +106,11 @@ pld_status engine_start(struct engine *engine, const pld_config *config) {
     conf.precedence_over_environment_variables = 1;
     conf.sched_policy_name = "eager"; /* the cheapest to poll: every task names its worker */
     conf.catch_signals = 0;
+    conf.will_use_mpi = ranks_count() > 1;
     conf.nopencl = conf.nhip = 0;
     if (config->cpus) conf.ncpus = (int)least_of(config->cpus, STARPU_MAXCPUS);
     if (!conf.ncpus) conf.ncpus = 1;
-    const int gpus_seen = choose_gpus(engine, &conf, config->gpus);
+    const int gpus_seen = choose_gpus(engine, &conf, config->gpus, allotment);
 
     struct calibration calibration;
     pld_status status = prepare_trace(config->trace);
@@ -133,18 +120,21 @@ pld_status engine_start(struct engine *engine, const pld_config *config) {
     /* Unbound, no worker is stuck on the caller's core. Several host memories need binding. */
     variables[NOBIND].value = starpu_getenv_number("STARPU_USE_NUMA") > 0 ? NULL : "1";
 
-    set_variables();
+    environment_set(variables);
     const int error = start_with_a_cpu_worker(&conf);
-    restore_variables();
+    environment_restore(variables);
     variables[CALIBRATION].value = NULL;
     calibration_close(&calibration, !error);
+    engine->is_running = !error;
     if (error)
         return error_set(PLD_E_CONFIG, "pld_init: StarPU did not start: %s", strerror(-error));
     return PLD_OK;
 }
 
-void engine_stop(const struct engine *engine) {
-    if (engine->is_own) set_variables();
+void engine_stop(struct engine *engine) {
+    if (!engine->is_running) return;
+    engine->is_running = false;
+    if (engine->is_own) environment_set(variables);
     starpu_shutdown();
-    if (engine->is_own) restore_variables();
+    if (engine->is_own) environment_restore(variables);
 }

@@ -3,16 +3,18 @@
 #define RUNTIME_ENGINE_H
 
 #include "runtime/error.h"
+#include "runtime/neighbours.h"
 
 #include <pleiad/runtime.h>
 
 struct engine {
-    bool is_own;
+    bool is_running, is_own;
     char no_gpu[ERROR_BYTES / 2]; /* why, should it have none */
 };
 
 /* Both may change the calling thread's affinity and CUDA device. */
-pld_status engine_start(struct engine *engine, const pld_config *config);
-void engine_stop(const struct engine *engine);
+pld_status engine_start(struct engine *engine, const pld_config *config,
+                        const struct allotment *allotment);
+void engine_stop(struct engine *engine);
 
 #endif

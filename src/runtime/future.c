@@ -2,7 +2,7 @@
 #include "runtime/future.h"
 
 #include "runtime/callbacks.h"
-#include "runtime/operation.h"
+#include "runtime/cluster.h"
 #include "runtime/throttle.h"
 
 #include <math.h>
@@ -22,9 +22,16 @@ void future_settle(pld_future future) { await(1, &future, INFINITY); }
 
 bool pld_ready(pld_future future) { return await(1, &future, 0) == 0; }
 
-pld_status pld_wait(pld_future future) {
+pld_status future_wait_here(pld_future future) {
     future_settle(future);
     return cause_tell(operation_cause(future));
+}
+
+pld_status pld_wait(pld_future future) {
+    if (!in_cluster() || callbacks_on_this_thread()) return future_wait_here(future);
+    const pld_status status = cluster_meet(__func__);
+    future_settle(future);
+    return status ? status : cluster_tell(operation_cause(future));
 }
 
 pld_status pld_wait_for(pld_future future, double seconds) {

@@ -20,4 +20,7 @@ pld_future future_after(const char *call, pld_future future, const pld_future *a
 /* Waits until the future is ready, and tells nobody of a failure. */
 void future_settle(pld_future future);
 
+/* pld_wait for this rank's share alone. */
+pld_status future_wait_here(pld_future future);
+
 #endif

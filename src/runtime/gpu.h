@@ -8,6 +8,9 @@
 
 const char *gpu_count(int *count);
 
+/* The same for two processes that see the same GPUs; 0 with none. */
+uint64_t gpu_identity(void);
+
 /* Whether the GPU is free and can run this build's kernels. StarPU ends the process otherwise. */
 const char *gpu_probe(int ordinal);
 

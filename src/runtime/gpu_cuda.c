@@ -1,6 +1,7 @@
 #include "runtime/gpu_cuda.h"
 
 #include "codelets/probe.h"
+#include "runtime/hash.h"
 
 #include <starpu.h>
 #include <stdio.h>
@@ -20,6 +21,18 @@ const char *gpu_count(int *count) {
     if (why && cudaDriverGetVersion(&driver) == cudaSuccess && !driver)
         return "no CUDA driver is installed";
     return why;
+}
+
+uint64_t gpu_identity(void) {
+    int count;
+    gpu_count(&count);
+    uint64_t identity = count ? HASH_START : 0;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        struct cudaDeviceProp properties = {0};
+        gpu_reason(cudaGetDeviceProperties(&properties, ordinal));
+        identity = hash(identity, &properties.uuid, sizeof properties.uuid);
+    }
+    return identity;
 }
 
 const char *gpu_probe(int ordinal) {

@@ -11,6 +11,7 @@ const char *gpu_count(int *count) {
     return absent;
 }
 
+uint64_t gpu_identity(void) { return 0; }
 const char *gpu_probe(int ordinal) { return absent; }
 void gpu_describe(struct device *device) {}
 int64_t gpu_free_bytes(int ordinal) { return 0; }

@@ -15,10 +15,16 @@ enum { FIRST_BUCKETS = 1024 };
 /* Failures that cannot be stored. Their futures have epoch 0, and their index as sequence. */
 enum { NO_FUTURE, NO_RUNTIME, NO_MEMORY, BYGONE, FIXED_FAILURES };
 static struct cause fixed_causes[FIXED_FAILURES] = {
-    {PLD_E_ARGUMENT, true, NULL, "the future was not returned by any operation"},
-    {PLD_E_CONFIG, true, NULL, NOT_RUNNING},
-    {PLD_E_MEMORY, true, NULL, "no host memory is left to keep track of an operation"},
-    {PLD_E_CONFIG, true, NULL, "the future's outcome was forgotten at pld_shutdown"}};
+    {.status = PLD_E_ARGUMENT,
+     .told = true,
+     .message = "the future was not returned by any operation"},
+    {.status = PLD_E_CONFIG, .told = true, .message = NOT_RUNNING},
+    {.status = PLD_E_MEMORY,
+     .told = true,
+     .message = "no host memory is left to keep track of an operation"},
+    {.status = PLD_E_CONFIG,
+     .told = true,
+     .message = "the future's outcome was forgotten at pld_shutdown"}};
 static struct operation no_runtime = {
     .call = "", .future = {{0, NO_RUNTIME}}, .cause = &fixed_causes[NO_RUNTIME], .refused = true};
 static struct operation no_memory = {
@@ -193,20 +199,16 @@ void operation_inherit(struct operation *operation, struct cause *cause) {
     atomic_compare_exchange_strong(&operation->cause, &none, cause);
 }
 
-void operation_fail_with(struct operation *operation, pld_status status, const char *format,
-                         va_list values) {
-    if (operation->cause) return;
-    char text[ERROR_BYTES];
-    vsnprintf(text, sizeof text, format, values);
-    const size_t bytes = strlen(operation->call) + strlen(": ") + strlen(text) + 1;
+static void fail(struct operation *operation, pld_status status, const char *message,
+                 bool is_copy) {
+    const size_t bytes = strlen(message) + 1;
     struct cause *cause = malloc(sizeof *cause + bytes), *none = NULL;
     if (!cause) {
         fixed_causes[NO_MEMORY].told = false;
         operation_inherit(operation, &fixed_causes[NO_MEMORY]);
         return;
     }
-    snprintf((char *)(cause + 1), bytes, "%s: %s", operation->call, text);
-    *cause = (struct cause){.status = status, .message = (char *)(cause + 1)};
+    *cause = (struct cause){status, is_copy, NULL, memcpy(cause + 1, message, bytes), is_copy};
     if (!atomic_compare_exchange_strong(&operation->cause, &none, cause)) {
         free(cause);
         return;
@@ -215,6 +217,19 @@ void operation_fail_with(struct operation *operation, pld_status status, const c
     *store.causes_end = cause;
     store.causes_end = &cause->next;
     pthread_mutex_unlock(&lock);
+}
+
+void operation_fail_as(struct operation *operation, pld_status status, const char *message) {
+    if (!operation->cause) fail(operation, status, message, true);
+}
+
+void operation_fail_with(struct operation *operation, pld_status status, const char *format,
+                         va_list values) {
+    if (operation->cause) return;
+    char text[ERROR_BYTES];
+    const int prefix = snprintf(text, sizeof text, "%s: ", operation->call);
+    vsnprintf(text + prefix, sizeof text - (size_t)prefix, format, values);
+    fail(operation, status, text, false);
 }
 
 void operation_fail(struct operation *operation, pld_status status, const char *format, ...) {
@@ -307,6 +322,14 @@ struct cause *operations_first_untold(void) {
     struct cause *cause = *store.untold;
     pthread_mutex_unlock(&lock);
     return cause || fixed_causes[NO_MEMORY].told ? cause : &fixed_causes[NO_MEMORY];
+}
+
+void operations_tell_of(const char *message) {
+    pthread_mutex_lock(&lock);
+    struct cause *cause = *store.untold;
+    while (cause && (cause->told || strcmp(cause->message, message) != 0)) cause = cause->next;
+    if (cause) cause->told = true;
+    pthread_mutex_unlock(&lock);
 }
 
 pld_status cause_tell(struct cause *cause) {

@@ -15,6 +15,7 @@ struct cause {
     atomic_bool told;
     struct cause *next; /* in the order of failure */
     const char *message;
+    bool is_copy; /* of another rank's, which answers for telling it */
 };
 
 /* Asks to be told when an operation ends. `ended` runs inside the store's lock. It returns an
@@ -53,6 +54,8 @@ void operation_fail(struct operation *operation, pld_status status, const char *
     PRINTF_LIKE(3);
 void operation_fail_with(struct operation *operation, pld_status status, const char *format,
                          va_list values) __attribute__((format(printf, 3, 0)));
+void operation_fail_as(struct operation *operation, pld_status status,
+                       const char *message); /* another rank's */
 void operation_inherit(struct operation *operation, struct cause *cause);
 
 /* Fails it at submission. */
@@ -75,6 +78,9 @@ int operations_await(int count, const pld_future *futures, double seconds);
 /* Waits for all operations so far, and those that their callbacks submit. */
 void operations_drain(void);
 struct cause *operations_first_untold(void);
+
+/* The first cause with this message that was untold now counts as told. */
+void operations_tell_of(const char *message);
 
 /* Makes the cause this thread's message and returns its status; PLD_OK for NULL. */
 pld_status cause_tell(struct cause *cause);

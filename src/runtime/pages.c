@@ -31,7 +31,7 @@ void pages_free(void *data, size_t bytes) { munmap(data, bytes); }
 
 /* On one of the runtime's GPUs, lest CUDA open another. */
 static bool pin(void *data, size_t bytes) {
-    const int previous = gpu_enter(devices_gpu_count() ? device_at(0)->info.cuda_ordinal : -1);
+    const int previous = gpu_enter(local_gpu_count() ? local_device(0)->info.cuda_ordinal : -1);
     const bool pinned = gpu_pin(data, bytes);
     gpu_enter(previous);
     return pinned;
@@ -65,7 +65,7 @@ void *pld_host_alloc(size_t bytes) {
         return NULL;
     }
     /* Memory that cannot be pinned still works, more slowly. */
-    const bool wanted = !runtime_is_running() || devices_gpu_count();
+    const bool wanted = !runtime_is_running() || local_gpu_count();
     *(struct header *)pages = (struct header){page + bytes, wanted && pin(pages, page + bytes)};
     return pages + page;
 }

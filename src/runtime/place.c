@@ -16,37 +16,44 @@ pld_place pld_use(pld_place place) {
     return previous;
 }
 
-struct allowance place_allowance(struct operation *operation) {
-    const int number = (int)current.opaque[NUMBER], gpus = devices_gpu_count();
-    switch (current.opaque[KIND]) {
-    case ANYWHERE: return (struct allowance){.cpus = true, .gpus = gpus > 0};
-    case CPUS:
-        if (number >= 0) return (struct allowance){.cpus = true, .threads = number};
-        operation_refuse(operation, PLD_E_ARGUMENT, "the placement is pld_cpus(%d)", number);
-        break;
-    case GPUS:
-        if (number < 0)
-            operation_refuse(operation, PLD_E_ARGUMENT, "the placement is pld_gpus(%d)", number);
-        else if (!gpus)
-            operation_refuse(operation, PLD_E_DEVICE, "the placement needs a GPU, but %s",
-                             devices_why_no_gpu());
-        else if (number > gpus)
-            operation_refuse(operation, PLD_E_DEVICE,
-                             "the placement is pld_gpus(%d), but the number of GPUs is %d", number,
-                             gpus);
-        else
-            return (struct allowance){.gpus = true};
-        break;
-    case ON_DEVICE:
-        if (number >= 0 && number < devices_count()) {
-            const struct device *only = device_at(number);
-            return (struct allowance){!only->info.is_gpu, only->info.is_gpu, only, 0};
-        }
+static void explain(struct operation *operation, int64_t kind, int number) {
+    const int gpus = devices_gpu_count();
+    if (kind == ON_DEVICE)
         operation_refuse(operation, PLD_E_DEVICE,
                          "the placement is pld_on_device(%d), but the devices are 0 to %d", number,
                          devices_count() - 1);
-        break;
-    default: operation_refuse(operation, PLD_E_ARGUMENT, "pld_use was not given a placement");
+    else if (kind != CPUS && kind != GPUS)
+        operation_refuse(operation, PLD_E_ARGUMENT, "pld_use was not given a placement");
+    else if (number < 0)
+        operation_refuse(operation, PLD_E_ARGUMENT, "the placement is pld_%cpus(%d)",
+                         kind == CPUS ? 'c' : 'g', number);
+    else if (!gpus)
+        operation_refuse(operation, PLD_E_DEVICE, "the placement needs a GPU, but %s",
+                         devices_why_no_gpu());
+    else
+        operation_refuse(operation, PLD_E_DEVICE,
+                         "the placement is pld_gpus(%d), but the number of GPUs is %d", number,
+                         gpus);
+}
+
+struct allowance place_allowance(struct operation *operation) {
+    const int64_t kind = current.opaque[KIND];
+    const int number = (int)current.opaque[NUMBER], gpus = devices_gpu_count();
+    if (kind == CPUS && number >= 0) return (struct allowance){.cpus = true, .threads = number};
+    if (kind == GPUS && number >= 0 && gpus && number <= gpus)
+        return (struct allowance){.gpus = true, .gpu_count = number};
+    if (kind == ON_DEVICE && number >= 0 && number < devices_count()) {
+        const struct device *only = device_at(number);
+        return (struct allowance){
+            .cpus = !only->info.is_gpu, .gpus = only->info.is_gpu, .only = only};
     }
-    return (struct allowance){0};
+    if (kind != ANYWHERE && operation) explain(operation, kind, number);
+    return (struct allowance){.cpus = true, .gpus = gpus > 0};
+}
+
+/* One GPU may be any of them. */
+bool place_allows(const struct allowance *allowance, const struct device *device) {
+    if (allowance->only) return device == allowance->only;
+    if (!device->info.is_gpu) return allowance->cpus;
+    return allowance->gpus && (allowance->gpu_count < 2 || device->index < allowance->gpu_count);
 }

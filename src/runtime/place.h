@@ -8,10 +8,13 @@
 struct allowance {
     bool cpus, gpus;
     const struct device *only; /* or NULL */
+    int gpu_count;             /* the first so many; 0: any */
     int threads;               /* 0: as many as help */
 };
 
-/* Refuses the operation if the placement cannot be met. */
+/* If the placement cannot be met, it refuses the operation, unless that is NULL, and allows all. */
 struct allowance place_allowance(struct operation *operation);
+
+bool place_allows(const struct allowance *allowance, const struct device *device);
 
 #endif

@@ -11,13 +11,14 @@
 
 /* Sizes are rounded to one of 64 steps between powers of two, and each has its list. */
 enum { ALIGNMENT = 256, STEP_BITS = 6, SIZE_CLASSES = 64 << STEP_BITS };
+enum { HOST_SLACK_BYTES = 32 << 20 };
 enum { PAGES_FROM_BYTES = 128 << 10 }; /* malloc pools smaller host blocks well */
 #define PATIENCE_SECONDS 1.0
 #define SLOWEST_LINK 1e9 /* bytes a second */
 
 static struct pool {
     pthread_mutex_t lock;
-    int64_t used, kept;
+    int64_t used, kept, most_used;
     int running;
     double refusing_since; /* 0 if anything has changed since the last refusal */
     double receiving_until;
@@ -25,8 +26,8 @@ static struct pool {
 } pools[MOST_DEVICES];
 
 void pools_start(void) {
-    for (int i = 0; i < devices_count(); i++)
-        pools[device_at(i)->slot] = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int i = 0; i < local_count(); i++)
+        pools[local_device(i)->slot] = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static int magnitude(int64_t bytes) { return 63 - __builtin_clzll((uint64_t)bytes | ALIGNMENT); }
@@ -89,8 +90,9 @@ static struct block *find(const struct device *device, struct pool *pool, int64_
         pool->kept -= bytes;
         return block;
     }
-    /* The host's memory is also the program's, and running out of it is fatal. */
-    const int64_t room = device->info.is_gpu ? device->capacity : device->capacity / 4;
+    /* The host's memory is also the program's, so the pool adds little to its peak. */
+    const int64_t room =
+        device->info.is_gpu ? device->capacity : pool->most_used + HOST_SLACK_BYTES;
     if (pool->kept && !is_mallocs(device, bytes)) trim_to(device, pool, room - pool->used - bytes);
     block = allocate(device, bytes);
     if (block || !pool->kept) return block;
@@ -106,6 +108,7 @@ struct block *pool_take(const struct device *device, int64_t bytes) {
     struct block *block = allowed ? find(device, pool, bytes) : NULL;
     if (block) {
         pool->used += bytes;
+        if (pool->used > pool->most_used) pool->most_used = pool->used;
         pool->refusing_since = 0;
     } else if (pool->running || !pool->refusing_since) {
         pool->refusing_since = clock_now();

@@ -2,16 +2,20 @@
 
 #include "codelets/kernel.h"
 #include "runtime/callbacks.h"
+#include "runtime/cluster.h"
 #include "runtime/config.h"
 #include "runtime/counters.h"
 #include "runtime/engine.h"
 #include "runtime/gpu.h"
+#include "runtime/message.h"
 #include "runtime/pool.h"
+#include "runtime/survey.h"
 #include "runtime/throttle.h"
 #include "runtime/tile.h"
 #include "runtime/workers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,8 +31,8 @@ void runtime_unlock(void) { pthread_mutex_unlock(&submission_lock); }
 void runtime_serve(const struct runtime_client *arrays) { client = arrays; }
 
 const char *pld_version(void) { return PACKAGE_VERSION; }
-int pld_rank(void) { return 0; }
-int pld_rank_count(void) { return 1; }
+int pld_rank(void) { return ranks_own(); }
+int pld_rank_count(void) { return ranks_count(); }
 
 struct start {
     pld_config config;
@@ -37,28 +41,54 @@ struct start {
 };
 
 static void *stop(void *unused) {
+    callbacks_stop();
     workers_rouse();
+    messages_stop();
     engine_stop(&engine);
-    for (int i = 0; i < devices_count(); i++) pool_trim(device_at(i));
+    for (int i = 0; i < local_count(); i++) pool_trim(local_device(i));
     gpu_copy_stop();
     workers_stop();
     devices_stop();
     return unused;
 }
 
-static pld_status start_parts(const pld_config *config) {
-    pld_status status = devices_start(config, engine.no_gpu);
+static pld_status unless_short_of(bool has_enough, const char *what) {
+    return ranks_agree(has_enough ? PLD_OK
+                                  : error_set(PLD_E_MEMORY, "pld_init: no %s is left", what));
+}
+
+/* All ranks must cut alike, so the least setting counts. */
+static pld_status agree_on_tile_bytes(int64_t own) {
+    int64_t *all = malloc((size_t)ranks_count() * sizeof *all);
+    const pld_status status = unless_short_of(all, "host memory");
+    tile_bytes = own;
+    if (!status) ranks_gather(all, &own, sizeof own);
+    for (int rank = 0; !status && all && rank < ranks_count(); rank++)
+        if (all[rank] && (!tile_bytes || all[rank] < tile_bytes)) tile_bytes = all[rank];
+    free(all);
+    return status;
+}
+
+/* Each step ends in agreement, so that the ranks start together or not at all. */
+static pld_status start_parts(pld_config *config) {
+    struct allotment allotment;
+    struct survey survey;
+    pld_status status = neighbours_allot(&allotment, config);
+    if (!config->cpus) config->cpus = allotment.cores;
+    if (!status) status = ranks_agree(engine_start(&engine, config, &allotment));
+    if (!status) status = ranks_agree(survey_devices(&survey, config, &allotment, engine.no_gpu));
+    if (!status) status = devices_start(&survey, engine.no_gpu);
     pools_start();
-    if (!status) status = workers_start(engine.is_own);
-    if (!status && !callbacks_start())
-        status = error_set(PLD_E_MEMORY, "pld_init: cannot start a thread for callbacks");
+    if (!status) status = ranks_agree(workers_start(engine.is_own));
+    if (!status) status = unless_short_of(callbacks_start(), "thread for callbacks");
+    if (!status) status = unless_short_of(messages_start(), "host memory");
+    if (!status) status = agree_on_tile_bytes(config->tile_bytes);
     if (status) return status;
 
     int64_t least_capacity = INT64_MAX;
-    for (int i = 0; i < devices_count(); i++)
-        least_capacity = least_of(least_capacity, device_at(i)->capacity);
+    for (int i = 0; i < local_count(); i++)
+        least_capacity = least_of(least_capacity, local_device(i)->capacity);
     throttle_start(least_capacity / 16);
-    tile_bytes = config->tile_bytes;
     counters_reset();
     operations_start();
     return PLD_OK;
@@ -66,12 +96,9 @@ static pld_status start_parts(const pld_config *config) {
 
 static void *start(void *argument) {
     struct start *job = argument;
-    job->status = engine_start(&engine, &job->config);
-    if (!job->status) {
-        job->status = start_parts(&job->config);
-        if (job->status) stop(NULL);
-    }
+    job->status = start_parts(&job->config);
     snprintf(job->message, sizeof job->message, "%s", pld_error());
+    if (job->status) stop(NULL);
     return NULL;
 }
 
@@ -81,17 +108,27 @@ static bool on_another_thread(void *(*function)(void *), void *argument) {
     return !pthread_create(&thread, NULL, function, argument) && !pthread_join(thread, NULL);
 }
 
-static pld_status init(const pld_config *config) {
+static pld_status init(const pld_config *config, const void *communicator) {
     if (running)
         return error_set(PLD_E_CONFIG, "pld_init: already running; call pld_shutdown first");
     struct start job;
-    const pld_status status = config_resolve(&job.config, config);
-    if (status) return status;
-    if (!on_another_thread(start, &job))
-        return error_set(PLD_E_MEMORY, "pld_init: cannot start a thread");
-    if (job.status) return error_set(job.status, "%s", job.message);
-    running = true;
-    return PLD_OK;
+    pld_status status = config_resolve(&job.config, config);
+    if (communicator || job.config.cluster == 1) {
+        const pld_status joined = ranks_join(communicator);
+        if (joined) return joined;
+    }
+    if (!cluster_start())
+        status = error_set(PLD_E_MEMORY, "pld_init: no host memory is left");
+    else
+        status = ranks_agree(status);
+    if (!status) {
+        if (!on_another_thread(start, &job)) start(&job);
+        if (job.status) status = error_set(job.status, "%s", job.message);
+    }
+    running = !status;
+    if (status) cluster_stop();
+    if (status) ranks_leave();
+    return status;
 }
 
 static pld_status check_may_drain(const char *call) {
@@ -100,35 +137,40 @@ static pld_status check_may_drain(const char *call) {
     return running ? PLD_OK : error_set(PLD_E_CONFIG, "%s: " NOT_RUNNING, call);
 }
 
-pld_status pld_init(const pld_config *config) {
+pld_status runtime_start(const pld_config *config, const void *communicator) {
     if (callbacks_on_this_thread()) return error_set(PLD_E_CONFIG, "pld_init: already running");
     pthread_mutex_lock(&life_lock);
-    const pld_status status = init(config);
+    const pld_status status = init(config, communicator);
     pthread_mutex_unlock(&life_lock);
     return status;
 }
 
+pld_status pld_init(const pld_config *config) { return runtime_start(config, NULL); }
+
 pld_status pld_sync(void) {
-    const pld_status status = check_may_drain("pld_sync");
+    pld_status status = check_may_drain(__func__);
     if (status) return status;
+    status = cluster_meet(__func__);
     operations_drain();
-    return cause_tell(operations_first_untold());
+    return status ? status : cluster_tell(operations_first_untold());
 }
 
 static pld_status shut_down(void) {
     const struct runtime_client *arrays = client;
+    cluster_meet("pld_shutdown");
     if (arrays) arrays->release_all();
     operations_drain();
     arrays = client; /* a callback may have made the first array */
     if (arrays) arrays->free_all();
     operations_drain();
-    const pld_status status = cause_tell(operations_first_untold());
+    const pld_status status = cluster_tell(operations_first_untold());
 
     running = false;
     tiles_stop();
-    callbacks_stop();
     if (!on_another_thread(stop, NULL)) stop(NULL);
     operations_stop();
+    cluster_stop();
+    ranks_leave();
     return status;
 }
 

@@ -4,6 +4,9 @@
 #include <pleiad/runtime.h>
 #include <stdbool.h>
 
+/* pld_init; or with a pointer to an MPI_Comm, pld_init_mpi. */
+pld_status runtime_start(const pld_config *config, const void *communicator);
+
 bool runtime_is_running(void);
 int64_t runtime_tile_bytes(void); /* the setting; 0 if there is none */
 

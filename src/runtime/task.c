@@ -1,5 +1,6 @@
 #include "runtime/task.h"
 
+#include "runtime/cluster.h"
 #include "runtime/counters.h"
 #include "runtime/fault.h"
 #include "runtime/gpu.h"
@@ -17,6 +18,7 @@ struct use {
     struct tile *tile;
     int64_t offset;
     bool reads, writes, renews;
+    struct window window;
 };
 
 /* One allocation holds this, then the uses, the kernel's tiles and its argument. */
@@ -38,10 +40,25 @@ struct task {
 
 /* ---- Running */
 
+/* A plan that failed has no numbers, and its mark keeps the kernel from running. */
+static void open_window(struct use *use, pld_tile *part) {
+    const struct window *window = &use->window;
+    const int64_t *plan =
+        window->plan->mark ? NULL : (int64_t *)tile_current(window->plan, device_main_host());
+    const int64_t size = (int64_t)type_size(part->type);
+    part->rows = plan ? plan[window->count_at] : 0;
+    if (window->first_at < 0)
+        tile_resize(use->tile, part->rows * size);
+    else if (plan)
+        use->offset += plan[window->first_at] * size;
+}
+
 /* StarPU calls this when the task's dependencies are met, before it queues the task. */
 static void become_ready(void *argument) {
     struct task *task = argument;
-    for (int i = 0; i < task->count && devices_count() > 1 && !task->fetching; i++) {
+    for (int i = 0; i < task->count; i++)
+        if (task->uses[i].window.plan) open_window(&task->uses[i], &task->tiles[i]);
+    for (int i = 0; i < task->count && local_count() > 1 && !task->fetching; i++) {
         int valid = 1;
         if (task->uses[i].tile)
             starpu_data_query_status(task->uses[i].tile->handle, (int)task->device->node, NULL,
@@ -176,8 +193,12 @@ static struct task *new_task(const struct task_request *request) {
     for (size_t i = 0; i < count; i++) {
         const struct task_operand *operand = &request->operands[i];
         const pld_tile *part = &operand->part;
-        task->uses[i] = (struct use){operand->tile, operand->offset, operand->access != PLD_WRITE,
-                                     operand->access != PLD_READ, operand->renews};
+        task->uses[i] = (struct use){operand->tile,
+                                     operand->offset,
+                                     operand->access != PLD_WRITE,
+                                     operand->access != PLD_READ,
+                                     operand->renews,
+                                     operand->window};
         task->tiles[i] = *part;
         if (operand->tile && request->kernel)
             work.bytes +=
@@ -222,13 +243,14 @@ static enum starpu_data_access_mode mode_for(const struct task *task, const stru
     return (enum starpu_data_access_mode)mode;
 }
 
-/* StarPU would wait forever for memory that the device does not have. */
+/* Other ranks would not know of a refusal; there the task fails when its pool is exhausted. */
 static bool fits(struct operation *operation, const struct task *task, int64_t scratch) {
+    if (in_cluster()) return true;
     const struct device *device = task->device;
     int64_t bytes = scratch ? pool_footprint(scratch) : 0;
     for (int i = 0; i < task->count; i++)
         if (is_first_use(task, i) && task->uses[i].tile->home != device)
-            bytes += pool_footprint(task->uses[i].tile->bytes);
+            bytes += pool_footprint(task->uses[i].tile->planned_bytes);
     if (bytes > device->capacity)
         operation_refuse(operation, PLD_E_MEMORY,
                          "it needs %" PRId64 " bytes at once on device %d (%s), which has %" PRId64
@@ -262,6 +284,10 @@ static struct starpu_task *new_starpu_task(struct task *task, double flops) {
     starpu->epilogue_callback_func = conclude;
     starpu->name = task->operation->call;
     starpu->flops = flops;
+    /* Of the tasks that are ready, the oldest goes first. Data is then used while it is at hand,
+     * and parcels are freed before more are made. */
+    static uint32_t submitted;
+    starpu->priority = -(int)(++submitted & INT32_MAX);
     starpu->execute_on_a_specific_worker = 1;
     starpu->workerid = (unsigned)task->worker->id;
 
@@ -302,4 +328,13 @@ void task_submit(struct operation *operation, const struct task_request *request
         free(task);
     }
     if (scratch) tile_free(scratch, NULL);
+}
+
+void task_bring(struct operation *operation, struct tile *tile, const struct device *device,
+                pld_access access) {
+    const struct task_operand operand = {.tile = tile,
+                                         .access = access == PLD_WRITE ? PLD_READ : access,
+                                         .renews = access == PLD_WRITE};
+    task_submit(operation,
+                &(struct task_request){.device = device, .count = 1, .operands = &operand});
 }

@@ -6,6 +6,14 @@
 #include "runtime/cost.h"
 #include "runtime/tile.h"
 
+/* Narrows a vector operand to elements that are known only at run time. The numbers are indices
+ * into a plan: a PLD_I64 tile that the task also reads, and that is current on the main host. */
+struct window {
+    struct tile *plan; /* NULL: no window */
+    int64_t count_at;
+    int64_t first_at; /* -1: the tile is a new parcel, which takes the size of the window */
+};
+
 struct task_operand {
     struct tile *tile; /* NULL: a constant, an index, or no elements */
     int64_t offset;    /* of its first element in the tile, in bytes */
@@ -15,6 +23,8 @@ struct task_operand {
     /* The operation replaces all of the tile, so its mark is not inherited, and goes if this task
      * succeeds. With PLD_WRITE, its values are not fetched either. */
     bool renews;
+
+    struct window window;
 };
 
 struct task_request {
@@ -28,11 +38,17 @@ struct task_request {
     const struct task_operand *operands;
 };
 
-/* Adds a task to the operation, or refuses the operation if the task cannot fit its device. Does
- * nothing once the operation is refused. Needs runtime_lock, and may wait for the throttle.
+/* Adds a task to the operation, on a device of this rank. If the task cannot fit there, the
+ * operation is refused, or in a cluster fails at run time. Does nothing once the operation is
+ * refused. Needs runtime_lock, and may wait for the throttle.
  *
  * A task that reads a marked tile skips its kernel and fails with the same cause. A task that fails
  * marks the tiles that it writes. */
 void task_submit(struct operation *operation, const struct task_request *request);
+
+/* A task that only brings a tile to a device: to read it, to write it, or (PLD_WRITE) to lift its
+ * mark, since the caller will overwrite it. */
+void task_bring(struct operation *operation, struct tile *tile, const struct device *device,
+                pld_access access);
 
 #endif

@@ -1,5 +1,8 @@
 #include "runtime/throttle.h"
 
+#include "runtime/clock.h"
+#include "runtime/cluster.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -12,9 +15,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t eased = PTHREAD_COND_INITIALIZER;
 static _Atomic int64_t amounts[THROTTLE_KINDS];
 static atomic_int waiting[THROTTLE_KINDS];
-static int64_t most_freed_bytes;
+static int64_t most_freed_bytes, credit;
 
-void throttle_start(int64_t freed_bytes_limit) { most_freed_bytes = freed_bytes_limit; }
+void throttle_start(int64_t freed_bytes_limit) {
+    most_freed_bytes = freed_bytes_limit;
+    credit = 0;
+}
 
 /* A thread stops at 4 quarters of a limit and goes on at 3, so that it wakes seldom. */
 static bool is_over(enum throttled kind, int quarters) {
@@ -34,11 +40,23 @@ void throttle_add(enum throttled kind, int64_t change) {
     }
 }
 
+/* A rank may be waiting for messages that another, gone astray, will never send. It must reach its
+ * next collective call to find that out, so a second without progress lets it go a stretch further.
+ */
+static bool has_stalled(enum throttled kind) {
+    const int64_t before = amounts[kind];
+    const struct timespec until = clock_moment(clock_now() + 1);
+    return pthread_cond_clockwait(&eased, &lock, CLOCK_MONOTONIC, &until) && in_cluster() &&
+           amounts[kind] == before;
+}
+
 void throttle_wait(enum throttled kind) {
     if (!is_over(kind, 4)) return;
     pthread_mutex_lock(&lock);
     waiting[kind]++;
-    while (is_over(kind, 3)) pthread_cond_wait(&eased, &lock);
+    while (!credit && is_over(kind, 3))
+        if (has_stalled(kind)) credit = MOST_PENDING;
+    if (credit) credit--;
     waiting[kind]--;
     pthread_mutex_unlock(&lock);
 }

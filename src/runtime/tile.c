@@ -36,8 +36,8 @@ static bool is_current(const struct tile *tile, int slot) {
 }
 
 static const struct device *current_elsewhere(const struct tile *tile, int slot) {
-    for (int other = 0; other < devices_count(); other++)
-        if (other != slot && is_current(tile, other)) return device_at(other);
+    for (int other = 0; other < local_count(); other++)
+        if (other != slot && is_current(tile, other)) return local_device(other);
     return NULL;
 }
 
@@ -51,12 +51,12 @@ static bool give_memory(struct tile *tile, const struct device *device) {
 static void drop(struct tile *tile, int slot) {
     struct tile_copy *copy = &tile->copies[slot];
     if (!copy->block) return;
-    pool_give(device_at(slot), copy->block);
+    pool_give(local_device(slot), copy->block);
     *copy = (struct tile_copy){.version = STALE};
 }
 
 static void drop_unclaimed(struct tile *tile) {
-    for (int slot = 0; slot < devices_count(); slot++)
+    for (int slot = 0; slot < local_count(); slot++)
         if (!tile->copies[slot].claims &&
             (!tile->version || !is_current(tile, slot) || current_elsewhere(tile, slot)))
             drop(tile, slot);
@@ -84,7 +84,7 @@ static const char *mend(struct tile *tile, const struct device *device, void *st
     if (!tile->version)
         return transfer_zero(device, tile->copies[device->slot].data, tile->bytes, stream);
     /* A copy counts as current once its transfer has started. */
-    for (int i = 0; i < devices_gpu_count(); i++) gpu_settle(device_at(i)->info.cuda_ordinal);
+    for (int i = 0; i < local_gpu_count(); i++) gpu_settle(local_device(i)->info.cuda_ordinal);
     return run_to_end(between(tile, device, current_elsewhere(tile, device->slot)), stream);
 }
 
@@ -113,6 +113,18 @@ char *tile_open(struct tile *tile, const struct device *device, bool filled, voi
     return data;
 }
 
+char *tile_current(struct tile *tile, const struct device *device) {
+    pthread_mutex_lock(&tile->lock);
+    char *data = is_current(tile, device->slot) ? tile->copies[device->slot].data : NULL;
+    pthread_mutex_unlock(&tile->lock);
+    return data;
+}
+
+void tile_resize(struct tile *tile, int64_t bytes) {
+    tile->shape = (struct tile_shape){bytes, 1, bytes};
+    tile->bytes = bytes ? bytes : 1;
+}
+
 void tile_commit(struct tile *tile, const struct device *device) {
     pthread_mutex_lock(&tile->lock);
     tile->copies[device->slot].version = ++tile->version;
@@ -130,7 +142,7 @@ static void register_handle(starpu_data_handle_t handle, int home_node, void *in
 }
 
 static void destroy(struct tile *tile) {
-    for (int slot = 0; slot < devices_count(); slot++) drop(tile, slot);
+    for (int slot = 0; slot < local_count(); slot++) drop(tile, slot);
     if (tile->freer && tile->mark) operation_inherit(tile->freer, tile->mark->cause);
     if (tile->freer) operation_release(tile->freer);
     pthread_mutex_destroy(&tile->lock);
@@ -138,7 +150,7 @@ static void destroy(struct tile *tile) {
 }
 
 static void count_freeing(const struct tile *tile, int change) {
-    if (!tile->home) throttle_add(THROTTLE_FREED_BYTES, change * tile->bytes);
+    if (!tile->home) throttle_add(THROTTLE_FREED_BYTES, change * tile->planned_bytes);
 }
 
 static void unregister_handle(starpu_data_handle_t handle) {
@@ -154,7 +166,8 @@ static starpu_ssize_t allocate_on_node(void *interface, unsigned node) {
     const struct device *device = device_of_node(node);
     if (!device) return tile->bytes; /* a stop on the way between two of ours: it stays empty */
     pthread_mutex_lock(&tile->lock);
-    const bool claimed = give_memory(tile, device) || pool_is_exhausted(device);
+    const bool claimed =
+        give_memory(tile, device) || tile->bytes > device->capacity || pool_is_exhausted(device);
     tile->copies[device->slot].claims += claimed;
     pthread_mutex_unlock(&tile->lock);
     return claimed ? tile->bytes : -ENOMEM;
@@ -252,7 +265,7 @@ void tiles_stop(void) {
 }
 
 struct tile *tile_new(struct tile_shape shape, const struct device *home, void *data) {
-    struct tile *tile = malloc(sizeof *tile + (size_t)devices_count() * sizeof(struct tile_copy));
+    struct tile *tile = malloc(sizeof *tile + (size_t)local_count() * sizeof(struct tile_copy));
     if (!tile) return NULL;
     *tile = (struct tile){.shape = shape,
                           .bytes = (shape.lines - 1) * shape.pitch + shape.width,
@@ -261,7 +274,8 @@ struct tile *tile_new(struct tile_shape shape, const struct device *home, void *
                           .present = home ? 1U << home->slot : 0,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .version = home != NULL};
-    for (int slot = 0; slot < devices_count(); slot++)
+    tile->planned_bytes = tile->bytes;
+    for (int slot = 0; slot < local_count(); slot++)
         tile->copies[slot] = (struct tile_copy){.version = STALE};
     if (home)
         tile->copies[home->slot] = (struct tile_copy){.data = data, .version = 1, .claims = 1};
@@ -301,23 +315,33 @@ void tile_mark(struct tile *tile, struct operation *failed) {
     tile->mark = failed;
 }
 
-static void granted(void *operation) { operation_release(operation); }
+static int node_of(struct tile_hold hold) {
+    return hold.device ? (int)hold.device->node : STARPU_ACQUIRE_NO_NODE;
+}
 
-struct tile_hold tile_hold(struct tile *tile, bool at_home, bool writes,
-                           struct operation *operation) {
-    const struct tile_hold hold = {tile, at_home ? (int)tile->home->node : STARPU_ACQUIRE_NO_NODE};
-    if (at_home && writes) {
-        tile->owner = tile->home;
-        tile->present = 1U << tile->home->slot;
+void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument) {
+    const enum starpu_data_access_mode writing = hold.device ? STARPU_RW : STARPU_W;
+    if (hold.device && access != PLD_READ) {
+        hold.tile->owner = hold.device;
+        hold.tile->present = 1U << hold.device->slot;
     }
-    throttle_add(THROTTLE_HOLDS, 1);
-    operation_hold(operation);
-    starpu_data_acquire_on_node_cb(tile->handle, hold.node, writes ? STARPU_RW : STARPU_R, granted,
-                                   operation);
-    return hold;
+    starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
+                                   access == PLD_READ ? STARPU_R : writing, granted, argument);
 }
 
 void tile_let_go(struct tile_hold hold) {
-    starpu_data_release_on_node(hold.tile->handle, hold.node);
+    starpu_data_release_on_node(hold.tile->handle, node_of(hold));
+}
+
+static void release_operation(void *operation) { operation_release(operation); }
+
+void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation) {
+    throttle_add(THROTTLE_HOLDS, 1);
+    operation_hold(operation);
+    tile_hold(hold, access, release_operation, operation);
+}
+
+void tile_take_back(struct tile_hold hold) {
+    tile_let_go(hold);
     throttle_add(THROTTLE_HOLDS, -1);
 }

@@ -11,6 +11,7 @@
 #include "runtime/device.h"
 #include "runtime/operation.h"
 
+#include <pleiad/array.h>
 #include <pthread.h>
 #include <starpu.h>
 
@@ -21,11 +22,15 @@ struct tile_shape {
 
 struct tile {
     struct tile_shape shape;
-    int64_t bytes;
-    const struct device *home; /* of wrapped memory, or NULL */
+    int64_t bytes, planned_bytes; /* only the second is known at submission; see tile_resize */
+    const struct device *home;    /* of wrapped memory, or NULL */
     bool temporary;
 
-    /* As of the last task submitted. */
+    /* The same on every rank. */
+    const struct device *keeper; /* where it lives; NULL, outside a cluster: wherever it is used */
+    bool is_everywhere;          /* the other ranks' tiles in its place have its values too */
+
+    /* As of the last task submitted on this rank. */
     starpu_data_handle_t handle; /* NULL until the first */
     const struct device *owner;  /* where it was last written, or NULL: it is all zeros */
     uint32_t present;            /* a bit for the slot of each device that has it */
@@ -69,6 +74,12 @@ static inline bool tile_is_at(const struct tile *tile, const struct device *devi
 char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
                 struct operation *operation);
 
+/* The device's copy if it is current, else NULL. */
+char *tile_current(struct tile *tile, const struct device *device);
+
+/* Gives a packed tile that has no memory yet its true size, which may be 0. */
+void tile_resize(struct tile *tile, int64_t bytes);
+
 /* The device's copy has been written, and is now the only current one. */
 void tile_commit(struct tile *tile, const struct device *device);
 
@@ -78,14 +89,18 @@ void tile_mark(struct tile *tile, struct operation *failed);
 /* Whether the values are those from before the failure that marked it. */
 bool tile_is_intact(const struct tile *tile);
 
-/* Keeps later tasks that conflict with the access off a tile that has a handle. The operation ends
- * only once the earlier ones are over. A tile held for writing at its home must be there. */
+/* Keeps later tasks that conflict with the access off a tile, and calls `granted` once the earlier
+ * ones are over. With a device, the tile must have been brought there, and stays. */
 struct tile_hold {
     struct tile *tile;
-    int node;
+    const struct device *device;
 };
-struct tile_hold tile_hold(struct tile *tile, bool at_home, bool writes,
-                           struct operation *operation);
+void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument);
 void tile_let_go(struct tile_hold hold);
+
+/* The same on the caller's behalf: the operation ends once it is granted, and the throttle is off
+ * until it is returned. */
+void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation);
+void tile_take_back(struct tile_hold hold);
 
 #endif

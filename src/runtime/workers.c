@@ -93,7 +93,7 @@ void worker_discharge(struct worker *worker, double seconds) {
 
 void workers_note_fetching(int change) {
     if (atomic_fetch_add(&fetching, change)) return;
-    for (int i = 0; i < devices_count(); i++) ring(worker_leading(device_at(i)));
+    for (int i = 0; i < local_count(); i++) ring(worker_leading(local_device(i)));
 }
 
 int64_t *worker_next_report(struct worker *worker) {
@@ -145,7 +145,7 @@ static bool equip(struct worker *worker) {
 pld_status workers_start(bool may_sleep) {
     roused = false;
     worker_count = (int)starpu_worker_get_count();
-    reports_pinned = devices_gpu_count() > 0;
+    reports_pinned = local_gpu_count() > 0;
     reports = (reports_pinned ? pages_allocate_pinned : pages_allocate)(REPORT_BYTES);
     bool equipped = reports != NULL;
     for (int id = 0; id < worker_count; id++) {
@@ -158,7 +158,7 @@ pld_status workers_start(bool may_sleep) {
     if (!equipped) return error_set(PLD_E_MEMORY, "pld_init: no memory for the workers' workspace");
 
     starpu_execute_on_each_worker(note_thread, NULL, STARPU_CPU | STARPU_CUDA);
-    for (int i = 0; i < devices_count(); i++) widen(worker_leading(device_at(i)));
+    for (int i = 0; i < local_count(); i++) widen(worker_leading(local_device(i)));
     starpu_execute_on_each_worker(gather_team, NULL, STARPU_CPU | STARPU_CUDA);
     if (may_sleep) hook = starpu_progression_hook_register(sleep_if_idle, NULL);
     return PLD_OK;

@@ -1,0 +1,65 @@
+#include "array/combine.h"
+
+#include "array/map.h"
+#include "array/parcel.h"
+#include "codelets/convert.h"
+#include "codelets/elementwise.h"
+#include "runtime/cluster.h"
+
+#include <math.h>
+
+static const struct {
+    double identity; /* infinities convert to an integer type's extremes */
+    struct elementwise_argument merge;
+} reductions[] = {[REDUCE_SUM] = {-0.0, {ELEMENTWISE_add, 2}},
+                  [REDUCE_PRODUCT] = {1, {ELEMENTWISE_multiply, 2}},
+                  [REDUCE_MIN] = {INFINITY, {ELEMENTWISE_minimum, 2}},
+                  [REDUCE_MAX] = {-INFINITY, {ELEMENTWISE_maximum, 2}}};
+
+static struct view view_like(struct array *copy, const struct view *out) {
+    return view_of_array(copy, out->dimensions, out->extent[ROWS], out->extent[COLUMNS],
+                         out->layout);
+}
+
+struct view combine_copy(struct call *call, struct array **copies, const struct view *out,
+                         enum reduction reduction, const struct device *device) {
+    for (; *copies; copies = &(*copies)->next)
+        if ((*copies)->spread->shares->device == device) return view_like(*copies, out);
+    const struct view copy = call_temporary(call, out->type, out, device);
+    if (!call_ok(call)) return copy;
+    *copies = call_keep(call, &copy);
+
+    const union element identity = {.f64 = reductions[reduction].identity};
+    const struct view constant = {
+        .kind = VIEW_CONSTANT, .type = out->type, .value = convert(out->type, PLD_F64, identity)};
+    const struct piece_operand operands[] = {whole_operand(&copy, PLD_WRITE),
+                                             {&constant, view_whole(&copy), .access = PLD_READ}};
+    piece_submit(call, device, &copy_job, 2, operands);
+    return copy;
+}
+
+void combine_merge(struct call *call, struct array **copies, const struct view *out,
+                   enum reduction reduction) {
+    const struct job job = {&elementwise_kernel, &reductions[reduction].merge,
+                            sizeof reductions->merge, 1};
+    for (struct array *copy; (copy = *copies);) {
+        *copies = copy->next;
+        const struct map_operand operands[] = {{*out, PLD_WRITE, false},
+                                               {*out, PLD_READ, false},
+                                               {view_like(copy, out), PLD_READ, false}};
+        if (!cluster_divergence()) map_submit(call, job, 3, operands);
+        array_destroy(copy, NULL);
+    }
+}
+
+void combine_settle(struct array *array) {
+    if (!array->copies) return;
+    struct call call = call_inner("pld_scatter");
+    call.device = array->spread->shares->device;
+    call.operation->wrote = true; /* the copies' contents are lost if this fails */
+    const struct view lines = view_of_lines(array);
+    combine_merge(&call, &array->copies, &lines, array->spread->combine);
+    parcel_publish_all(&call, array);
+    if (!call_ok(&call)) array->mark = call.operation, array->damaged = true;
+    call_close(&call);
+}

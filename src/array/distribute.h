@@ -1,0 +1,20 @@
+#ifndef ARRAY_DISTRIBUTE_H
+#define ARRAY_DISTRIBUTE_H
+
+#include "array/call.h"
+
+/* Gives an array a new spread, which it then owns, and moves the bytes that change owner. */
+void distribute(struct call *call, struct array *array, struct spread *spread);
+
+/* The lines of a settled view that a device owns. */
+struct range {
+    int64_t from, to;
+};
+struct range owned_range(const struct view *view, const struct device *device);
+
+/* The axis along which a view is cut into lines. */
+static inline int line_axis(const struct view *view) {
+    return view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS;
+}
+
+#endif

@@ -1,0 +1,159 @@
+#include "array/distribute.h"
+#include "array/sparse.h"
+#include "ops/reducer.h"
+#include "runtime/future.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static int64_t lines_of(const struct view *view) { return view->extent[line_axis(view)]; }
+
+static double weight_like(const struct device *device, const void *model) {
+    const struct range range = owned_range(model, device);
+    return (double)(range.to - range.from);
+}
+
+static void check_weights(struct call *call, const double *weights) {
+    bool any = false;
+    for (int i = 0; i < devices_count(); i++) {
+        CALL_REQUIRE(call, weights[i] >= 0 && isfinite(weights[i]), "weights[%d] is %g", i,
+                     weights[i]);
+        any = any || weights[i] > 0;
+    }
+    CALL_REQUIRE(call, any, "all %d weights are 0", devices_count());
+}
+
+static void check(struct call *call, const pld_distribution *wanted) {
+    const pld_spread kind = wanted->kind;
+    const bool has_blocks = kind == PLD_BLOCK || kind == PLD_OVERLAP;
+    CALL_REQUIRE(call, (unsigned)kind <= PLD_OVERLAP, "kind is %d, not a pld_spread", (int)kind);
+    CALL_REQUIRE(call, RESERVED_IS_ZERO(wanted),
+                 "the reserved fields of distribution must be zero");
+    CALL_REQUIRE(call, wanted->radius >= 0, "radius is %" PRId64 ", and must not be negative",
+                 wanted->radius);
+    CALL_REQUIRE(call, !wanted->combine || kind == PLD_COPY,
+                 "combine is set, but only PLD_COPY has one");
+    CALL_REQUIRE(call, !(has_blocks && wanted->like && wanted->weights),
+                 "both like and weights are set");
+    if (wanted->weights && (has_blocks || kind == PLD_COPY)) check_weights(call, wanted->weights);
+    if (kind == PLD_SINGLE && (wanted->device < 0 || wanted->device >= devices_count()))
+        operation_refuse(call->operation, PLD_E_DEVICE, "device is %d, but the devices are 0 to %d",
+                         wanted->device, devices_count() - 1);
+}
+
+static struct spread *spread_for(struct call *call, const struct view *view,
+                                 const pld_distribution *wanted) {
+    const int64_t lines = lines_of(view);
+    const int64_t *starts = view->array->sparsity ? view->array->sparsity->row_starts : NULL;
+    if (wanted->kind == PLD_SINGLE)
+        return spread_on(call->operation, PLD_SINGLE, lines, device_at(wanted->device));
+
+    struct weighting weighting = {weight_from_table, wanted->weights, starts};
+    struct view model = {0};
+    if (wanted->like && wanted->kind != PLD_COPY) {
+        model = call_peek(call, "like", *wanted->like);
+        CALL_REQUIRE(call, model.array && !spread_is_copy(model.array->spread),
+                     "like is a constant or a PLD_COPY, and has no blocks");
+        if (model.kind == VIEW_SPARSE && model.layout == PLD_COLUMN_MAJOR)
+            model = view_transposed(model);
+        CALL_REQUIRE(call, lines_of(&model) == lines,
+                     "the array has %" PRId64 " lines to cut, like has %" PRId64, lines,
+                     lines_of(&model));
+        call_settle(call, &model);
+    }
+    if (model.array && (view_size(&model) || (model.kind == VIEW_SPARSE && lines))) {
+        weighting = (struct weighting){weight_like, &model, NULL};
+    } else if (!wanted->weights) {
+        call->allowance = place_allowance(call->operation);
+        weighting = (struct weighting){weight_by_speed, &call->allowance, starts};
+    }
+    return call_ok(call) ? spread_by(call->operation, wanted->kind, lines, weighting) : NULL;
+}
+
+/* A GPU's share may stream through it, but a host memory's has nowhere else to be. */
+static void check_room(struct call *call, const struct view *view, const struct spread *spread) {
+    const struct view stored = view_stored(view);
+    for (int i = 0; i < spread->count; i++) {
+        const struct device *device = spread->shares[i].device;
+        const int64_t lines = spread_is_copy(spread)
+                                  ? spread->lines
+                                  : spread_end(spread, i) - spread->shares[i].first;
+        const double bytes =
+            (double)view_bytes(&stored) * (double)lines / (double)most_of(spread->lines, 1);
+        if (!device->info.is_gpu && bytes > (double)device->capacity)
+            operation_refuse(call->operation, PLD_E_MEMORY,
+                             "device %d (%s) would hold %.0f bytes, but has %" PRId64,
+                             device->index, device->info.name, bytes, device->capacity);
+    }
+}
+
+/* The tiles stay where they are, and are free to move from now on. */
+static void set_free(struct array *array) {
+    if (!array || !array->spread) return;
+    array->spread->count = spread_parts(array->spread);
+    array->spread->kind = PLD_AUTOMATIC;
+    array->spread->combines = false;
+}
+
+static void apply(struct call *call, const struct view *view, const pld_distribution *wanted) {
+    struct array *array = view->array;
+    if (wanted->kind == PLD_AUTOMATIC) {
+        set_free(array);
+        set_free(array->sparsity ? array->sparsity->columns : NULL);
+        set_free(array->sparsity ? array->sparsity->starts : NULL);
+        array->kind = PLD_AUTOMATIC;
+        return;
+    }
+    const enum reduction combine =
+        wanted->combine ? reduction_of(call, "combine", wanted->combine) : REDUCE_SUM;
+    struct spread *spread = spread_for(call, view, wanted);
+    if (spread) check_room(call, view, spread);
+    if (!spread || !call_ok(call)) {
+        free(spread);
+        return;
+    }
+    spread->combines = wanted->combine != NULL;
+    spread->combine = combine;
+    spread->radius = wanted->kind == PLD_OVERLAP ? wanted->radius : 0;
+    call_note_spread(call, spread);
+    distribute(call, array, spread);
+    if (array->spread) array->kind = array->spread->kind;
+}
+
+pld_future pld_distribute(pld_array array, const pld_distribution *distribution) {
+    sparse_learn_starts(array);
+    struct call call = call_begin(__func__);
+    const struct view view = call_lookup(&call, "the array", array);
+    call_require_unmarked(&call, &view);
+    CALL_REQUIRE(&call, !view.is_derived, "it takes an array, not a view or a constant");
+    CALL_REQUIRE(&call, distribution, "distribution is NULL");
+    if (call_ok(&call) && view.array->sparsity && !view.array->sparsity->row_starts)
+        operation_refuse(call.operation, PLD_E_MEMORY,
+                         "the starts of all rows could not be gathered");
+    if (distribution) check(&call, distribution);
+    if (distribution && call_ok(&call)) apply(&call, &view, distribution);
+    return call_end(&call);
+}
+
+pld_spread pld_spread_of(pld_array array) {
+    const struct view view = view_of(array);
+    return table_spread_of(view.slot, view.generation);
+}
+
+pld_status pld_owned_range(int64_t *from, int64_t *to, pld_array array, int device) {
+    struct call call = call_begin_alone(__func__);
+    const struct view view = call_peek(&call, "the array", array);
+    CALL_REQUIRE(&call, from && to, "%s is NULL", from ? "to" : "from");
+    CALL_REQUIRE(&call, view.array, "a constant has no owner");
+    if (device < 0 || device >= devices_count())
+        operation_refuse(call.operation, PLD_E_DEVICE, "there is no device %d, only 0 to %d",
+                         device, devices_count() - 1);
+    call_settle(&call, &view);
+    if (call_ok(&call) && from && to) {
+        const struct range range = owned_range(&view, device_at(device));
+        *from = range.from;
+        *to = range.to;
+    }
+    return future_wait_here(call_end(&call));
+}

@@ -1,0 +1,44 @@
+#include "array/scatter.h"
+
+#include "array/map.h"
+#include "array/placement.h"
+#include "array/sparse.h"
+#include "ops/reducer.h"
+
+#include <pleiad/scatter.h>
+
+static struct view apart_from(struct call *call, struct view input, const struct view *out) {
+    return views_may_overlap(&input, out) ? map_snapshot(call, &input, input.type, NULL) : input;
+}
+
+pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, pld_array x) {
+    struct call call = call_begin(__func__);
+    struct view where = call_input(&call, "indices", indices), what = call_input(&call, "x", x);
+    const enum reduction reduction = reduction_of(&call, "op", op);
+    bool defers;
+    const struct view target = call_accumulate(&call, "out", out, reduction, &defers);
+
+    call_require_dimensions(&call, "indices", &where, 1);
+    CALL_REQUIRE(&call, !type_is_real(where.type), "indices is %s, and must be PLD_I64 or PLD_I32",
+                 type_name(where.type));
+    CALL_REQUIRE(&call, target.dimensions, "out must be a vector or a matrix, but is a scalar");
+    struct view shape = {.type = target.type,
+                         .layout = PLD_ROW_MAJOR,
+                         .dimensions = target.dimensions,
+                         .extent = {where.extent[ROWS], target.extent[COLUMNS]}};
+    map_check_input(&call, "x", what, "the part of out that the indices name", &shape, false);
+    if (!call_ok(&call)) return call_end(&call);
+
+    const struct operand operands[] = {
+        {where, PLD_READ}, {view_stored(&what), PLD_READ}, {target, PLD_READ_WRITE}};
+    const struct work work = {
+        .bytes = (double)(view_bytes(&where) + (what.array ? view_bytes(&operands[1].view) : 0)),
+        .flops = 8 * (double)view_size(&shape)};
+    call_place(&call, work, 0, 3, operands);
+    what = map_prepare_input(&call, what, &shape, false);
+    if (what.kind == VIEW_INDEX) what = map_snapshot(&call, &what, what.type, NULL);
+    what = apart_from(&call, what, &target);
+    where = apart_from(&call, where, &target);
+    scatter_submit(&call, reduction, &target, &where, &what, defers);
+    return call_end(&call);
+}

@@ -1,0 +1,100 @@
+#include "runtime/cluster.h"
+
+#include "runtime/hash.h"
+#include "runtime/message.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct word {
+    uint64_t hash;
+    int64_t calls, status;
+};
+
+static struct word own, *words;
+static char divergence_text[256];
+static struct cause divergence = {
+    .status = PLD_E_ARGUMENT, .told = true, .message = divergence_text};
+static atomic_bool diverged;
+
+bool cluster_start(void) {
+    own = (struct word){.hash = HASH_START};
+    diverged = false;
+    words = malloc((size_t)ranks_count() * sizeof *words);
+    return words != NULL;
+}
+
+void cluster_stop(void) {
+    free(words);
+    words = NULL;
+    diverged = false;
+}
+
+void cluster_note(const void *data, size_t bytes) {
+    if (in_cluster()) own.hash = hash(own.hash, data, bytes);
+}
+
+void cluster_note_call(const char *name) {
+    if (!in_cluster()) return;
+    cluster_note(name, strlen(name));
+    own.calls++;
+}
+
+uint64_t cluster_hash(void) { return own.hash; }
+struct cause *cluster_divergence(void) {
+    return diverged ? &divergence : NULL;
+}
+
+static void diverge(int rank) {
+    snprintf(divergence_text, sizeof divergence_text,
+             "ranks 0 and %d have made different calls (%" PRId64 " and %" PRId64 " so far); every "
+             "rank must submit the same operations and wait at the same points",
+             rank, words[0].calls, words[rank].calls);
+    diverged = true;
+    messages_abandon(&divergence);
+}
+
+pld_status ranks_agree(pld_status status) {
+    if (!in_cluster()) return status;
+    own.status = status;
+    if (!diverged) ranks_gather(words, &own, sizeof own);
+    for (int rank = 1; rank < ranks_count() && !diverged; rank++)
+        if (words[rank].hash != words[0].hash) diverge(rank);
+    if (diverged) return cause_tell(&divergence);
+
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        if (!words[rank].status) continue;
+        char text[ERROR_BYTES];
+        snprintf(text, sizeof text, "%s", pld_error());
+        ranks_spread(text, sizeof text, rank);
+        return error_set((pld_status)words[rank].status, "%s", text);
+    }
+    return PLD_OK;
+}
+
+pld_status cluster_meet(const char *call) {
+    cluster_note_call(call);
+    return ranks_agree(PLD_OK);
+}
+
+pld_status ranks_broadcast(void *data, size_t bytes) {
+    cluster_note(&bytes, sizeof bytes);
+    const pld_status status = cluster_meet("a broadcast");
+    if (!status) ranks_spread(data, bytes, 0);
+    return status;
+}
+
+/* A cause is known on other ranks by its message alone. */
+pld_status cluster_tell(struct cause *cause) {
+    if (!in_cluster()) return cause_tell(cause);
+    const pld_status status =
+        ranks_agree(cause ? error_set(cause->status, "%s", cause->message) : PLD_OK);
+    if (!status) return status;
+    if (cause && !cause->is_copy && strcmp(cause->message, pld_error()) == 0)
+        cause->told = true;
+    else
+        operations_tell_of(pld_error());
+    return status;
+}

@@ -1,0 +1,36 @@
+/* Keeping the ranks in step. Each hashes the calls that it makes, and every collective step first
+ * compares the hashes, so ranks that differ get an error rather than wait for one another. */
+#ifndef RUNTIME_CLUSTER_H
+#define RUNTIME_CLUSTER_H
+
+#include "runtime/operation.h"
+#include "runtime/ranks.h"
+
+static inline bool in_cluster(void) { return ranks_count() > 1; }
+
+bool cluster_start(void); /* false without memory */
+void cluster_stop(void);
+
+void cluster_note(const void *data, size_t bytes);
+void cluster_note_call(const char *name);
+uint64_t cluster_hash(void);
+
+/* Once the ranks have differed, the cause of every later failure; else NULL. */
+struct cause *cluster_divergence(void);
+
+/* The rest are collective. */
+
+/* The status of the lowest rank whose `status` is a failure, with that rank's pld_error as this
+ * thread's message; or PLD_OK. Outside a cluster it returns `status`. */
+pld_status ranks_agree(pld_status status);
+
+/* Rank 0's bytes, on every rank. Fails only if the ranks' calls have differed. */
+pld_status ranks_broadcast(void *data, size_t bytes);
+
+/* Before a call blocks. On failure, no work of this rank waits for another rank any more. */
+pld_status cluster_meet(const char *call);
+
+/* Tells every rank of the lowest rank's cause, if any has one. `cause` may be NULL. */
+pld_status cluster_tell(struct cause *cause);
+
+#endif

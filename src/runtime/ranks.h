@@ -1,0 +1,34 @@
+/* All that the runtime asks of MPI; ranks_none.c answers in a build without it. Outside a cluster
+ * the process is rank 0 of 1, and the collective calls only copy. */
+#ifndef RUNTIME_RANKS_H
+#define RUNTIME_RANKS_H
+
+#include <pleiad/status.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `communicator` points to an MPI_Comm, or is NULL for MPI_COMM_WORLD, started if need be. */
+pld_status ranks_join(const void *communicator);
+void ranks_leave(void);
+
+int ranks_own(void);
+int ranks_count(void);
+
+/* Collective, and they sleep while they wait. The second stays within this rank's machine, and
+ * returns the number of its ranks and this one's index among them. */
+void ranks_gather(void *all, const void *own, size_t bytes);
+int ranks_gather_nearby(void *all, const void *own, size_t bytes, int *index);
+void ranks_spread(void *data, size_t bytes, int from);
+
+/* StarPU-MPI, which needs StarPU to be running. */
+void wire_start(void);
+void wire_stop(void);
+
+/* These return at once; `done` is called on another thread. A tag is used once between two ranks,
+ * and `bytes` is below 2 GiB. A large send waits for its receive, so needs no buffer there. */
+void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)(void *),
+               void *argument);
+void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
+                  void *argument);
+
+#endif

@@ -1,0 +1,163 @@
+#include "runtime/ranks.h"
+
+#include "runtime/clock.h"
+#include "runtime/environment.h"
+#include "runtime/error.h"
+#include "runtime/runtime.h"
+
+#include <math.h>
+#include <pleiad/mpi.h>
+#include <sched.h>
+#include <starpu_mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EAGER_BYTES = 4096, MOST_AT_ONCE = 1 << 30 };
+#define LONGEST_SLEEP_SECONDS 2e-3
+
+/* Duplicates: StarPU-MPI receives from any source, so it must have one to itself. */
+static MPI_Comm collectives, nearby, parcels;
+static int own, count = 1;
+
+int ranks_own(void) { return own; }
+int ranks_count(void) { return count; }
+
+pld_status pld_init_mpi(const pld_config *config, MPI_Comm communicator) {
+    return runtime_start(config, &communicator);
+}
+
+/* A rank that exits in mid-run must not wait for the others. Its launcher then ends them. */
+static void finalise(void) {
+    int finalised;
+    MPI_Finalized(&finalised);
+    if (!finalised && count == 1) MPI_Finalize();
+}
+
+static void start_mpi(void) {
+    /* Open MPI's own: no signal handlers, and no spinning on cores that workers could use. */
+    struct variable variables[] = {{.name = "OMPI_MCA_opal_signal", .value = ""},
+                                   {.name = "OMPI_MCA_mpi_yield_when_idle", .value = "1"},
+                                   {0}};
+    int provided;
+    environment_set(variables);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    environment_restore(variables);
+    atexit(finalise);
+}
+
+pld_status ranks_join(const void *communicator) {
+    int started, finalised, level, is_inter, size;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finalised);
+    if (finalised) return error_set(PLD_E_CONFIG, "pld_init: MPI has been finalised");
+    if (!started && communicator)
+        return error_set(PLD_E_CONFIG, "pld_init_mpi: MPI has not been started");
+    if (!started) start_mpi();
+
+    MPI_Comm given = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
+    if (given == MPI_COMM_NULL || (MPI_Comm_test_inter(given, &is_inter), is_inter))
+        return error_set(PLD_E_ARGUMENT,
+                         "pld_init_mpi: the communicator is null, or joins two groups");
+    MPI_Comm_size(given, &size);
+    if (size == 1) return PLD_OK;
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_MULTIPLE)
+        return error_set(PLD_E_CONFIG, "pld_init: MPI was started without MPI_THREAD_MULTIPLE; ask "
+                                       "MPI_Init_thread for it");
+    MPI_Comm_dup(given, &collectives);
+    MPI_Comm_set_errhandler(collectives, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_dup(collectives, &parcels);
+    MPI_Comm_split_type(collectives, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &nearby);
+    MPI_Comm_rank(given, &own);
+    count = size;
+    return PLD_OK;
+}
+
+void ranks_leave(void) {
+    if (count == 1) return;
+    MPI_Comm_free(&nearby);
+    MPI_Comm_free(&parcels);
+    MPI_Comm_free(&collectives);
+    own = 0;
+    count = 1;
+}
+
+/* MPI_Wait would spin for as long as the slowest rank computes. */
+static void finish(MPI_Request *request) {
+    const double start = clock_now();
+    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+        const double waited = clock_now() - start;
+        const struct timespec nap = clock_moment(fmin(waited / 16, LONGEST_SLEEP_SECONDS));
+        if (waited < 4 * POLL_SECONDS)
+            sched_yield();
+        else
+            nanosleep(&nap, NULL);
+    }
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test
+static void gather_on(MPI_Comm communicator, void *all, const void *data, size_t bytes) {
+    if (count == 1) {
+        memcpy(all, data, bytes);
+        return;
+    }
+    MPI_Request request;
+    MPI_Iallgather(data, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, communicator, &request);
+    finish(&request);
+}
+
+void ranks_spread(void *data, size_t bytes, int from) {
+    for (size_t at = 0; count > 1 && at < bytes; at += MOST_AT_ONCE) {
+        MPI_Request request;
+        MPI_Ibcast((char *)data + at, bytes - at < MOST_AT_ONCE ? (int)(bytes - at) : MOST_AT_ONCE,
+                   MPI_BYTE, from, collectives, &request);
+        finish(&request);
+    }
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+void ranks_gather(void *all, const void *data, size_t bytes) {
+    gather_on(collectives, all, data, bytes);
+}
+
+int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
+    int size = 1;
+    *index = 0;
+    if (count > 1) MPI_Comm_size(nearby, &size);
+    if (count > 1) MPI_Comm_rank(nearby, index);
+    gather_on(nearby, all, data, bytes);
+    return size;
+}
+
+void wire_start(void) {
+    struct variable variables[] = {{.name = "STARPU_MPI_NOBIND", .value = "1"},
+                                   {.name = "STARPU_MPI_GPUDIRECT", .value = "0"},
+                                   {0}};
+    environment_set(variables);
+    starpu_mpi_init_comm(NULL, NULL, 0, parcels);
+    environment_restore(variables);
+}
+
+void wire_stop(void) { starpu_mpi_shutdown_comm(parcels); }
+
+/* A handle on the bytes themselves, so that MPI moves them with no copy at either end. */
+static starpu_data_handle_t handle_on(const void *data, size_t bytes) {
+    starpu_data_handle_t handle;
+    starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)data, bytes);
+    return handle;
+}
+
+void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)(void *),
+               void *argument) {
+    starpu_data_handle_t handle = handle_on(data, bytes);
+    (bytes > EAGER_BYTES ? starpu_mpi_issend_detached
+                         : starpu_mpi_isend_detached)(handle, to, tag, parcels, done, argument);
+    starpu_data_unregister_submit(handle);
+}
+
+void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
+                  void *argument) {
+    starpu_data_handle_t handle = handle_on(data, bytes);
+    starpu_mpi_irecv_detached(handle, from, tag, parcels, done, argument);
+    starpu_data_unregister_submit(handle);
+}

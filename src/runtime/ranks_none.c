@@ -1,0 +1,35 @@
+/* ranks.h in a build without MPI. With one rank, nothing is ever sent. */
+#include "runtime/ranks.h"
+
+#include "runtime/error.h"
+
+#include <string.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
+pld_status ranks_join(const void *communicator) {
+    return error_set(PLD_E_CONFIG,
+                     "pld_init: cluster (PLEIAD_CLUSTER) is 1, but Pleiad was built without MPI");
+}
+
+void ranks_leave(void) {}
+int ranks_own(void) { return 0; }
+int ranks_count(void) { return 1; }
+void ranks_gather(void *all, const void *own, size_t bytes) { memcpy(all, own, bytes); }
+
+int ranks_gather_nearby(void *all, const void *own, size_t bytes, int *index) {
+    ranks_gather(all, own, bytes);
+    *index = 0;
+    return 1;
+}
+
+void ranks_spread(void *data, size_t bytes, int from) {}
+void wire_start(void) {}
+void wire_stop(void) {}
+void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)(void *),
+               void *argument) {}
+void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
+                  void *argument) {}
+
+// NOLINTEND(misc-unused-parameters)
