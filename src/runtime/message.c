@@ -72,8 +72,9 @@ static struct message *new_message(struct operation *operation, struct tile *til
     message->operation = operation;
     message->tile = tile;
     message->peer = peer;
-    message->tag =
-        TAGS_PER_MESSAGE * (is_receive ? traffic[peer].received++ : traffic[peer].sent++);
+    /* StarPU-MPI confuses a send and a receive that have the same peer and tag. */
+    const int64_t number = is_receive ? traffic[peer].received++ : traffic[peer].sent++;
+    message->tag = TAGS_PER_MESSAGE * (2 * number + ((peer > ranks_own()) == is_receive));
     message->hash = cluster_hash();
     message->pending = 1;
     message->is_receive = is_receive;
