@@ -149,6 +149,11 @@ refuses 2 i32 eig absent --type i32
 refuses 2 '--tol' eig absent --tol -1
 refuses 2 exclude eig absent --index 0:1 --between 0:1
 refuses 1 GPU sort a.csv --on gpu:99
+# One task of a launcher's, or a batch script that has several to start, is an ordinary process.
+export SLURM_NTASKS=3 SLURM_PROCID=0
+prints 3.5 reduce sum a.csv
+export SLURM_STEP_NUM_TASKS=3 PLEIAD_CLUSTER=0
+prints 3.5 reduce sum a.csv
 export PLEIAD_TILE_BYTES=many
 refuses 1 PLEIAD_TILE_BYTES sort a.csv
 

@@ -8,3 +8,13 @@ tests_check_files_SOURCES = tests/files_main.c tests/files_support.c tests/files
 nodist_EXTRA_tests_check_files_SOURCES = tests/link_as.cc
 tests_check_files_LDADD = libcore.la $(CHECK_LIBS)
 tests_check_files_LDFLAGS = -R$(STARPU_LIBDIR)
+
+if HAVE_MPI
+check_PROGRAMS += tests/files_ranks
+TESTS += tests/files_ranks.sh
+endif
+EXTRA_DIST += tests/files_ranks.sh
+tests_files_ranks_SOURCES = tests/files_ranks.c
+nodist_EXTRA_tests_files_ranks_SOURCES = tests/link_as.cc
+tests_files_ranks_LDADD = libcore.la
+tests_files_ranks_LDFLAGS = -R$(STARPU_LIBDIR)

@@ -132,6 +132,7 @@ START_TEST(refuses_bad_calls) {
     FAILS(pld_wait(pld_save("a.xlsx", x)), PLD_E_ARGUMENT, "a.xlsx");
     FAILS(pld_wait(pld_save("absent/a.npy", x)), PLD_E_FILE, "pld_save: absent/a.npy");
     FAILS(pld_wait(pld_save(".", x)), PLD_E_FILE, "pld_save: .: cannot write it");
+    ck_assert_str_eq(pld_error(), "pld_save: .: cannot write it: Is a directory");
 
     /* A failure reaches the save with its first cause, and the old file stays. */
     FAILS(pld_wait(pld_save("a.txt", pld_load("a.txt", NULL))), PLD_E_FILE, "a.txt: line 2");

@@ -1,4 +1,5 @@
 /* Matrix Market and .npy, and the round trip through every format. */
+#include "io/peers.h"
 #include "tests/files_support.h"
 
 #include <math.h>
@@ -107,7 +108,7 @@ START_TEST(names_must_tell_the_truth) {
     put_file(path, "1 2 3 4 5 6 7\n");
     contents data;
     io_report report = {0};
-    ck_assert(!formats_read(&data, path, &(read_options){0}, &report));
+    ck_assert(!peers_read(&data, NULL, path, READ_BY_FIRST, &(read_options){0}, &report));
     ck_assert(strstr(report.message, _i ? "%%MatrixMarket" : ".npy"));
 }
 END_TEST
@@ -131,7 +132,8 @@ START_TEST(round_trips) {
     }
     ck_assert(formats_write(path, format_of(path), &data, 3, &report));
     read_options options = {.type = bytes == 4 && _i >= 4 ? data.type : 0, .threads = 3};
-    ck_assert_msg(formats_read(&back, path, &options, &report), "%s", report.message);
+    ck_assert_msg(peers_read(&back, NULL, path, READ_BY_FIRST, &options, &report), "%s",
+                  report.message);
     ck_assert(back.type == data.type && back.rows == data.rows && back.columns == data.columns);
     int64_t same = 0;
     for (int64_t i = 0; i < data.count; i++)

@@ -1,6 +1,8 @@
 /* --help, --version and info. */
 #include "cli/job.h"
+#include "io/report.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -13,6 +15,7 @@ static const char help[] =
     "\n"
     "FILE is .npy, Matrix Market or a text table; - is standard input.\n"
     "Indices start at 0, and FROM:TO leaves TO out.\n"
+    "Under mpirun or srun it spans the ranks, unless PLEIAD_CLUSTER=0.\n"
     "\n"
     "info    lists the version and the devices.\n"
     "sort    sorts a vector, NaN last.\n"
@@ -29,7 +32,7 @@ static const char help[] =
     "  --tol X              the absolute error allowed\n"
     "\n"
     "Common options:\n"
-    "  --on any|cpu|gpu|gpu:N   where to compute; gpu:N is N GPUs\n"
+    "  --on any|cpu|gpu|gpu:N   where to compute; gpu:N splits it over N GPUs\n"
     "  --type i32|i64|f32|f64   the type to read the values as\n"
     "  --column NAME|NUMBER     read one column, and skip its empty and NA cells\n"
     "  -o OUT                   write .npy, .mtx or text, by OUT's extension\n"
@@ -40,27 +43,34 @@ static const char help[] =
     "  pleiad sort keys.npy --on gpu -o sorted.npy\n"
     "  pleiad reduce sum graph.mtx --by rows --then max\n"
     "  printf '2 -1\\n2 -1\\n2 0\\n' | pleiad eig - --index 0:2\n"
+    "  mpirun -np 4 pleiad sort keys.npy -o sorted.npy\n"
     "\n"
     "Exit status: 0 on success, 1 for bad data or a failed run, 2 for a wrong command line.\n";
 
+static bool flush(void) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           complain("standard output: cannot write it: %s", strerror(errno));
+}
+
 bool run_help(const request *asked) {
     (void)asked;
-    fputs(help, stdout);
-    return job_flush();
+    if (pld_rank() == 0) fputs(help, stdout);
+    return flush();
 }
 
 bool run_version(const request *asked) {
     (void)asked;
-    printf("pleiad %s\n", pld_version());
-    return job_flush();
+    if (pld_rank() == 0) printf("pleiad %s\n", pld_version());
+    return flush();
 }
 
 static bool print_device(int number) {
     pld_device device;
     if (pld_get_device(&device, number) != PLD_OK) return complain("%s", pld_error());
-    printf("device %d: %s, %s, %d %s%s, %.1f of %.1f GiB free, about %.0f GFLOP/s%s\n", number,
-           device.is_gpu ? "GPU" : "CPU", device.name, device.cores,
-           device.is_gpu ? "multiprocessor" : "core", plural(device.cores),
+    printf("device %d: %s", number, device.is_gpu ? "GPU" : "CPU");
+    if (pld_rank_count() > 1) printf(" of rank %d", device.rank);
+    printf(", %s, %d %s%s, %.1f of %.1f GiB free, about %.0f GFLOP/s%s\n", device.name,
+           device.cores, device.is_gpu ? "multiprocessor" : "core", plural(device.cores),
            (double)device.free_bytes / 0x1p30, (double)device.total_bytes / 0x1p30,
            device.peak_gflops, number == pld_best_device() ? " (best)" : "");
     return true;
@@ -68,9 +78,9 @@ static bool print_device(int number) {
 
 bool run_info(const request *asked) {
     if (!job_start(asked, INFINITY)) return false;
+    if (pld_rank() != 0) return true;
     bool done = run_version(asked);
     for (int i = 0; done && i < pld_device_count(); i++) done = print_device(i);
     if (done && pld_gpu_count() == 0) puts("no GPU is in use");
-    if (pld_shutdown() != PLD_OK) return complain("%s", pld_error());
-    return done && job_flush();
+    return done && flush();
 }

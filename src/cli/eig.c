@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "cli/data.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,8 +17,8 @@ static void add_to(void *value, pld_type type, double x) {
         *(double *)value += x;
 }
 
-static bool is_two_columns(const contents *input) {
-    return input->columns == 2 && !contents_is_sparse(input) && !input->declared_symmetric;
+static bool is_two_columns(const contents *matrix) {
+    return matrix->columns == 2 && !contents_is_sparse(matrix) && !matrix->declared_symmetric;
 }
 
 static bool fail_entry(const request *asked, int64_t row, int64_t column, const char *why) {
@@ -26,14 +26,14 @@ static bool fail_entry(const request *asked, int64_t row, int64_t column, const 
                              why);
 }
 
-static bool fill_bands(contents *bands, const contents *input, const request *asked) {
-    bool two_columns = is_two_columns(input);
+static bool fill_bands(contents *bands, const contents *matrix, const request *asked) {
+    bool two_columns = is_two_columns(matrix);
     memset(bands->values, 0, contents_bytes(bands));
-    for (int64_t i = 0; i < input->count; i++) {
+    for (int64_t i = 0; i < matrix->count; i++) {
         int64_t row, column;
-        double x = io_real_at(contents_value(input, i), input->type);
-        contents_locate(&row, &column, input, i);
-        if (x == 0 || (two_columns && column == 1 && row == input->rows - 1)) continue;
+        double x = io_real_at(contents_value(matrix, i), matrix->type);
+        contents_locate(&row, &column, matrix, i);
+        if (x == 0 || (two_columns && column == 1 && row == matrix->rows - 1)) continue;
         if (!isfinite(x))
             return fail_entry(asked, row, column, isnan(x) ? "is NaN" : "is infinite");
         if (two_columns)
@@ -53,52 +53,50 @@ static bool fill_bands(contents *bands, const contents *input, const request *as
     return true;
 }
 
-static bool find_bands(contents *bands, contents *input, const request *asked) {
-    bool is_empty_vector = input->dimensions == 1 && input->rows == 0;
-    if (!is_two_columns(input) && input->rows != input->columns && !is_empty_vector)
+static bool find_bands(contents *bands, contents *matrix, const request *asked) {
+    bool is_empty_vector = matrix->dimensions == 1 && matrix->rows == 0;
+    if (!is_two_columns(matrix) && matrix->rows != matrix->columns && !is_empty_vector)
         return complain_of_input(asked,
                                  "eig takes two columns (diagonal, off-diagonal) or a square "
                                  "matrix, and this has %" PRId64 " row%s and %" PRId64 " column%s",
-                                 input->rows, plural(input->rows), input->columns,
-                                 plural(input->columns));
+                                 matrix->rows, plural(matrix->rows), matrix->columns,
+                                 plural(matrix->columns));
     io_report report = {0};
-    if (!io_is_real(input->type) && !contents_convert(input, PLD_F64, &report))
+    if (!io_is_real(matrix->type) && !contents_convert(matrix, PLD_F64, &report))
         return complain_of_input(asked, "%s", report.message);
-    *bands = contents_dense(input->type, 2, input->rows, BANDS);
+    *bands = contents_dense(matrix->type, 2, matrix->rows, BANDS);
     bands->layout = PLD_COLUMN_MAJOR;
-    return job_allocate(bands, asked) && fill_bands(bands, input, asked);
+    return data_allocate(bands, asked) && fill_bands(bands, matrix, asked);
 }
 
-static bool solve(contents *result, const contents *bands, const request *asked) {
+static bool solve(const contents *bands, const request *asked) {
     int64_t n = bands->rows;
     index_range range;
-    if (!job_settle_range(&range, asked, n, "eigenvalues")) return false;
-    *result = contents_dense(bands->type, 1, range.to - range.from, 1);
-    if (!job_allocate(result, asked)) return false;
-    memset(result->values, 0, contents_bytes(result));
-    if (!job_start(asked, (double)n * (double)result->count * seconds_per_row)) return false;
+    if (!data_settle_range(&range, asked, n, "eigenvalues")) return false;
+    int64_t found = range.to - range.from;
+    if (!job_start(asked, (double)n * (double)found * seconds_per_row)) return false;
 
     pld_array diagonal = pld_wrap_vector(bands->type, n, contents_at(bands, 0, DIAGONAL));
     pld_array off = pld_wrap_vector(bands->type, n > 0 ? n - 1 : 0, contents_at(bands, 0, BELOW));
-    pld_array out = job_array(result);
+    pld_array out = pld_vector(bands->type, found), count = pld_scalar(PLD_I64);
     pld_eigen_options options = {.first = range.from, .tolerance = asked->tolerance};
-    int64_t found = result->count;
-    pld_future solved =
-        asked->between
-            ? pld_tridiag_eigenvalues_between(out, pld_at(pld_wrap_vector(PLD_I64, 1, &found), 0),
-                                              diagonal, off, asked->low, asked->high, &options)
-            : pld_tridiag_eigenvalues(out, diagonal, off, &options);
-    if (!job_stop(asked, solved, "finding eigenvalues")) return false;
-    result->rows = result->count = found;
-    return job_write(asked, result);
+    pld_future solved = asked->between
+                            ? pld_tridiag_eigenvalues_between(out, count, diagonal, off, asked->low,
+                                                              asked->high, &options)
+                            : pld_tridiag_eigenvalues(out, diagonal, off, &options);
+    if (!job_wait(asked, solved, "finding eigenvalues")) return false;
+    if (asked->between && pld_read_int(&found, count) != PLD_OK)
+        return complain_of_input(asked, "%s", pld_error());
+    return data_write(asked, pld_slice(out, 0, found), NULL);
 }
 
 bool run_eig(const request *asked) {
-    contents input, bands = {0}, result = {0};
-    bool found = job_read(&input, asked) && find_bands(&bands, &input, asked);
-    contents_free(&input);
-    bool done = found && solve(&result, &bands, asked);
+    input in;
+    contents bands = {0};
+    /* Any one eigenvalue takes the whole matrix. */
+    bool found = data_read(&in, asked, true) && find_bands(&bands, &in.data, asked);
+    contents_free(&in.data);
+    bool done = job_stop(found && solve(&bands, asked));
     contents_free(&bands);
-    contents_free(&result);
     return done;
 }

@@ -1,36 +1,29 @@
-/* The steps that the commands share: read, start, wait, stop and write. A step that returns false
- * has said why. */
+/* The runtime's life in the command. A step that returns false has complained, perhaps on one rank
+ * alone. That rank goes straight to job_stop, where it meets the others in their next job_agree. So
+ * a job_agree must lie between any such step and the next call of the library. */
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
-#include "cli/request.h"
-#include "io/formats.h"
+#include "cli/say.h"
 
-/* Each prints a line on standard error, and returns false. */
-bool complain(const char *format, ...) PRINTF_LIKE(1);
-bool complain_of_input(const request *asked, const char *format, ...) PRINTF_LIKE(2);
+/* Under a launcher, starts the runtime on all ranks. One process starts it only in job_start, when
+ * it knows whether a GPU would pay. */
+bool job_join(const request *asked);
 
-bool job_read(contents *input, const request *asked);
+/* Whether every rank is `done`. If not, the first failure is said, once. */
+bool job_agree(bool done);
 
-/* Fills in a range's open end, and checks it against the `length` `things` that there are. */
-bool job_settle_range(index_range *range, const request *asked, int64_t length, const char *things);
-
-/* Starts the runtime. `core_seconds` estimates how much of one core's time a GPU could save. */
+/* Agrees, and has the runtime running. `core_seconds` estimates how much of one core's time a GPU
+ * could save. */
 bool job_start(const request *asked, double core_seconds);
 
-/* Dense contents are wrapped, and must stay until job_stop. */
-pld_array job_array(const contents *data);
+/* Waits for the work, showing `doing` meanwhile. */
+bool job_wait(const request *asked, pld_future work, const char *doing);
 
-/* Makes room for dense contents. */
-bool job_allocate(contents *data, const request *asked);
+/* Agrees, and stops the runtime if it is running. Wrapped contents must stay until then. */
+bool job_stop(bool done);
 
-/* Waits for the work, showing `doing` meanwhile, and stops the runtime. That brings wrapped
- * contents up to date. */
-bool job_stop(const request *asked, pld_future work, const char *doing);
-
-bool job_write(const request *asked, const contents *result);
-
-/* For what was printed through stdio. */
-bool job_flush(void);
+/* The threads that reading and writing may use. */
+int job_threads(void);
 
 #endif

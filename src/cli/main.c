@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* If a standard stream is closed, a file that the runtime opens would take its number and receive
@@ -18,7 +16,8 @@ int main(int count, char **words) {
     hold_standard_streams();
     signal(SIGPIPE, SIG_IGN);
     request asked;
-    if (request_parse(&asked, count, words)) return asked.run(&asked) ? EXIT_SUCCESS : EXIT_FAILURE;
-    fputs("Try \"pleiad --help\".\n", stderr);
-    return EXIT_USAGE;
+    bool parsed = request_parse(&asked, count, words);
+    if (!parsed) failure.exit_status = EXIT_USAGE;
+    job_stop(job_join(&asked) && job_agree(parsed) && asked.run(&asked));
+    return failure.exit_status;
 }

@@ -1,33 +1,31 @@
-#include "cli/job.h"
+#include "cli/data.h"
 
 static pld_type result_type(pld_type type, const pld_reducer *op) {
     return type == PLD_I32 && (op == PLD_SUM || op == PLD_PRODUCT) ? PLD_I64 : type;
 }
 
-static bool reduce(contents *result, const contents *input, const request *asked) {
-    pld_type type = result_type(input->type, asked->op);
-    int64_t length = asked->over == PLD_EACH_ROW ? input->rows : input->columns;
-    bool is_scalar = asked->over == PLD_ALL || asked->then;
-    *result = is_scalar ? contents_dense(result_type(type, asked->then), 0, 1, 1)
-                        : contents_dense(type, 1, length, 1);
+static bool reduce(const input *in, const request *asked) {
     /* The CPUs read the values faster than those would reach a GPU. */
-    if (!job_allocate(result, asked) || !job_start(asked, 0)) return false;
+    if (!job_start(asked, 0)) return false;
+    pld_array x = data_array(in);
+    if (in->data.dimensions < 2 && asked->over != PLD_ALL) x = pld_as_column(x);
+    if (contents_is_sparse(&in->data) && asked->with_zeros) x = pld_with_zeros(x);
 
-    pld_array x = job_array(input), out = job_array(result);
-    if (input->dimensions < 2 && asked->over != PLD_ALL) x = pld_as_column(x);
-    if (contents_is_sparse(input) && asked->with_zeros) x = pld_with_zeros(x);
-    if (is_scalar) out = pld_at(out, 0);
-
-    pld_array first = asked->then ? pld_vector(type, length) : out;
-    pld_future reduced = pld_reduce(first, asked->op, asked->over, x);
-    if (asked->then) reduced = pld_reduce(out, asked->then, PLD_ALL, first);
-    return job_stop(asked, reduced, "reducing") && job_write(asked, result);
+    pld_type type = result_type(in->data.type, asked->op);
+    int64_t length = asked->over == PLD_EACH_ROW ? in->data.rows : in->data.columns;
+    pld_array out = asked->over == PLD_ALL ? pld_scalar(type) : pld_vector(type, length);
+    pld_future reduced = pld_reduce(out, asked->op, asked->over, x);
+    if (asked->then) {
+        pld_array first = out;
+        out = pld_scalar(result_type(type, asked->then));
+        reduced = pld_reduce(out, asked->then, PLD_ALL, first);
+    }
+    return job_wait(asked, reduced, "reducing") && data_write(asked, out, NULL);
 }
 
 bool run_reduce(const request *asked) {
-    contents input, result = {0};
-    bool done = job_read(&input, asked) && reduce(&result, &input, asked);
-    contents_free(&input);
-    contents_free(&result);
+    input in;
+    bool done = job_stop(data_read(&in, asked, false) && reduce(&in, asked));
+    contents_free(&in.data);
     return done;
 }

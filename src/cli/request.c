@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
-#include "cli/job.h"
+#include "cli/say.h"
+#include "io/formats.h"
 #include "io/number.h"
 
 #include <math.h>

@@ -30,10 +30,10 @@ typedef struct request {
     double low, high, tolerance;
 } request;
 
-/* Returns false after saying what is wrong. */
+/* Returns false after complaining of what is wrong. */
 bool request_parse(request *asked, int count, char **words);
 
-/* Each returns whether it succeeded, and has said why not. */
+/* Each returns whether it succeeded on this rank, and has complained if not. */
 bool run_help(const request *asked);
 bool run_version(const request *asked);
 bool run_info(const request *asked);

@@ -1,11 +1,12 @@
-#include "cli/job.h"
+#include "cli/data.h"
 
 #include <inttypes.h>
 
 /* One core's time for a key, less the time that moving it to a GPU and back takes. */
 static const double seconds_per_key = 10e-9;
 
-static bool sort(contents *keys, const request *asked) {
+static bool sort(input *in, const request *asked) {
+    contents *keys = &in->data;
     if (contents_is_sparse(keys))
         return complain_of_input(asked, "sort takes a vector, and this is a sparse matrix");
     if (keys->rows > 1 && keys->columns > 1)
@@ -19,17 +20,18 @@ static bool sort(contents *keys, const request *asked) {
     keys->columns = 1;
 
     index_range range;
-    if (!job_settle_range(&range, asked, keys->count, "values") ||
+    if (!data_settle_range(&range, asked, keys->count, "values") ||
         !job_start(asked, (double)(range.to - range.from) * seconds_per_key))
         return false;
-    pld_future sorted = pld_sort(pld_slice(job_array(keys), range.from, range.to),
+    pld_array all = data_array(in);
+    pld_future sorted = pld_sort(pld_slice(all, range.from, range.to),
                                  asked->descending ? PLD_DESCENDING : PLD_ASCENDING);
-    return job_stop(asked, sorted, "sorting") && job_write(asked, keys);
+    return job_wait(asked, sorted, "sorting") && data_write(asked, all, keys->values ? keys : NULL);
 }
 
 bool run_sort(const request *asked) {
-    contents keys;
-    bool done = job_read(&keys, asked) && sort(&keys, asked);
-    contents_free(&keys);
+    input in;
+    bool done = job_stop(data_read(&in, asked, false) && sort(&in, asked));
+    contents_free(&in.data);
     return done;
 }

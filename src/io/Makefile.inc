@@ -1,13 +1,14 @@
-# The readers and writers need no runtime. The command links them too, for their notes.
+# The readers and writers need only the public interface. The command links them too, for their notes.
 noinst_LTLIBRARIES += libformats.la
 libformats_la_SOURCES = src/io/cells.c src/io/cells.h src/io/charconv.cc src/io/charconv.h \
 	src/io/codecs.h src/io/contents.c src/io/contents.h src/io/encoding.c src/io/formats.c \
-	src/io/formats.h src/io/mtx.c src/io/npy.c src/io/number.c src/io/number.h src/io/outline.c \
-	src/io/outline.h src/io/report.c src/io/report.h src/io/rows.c src/io/rows.h src/io/sample.c \
-	src/io/sample.h src/io/sink.c src/io/sink.h src/io/source.c src/io/source.h src/io/span.h \
-	src/io/table.c src/io/table_write.c
+	src/io/formats.h src/io/mtx.c src/io/npy.c src/io/npy.h src/io/npy_lines.c src/io/number.c \
+	src/io/number.h src/io/outline.c src/io/outline.h src/io/peers.c src/io/peers.h \
+	src/io/report.c src/io/report.h src/io/rows.c src/io/rows.h src/io/sample.c src/io/sample.h \
+	src/io/sink.c src/io/sink.h src/io/source.c src/io/source.h src/io/span.h src/io/table.c \
+	src/io/table_write.c
 
-libcore_la_SOURCES += src/io/load.c src/io/save.c src/io/save.h
+libcore_la_SOURCES += src/io/load.c src/io/parts.c src/io/parts.h src/io/save.c src/io/save.h
 libcore_la_LIBADD += libformats.la
 
 include tests/files.inc

@@ -24,4 +24,7 @@ void table_write(sink *out, const contents *data, char separator, bool typed);
 /* The column that `name` gives by its number, or -1. */
 int64_t column_position(const char *name);
 
+/* The same, checked, for the formats whose columns have no names. */
+bool column_find(int64_t *position, const contents *data, const char *name, io_report *report);
+
 #endif

@@ -38,6 +38,31 @@ contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t col
     return data;
 }
 
+contents contents_like(pld_array array) {
+    int dimensions = pld_dimensions(array);
+    contents data =
+        contents_dense(pld_type_of(array), dimensions, dimensions > 0 ? pld_extent(array, 0) : 1,
+                       dimensions > 1 ? pld_extent(array, 1) : 1);
+    if (dimensions == 2) data.layout = pld_layout_of(array);
+    return data;
+}
+
+pld_array contents_new_array(const contents *data) {
+    if (data->dimensions == 0) return pld_scalar(data->type);
+    if (data->dimensions == 1) return pld_vector(data->type, data->rows);
+    return pld_matrix(data->type, data->rows, data->columns, data->layout);
+}
+
+contents contents_part(const contents *dense, int64_t from, int64_t to) {
+    bool by_rows = dense->layout == PLD_ROW_MAJOR;
+    contents part =
+        contents_dense(dense->type, dense->dimensions, by_rows ? to - from : dense->rows,
+                       by_rows ? dense->columns : to - from);
+    part.layout = dense->layout;
+    part.first_line = from;
+    return part;
+}
+
 bool contents_allocate(contents *data, bool sparse, io_report *report) {
     data->values = data->block = io_allocate(data->count, io_type_bytes(data->type));
     if (sparse) {
@@ -62,9 +87,9 @@ void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_
         *row = data->row_indices[index];
         *column = data->column_indices[index];
     } else {
-        bool by_rows = data->layout == PLD_ROW_MAJOR;
-        *row = by_rows ? index / data->columns : index % data->rows;
-        *column = by_rows ? index % data->columns : index / data->rows;
+        int64_t width = contents_width(data), line = data->first_line + index / width;
+        *row = data->layout == PLD_ROW_MAJOR ? line : index % width;
+        *column = data->layout == PLD_ROW_MAJOR ? index % width : line;
     }
 }
 
@@ -106,10 +131,10 @@ static number_status convert(void *to, pld_type type, const void *from, pld_type
 static bool fail_element(const contents *data, int64_t index, complaint why, io_report *report) {
     char value[NUMBER_BYTES];
     *number_print(value, data->type, contents_value(data, index), false) = '\0';
-    if (data->dimensions < 2)
-        return io_fail(report, "element %" PRId64 ": %s %s", index, value, why.text);
     int64_t row, column;
     contents_locate(&row, &column, data, index);
+    if (data->dimensions < 2)
+        return io_fail(report, "element %" PRId64 ": %s %s", row, value, why.text);
     return io_fail(report, "row %" PRId64 ", column %" PRId64 ": %s %s", row, column, value,
                    why.text);
 }
@@ -134,6 +159,7 @@ bool contents_convert(contents *data, pld_type type, io_report *report) {
 
 bool contents_keep_column(contents *dense, int64_t column, io_report *report) {
     contents kept = contents_dense(dense->type, 1, dense->rows, 1);
+    kept.first_line = dense->first_line;
     if (!contents_allocate(&kept, false, report)) return false;
     for (int64_t row = 0; row < dense->rows; row++)
         memcpy(contents_value(&kept, row), contents_at(dense, row, column),

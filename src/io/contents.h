@@ -12,6 +12,7 @@ typedef struct {
     int dimensions;
     int64_t rows, columns; /* a vector is one column, and a scalar is 1 x 1 */
     int64_t count;         /* of values: all elements, or a sparse matrix's entries */
+    int64_t first_line;    /* of a part: how many lines of the whole come before it */
     void *values;
     int64_t *row_indices, *column_indices; /* of each entry; NULL when dense */
     bool declared_symmetric;
@@ -36,6 +37,23 @@ void *io_allocate(int64_t count, size_t item_bytes);
 /* A dense row-major description, with no values yet. */
 contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t columns);
 
+/* An array's shape, with no values yet. */
+contents contents_like(pld_array array);
+
+/* A new dense array of their shape and type. */
+pld_array contents_new_array(const contents *data);
+
+/* Dense contents are stored line by line: rows, or columns if column-major. */
+static inline int64_t contents_lines(const contents *dense) {
+    return dense->layout == PLD_ROW_MAJOR ? dense->rows : dense->columns;
+}
+static inline int64_t contents_width(const contents *dense) {
+    return dense->layout == PLD_ROW_MAJOR ? dense->columns : dense->rows;
+}
+
+/* The description of lines [from, to), with no values yet. */
+contents contents_part(const contents *dense, int64_t from, int64_t to);
+
 /* Makes room for `count` values and, if `sparse`, their indices. */
 bool contents_allocate(contents *data, bool sparse, io_report *report);
 void contents_free(contents *data);
@@ -52,7 +70,7 @@ static inline void *contents_at(const contents *dense, int64_t row, int64_t colu
                                                                 : column * dense->rows + row);
 }
 
-/* The row and the column of the value at `index`. */
+/* The row and the column, in the whole, of the value at `index`. */
 void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_t index);
 
 /* Changes the type. It fails, naming the element, rather than change an integer, drop a fraction or

@@ -25,17 +25,20 @@ int64_t column_position(const char *name) {
                                                                                       : -1;
 }
 
-/* For the formats whose columns have no names. */
-static bool choose_column(contents *data, const char *name, io_report *report) {
-    if (!name) return true;
+bool column_find(int64_t *position, const contents *data, const char *name, io_report *report) {
     if (contents_is_sparse(data))
         return io_fail(report, "column %s cannot be taken from a sparse matrix",
                        excerpt_of(span_of(name)).text);
-    int64_t position = column_position(name);
-    if (position >= 0 && position < data->columns)
-        return contents_keep_column(data, position, report);
+    *position = column_position(name);
+    if (*position >= 0 && *position < data->columns) return true;
     return io_fail(report, "there is no column %s; it has %" PRId64 ", unnamed and numbered from 0",
                    excerpt_of(span_of(name)).text, data->columns);
+}
+
+static bool choose_column(contents *data, const char *name, io_report *report) {
+    int64_t position = 0;
+    return !name || (column_find(&position, data, name, report) &&
+                     contents_keep_column(data, position, report));
 }
 
 static bool parse(contents *data, source *file, file_format named, const read_options *options,
@@ -57,16 +60,6 @@ bool formats_parse(contents *data, source *file, file_format named, const read_o
     if (parse(data, file, named, options, report)) return true;
     contents_free(data);
     return false;
-}
-
-bool formats_read(contents *data, const char *path, const read_options *options,
-                  io_report *report) {
-    source file;
-    *data = (contents){0};
-    bool done = source_read(&file, path, report) &&
-                formats_parse(data, &file, format_of(path), options, report);
-    free(file.bytes);
-    return done;
 }
 
 bool formats_write(const char *path, file_format format, const contents *data, int threads,

@@ -1,5 +1,5 @@
-/* Reading and writing files. This is plain host code that needs no runtime and prints nothing, so
- * the library and the command share it. */
+/* The formats of files. This is plain host code that needs no runtime and prints nothing, so the
+ * library and the command share it. */
 #ifndef IO_FORMATS_H
 #define IO_FORMATS_H
 
@@ -13,9 +13,6 @@ typedef struct {
      * line with the number of rows, and then a first column of three is dropped. */
     bool tridiagonal;
 } read_options;
-
-/* A NULL path is standard input. After a failure there is nothing to free. */
-bool formats_read(contents *data, const char *path, const read_options *options, io_report *report);
 
 typedef enum {
     FORMAT_NPY,

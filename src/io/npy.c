@@ -1,12 +1,14 @@
 /* NumPy's .npy: a magic string, a version, the header's length, the header as a Python dictionary,
  * and the elements. */
+#include "io/npy.h"
+
 #include "io/codecs.h"
 #include "io/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAGIC_BYTES = sizeof NPY_MAGIC - 1, HEADER_BYTES_MAX = 1 << 20, ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof NPY_MAGIC - 1, HEADER_BYTES_MAX = 1 << 20 };
 
 static const char own_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
@@ -16,13 +18,6 @@ typedef struct {
     int dimensions;
     int64_t extents[2];
 } header;
-
-typedef struct {
-    char kind; /* b, i, u or f */
-    int bytes;
-    bool big_endian;
-    pld_type widened;
-} element;
 
 static bool take(span *text, const char *token) {
     while (text->at < text->end && (is_blank(*text->at) || *text->at == '\n')) text->at++;
@@ -83,17 +78,28 @@ static bool fail_cut_header(const source *file, io_report *report) {
     return io_fail(report, "it is cut short at byte %zu, inside its header", file->size);
 }
 
+/* Returns the offset of the dictionary. */
+static size_t read_length(size_t *length, const source *file) {
+    int length_bytes = file->bytes[MAGIC_BYTES] == 1 ? 2 : 4;
+    *length = unsigned_at(file->bytes + MAGIC_BYTES + 2, length_bytes, false);
+    return MAGIC_BYTES + 2 + length_bytes;
+}
+
+size_t npy_header_bytes(const source *start) {
+    size_t length, offset = read_length(&length, start);
+    return length > HEADER_BYTES_MAX ? NPY_PREFIX_BYTES : offset + length;
+}
+
 /* Returns the offset of the elements, or 0. */
 static size_t read_header(header *head, const source *file, io_report *report) {
     if (memcmp(file->bytes, NPY_MAGIC, file->size < MAGIC_BYTES ? file->size : MAGIC_BYTES) != 0)
         return io_fail(report, "byte 0: it does not start as a .npy file does");
-    if (file->size < MAGIC_BYTES + 6) return fail_cut_header(file, report);
-    int version = (unsigned char)file->bytes[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
+    if (file->size < NPY_PREFIX_BYTES) return fail_cut_header(file, report);
+    int version = (unsigned char)file->bytes[MAGIC_BYTES];
     if (version < 1 || version > 3)
         return io_fail(report, "byte %d: .npy version %d is not one of 1 to 3", MAGIC_BYTES,
                        version);
-    size_t start = MAGIC_BYTES + 2 + length_bytes;
-    size_t length = unsigned_at(file->bytes + MAGIC_BYTES + 2, length_bytes, false);
+    size_t length, start = read_length(&length, file);
     if (length > HEADER_BYTES_MAX)
         return io_fail(report, "its header claims %zu bytes, and the limit is %d", length,
                        HEADER_BYTES_MAX);
@@ -119,7 +125,7 @@ static const char *kind_name(char kind) {
     }
 }
 
-static bool read_element(element *item, span descr, io_report *report) {
+static bool read_element(npy_element *item, span descr, io_report *report) {
     static const struct {
         char code[3];
         pld_type widened;
@@ -131,7 +137,7 @@ static bool read_element(element *item, span descr, io_report *report) {
     if (span_has(span_of("<>|="), *code.at)) code.at++;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (span_length(code) == 2 && memcmp(code.at, known[i].code, 2) == 0) {
-            *item = (element){code.at[0], code.at[1] - '0', big_endian, known[i].widened};
+            *item = (npy_element){code.at[0], code.at[1] - '0', big_endian, known[i].widened};
             return true;
         }
     return io_fail(report, "it holds %s (%s); only integers and real numbers are read",
@@ -145,13 +151,14 @@ static uint32_t float_bits_of_half(uint32_t half) {
     return half >> 15 << 31 | bits;
 }
 
-static bool widen(contents *data, const char *from, element item, io_report *report) {
+static bool widen(contents *data, const char *from, npy_element item, io_report *report) {
     if (!contents_allocate(data, false, report)) return false;
     uint64_t sign = UINT64_C(1) << (8 * item.bytes - 1);
     for (int64_t i = 0; i < data->count; i++) {
         uint64_t bits = unsigned_at(from + i * item.bytes, item.bytes, item.big_endian);
         if (item.kind == 'u' && bits > INT64_MAX)
-            return io_fail(report, "element %" PRId64 ": %" PRIu64 " does not fit in i64", i, bits);
+            return io_fail(report, "element %" PRId64 ": %" PRIu64 " does not fit in i64",
+                           data->first_line * contents_width(data) + i, bits);
         if (item.kind == 'i') bits = (bits ^ sign) - sign;
         if (item.kind == 'b') bits = bits != 0;
         if (item.kind == 'f' && item.bytes == 2) bits = float_bits_of_half((uint32_t)bits);
@@ -163,39 +170,51 @@ static bool widen(contents *data, const char *from, element item, io_report *rep
     return true;
 }
 
-bool npy_read(contents *data, source *file, io_report *report) {
+bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_report *report) {
     header head = {.descr = span_of(""), .extents = {1, 1}};
-    element item = {.bytes = 1};
-    size_t offset = read_header(&head, file, report);
+    npy_element item = {.bytes = 1};
+    size_t offset = read_header(&head, start, report);
     if (!offset || !read_element(&item, head.descr, report)) return false;
     if (head.dimensions > 2)
         return io_fail(report, "it has %d dimensions, and an array has at most 2", head.dimensions);
-    *data = contents_dense(item.widened, head.dimensions, head.extents[0], head.extents[1]);
-    if (head.fortran_order && head.dimensions == 2) data->layout = PLD_COLUMN_MAJOR;
+    contents data = contents_dense(item.widened, head.dimensions, head.extents[0], head.extents[1]);
+    if (head.fortran_order && head.dimensions == 2) data.layout = PLD_COLUMN_MAJOR;
 
-    int64_t present = (int64_t)(file->size - offset) / item.bytes;
-    if (present < data->count)
+    int64_t present = (int64_t)(file_bytes - offset) / item.bytes;
+    if (present < data.count)
         return io_fail(report,
                        "it is cut short at byte %zu: the header claims %" PRId64 " x %" PRId64
                        " elements, and there are %" PRId64,
-                       file->size, data->rows, data->columns, present);
-    size_t end = offset + data->count * item.bytes;
-    if (end < file->size)
+                       file_bytes, data.rows, data.columns, present);
+    size_t end = offset + data.count * item.bytes;
+    if (end < file_bytes)
         return io_fail(report,
                        "the array ends at byte %zu, before the file does, with %zu more byte%s",
-                       end, file->size - end, plural((int64_t)(file->size - end)));
-
-    bool usable = item.kind != 'u' && (size_t)item.bytes == io_type_bytes(data->type) &&
-                  item.big_endian == (own_order == '>') && offset % item.bytes == 0;
-    if (!usable) return widen(data, file->bytes + offset, item, report);
-    data->block = file->bytes;
-    data->values = file->bytes + offset;
-    file->bytes = NULL;
+                       end, file_bytes - end, plural((int64_t)(file_bytes - end)));
+    *about = (npy_header){data, item, offset};
     return true;
 }
 
-void npy_write(sink *out, const contents *data) {
-    enum { START = MAGIC_BYTES + 4, SIZE = 2 * ALIGNMENT };
+bool npy_decode(contents *data, source *stored, size_t offset, npy_element item,
+                io_report *report) {
+    bool usable = item.kind != 'u' && (size_t)item.bytes == io_type_bytes(data->type) &&
+                  item.big_endian == (own_order == '>') && offset % item.bytes == 0;
+    if (!usable) return widen(data, stored->bytes + offset, item, report);
+    data->block = stored->bytes;
+    data->values = stored->bytes + offset;
+    stored->bytes = NULL;
+    return true;
+}
+
+bool npy_read(contents *data, source *file, io_report *report) {
+    npy_header about = {.element.bytes = 1};
+    if (!npy_describe(&about, file, file->size, report)) return false;
+    *data = about.stored;
+    return npy_decode(data, file, about.offset, about.element, report);
+}
+
+void npy_write_header(sink *out, const contents *data) {
+    enum { START = MAGIC_BYTES + 4, SIZE = NPY_WRITTEN_HEADER_BYTES };
     char shape[48] = "", head[SIZE + 1] = NPY_MAGIC "\1";
     if (data->dimensions == 1) snprintf(shape, sizeof shape, "%" PRId64 ",", data->rows);
     if (data->dimensions == 2)
@@ -209,5 +228,9 @@ void npy_write(sink *out, const contents *data) {
     memset(head + end, ' ', SIZE - end);
     head[SIZE - 1] = '\n';
     sink_write(out, head, SIZE);
+}
+
+void npy_write(sink *out, const contents *data) {
+    npy_write_header(out, data);
     sink_write(out, data->values, contents_bytes(data));
 }

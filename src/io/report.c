@@ -24,6 +24,13 @@ bool io_fail_memory(io_report *report) {
     return false;
 }
 
+bool io_succeeded(pld_status status, io_report *report) {
+    if (status == PLD_OK) return true;
+    io_fail(report, "%s", pld_error());
+    report->status = status;
+    return false;
+}
+
 void io_note(io_report *report, const char *format, ...) {
     if (report->note_count == REPORT_NOTES) return;
     va_list arguments;

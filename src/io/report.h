@@ -22,6 +22,9 @@ bool io_fail(io_report *report, const char *format, ...) PRINTF_LIKE(2);
 bool io_fail_system(io_report *report, const char *action, int error);
 bool io_fail_memory(io_report *report);
 
+/* Whether a call of the library's did. If not, the report takes its status and message. */
+bool io_succeeded(pld_status status, io_report *report);
+
 void io_note(io_report *report, const char *format, ...) PRINTF_LIKE(2);
 
 /* The start of some text in quotes, safe to show on a terminal. */

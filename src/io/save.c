@@ -1,8 +1,9 @@
-/* A save reads the array into host memory, and then a callback writes the file. */
+/* A save reads the array into host memory, and then a callback on rank 0 writes the file. In a
+ * cluster, a .npy file is instead written by parts before the call returns. */
 #include "io/save.h"
 
 #include "array/files.h"
-#include "io/formats.h"
+#include "io/parts.h"
 #include "io/sink.h"
 
 #include <pleiad.h>
@@ -10,14 +11,6 @@
 #include <stdlib.h>
 
 static const char call[] = "pld_save";
-
-int io_host_cores(void) {
-    int cores = 0;
-    pld_device device;
-    for (int i = pld_gpu_count(); i < pld_device_count(); i++)
-        if (pld_get_device(&device, i) == PLD_OK) cores += device.cores;
-    return cores;
-}
 
 /* The saves that may be unfinished, newest first. */
 typedef struct pending {
@@ -86,25 +79,21 @@ static int64_t *fast_indices(const contents *data) {
 
 static pld_status write_file(pld_status status, void *argument) {
     saving *job = argument;
-    if (status == PLD_OK) {
+    if (status == PLD_OK && pld_rank() == 0) {
         for (int64_t row = 0; row < job->stored_rows; row++)
             for (int64_t i = job->row_starts[row]; i < job->row_starts[row + 1]; i++)
                 slow_indices(&job->data)[i] = row;
         io_report report = {0};
         if (!formats_write(job->target, job->format, &job->data, job->cores, &report))
-            status = error_set(report.status, "%s: %s: %s", call, job->path, report.message);
+            status = error_set(report.status, "%s: %s", job->path, report.message);
     }
     free_saving(job);
     return status;
 }
 
 static bool make_room(saving *job, pld_array array, io_report *report) {
-    int dimensions = pld_dimensions(array);
     contents *data = &job->data;
-    *data =
-        contents_dense(pld_type_of(array), dimensions, dimensions > 0 ? pld_extent(array, 0) : 1,
-                       dimensions > 1 ? pld_extent(array, 1) : 1);
-    if (dimensions == 2) data->layout = pld_layout_of(array);
+    *data = contents_like(array);
     if (!array_is_sparse(array) || job->format != FORMAT_MTX)
         return contents_allocate(data, false, report);
     data->count = pld_size(pld_values(array));
@@ -113,15 +102,25 @@ static bool make_room(saving *job, pld_array array, io_report *report) {
     return job->row_starts ? contents_allocate(data, true, report) : io_fail_memory(report);
 }
 
+/* The array itself, or a copy for drop_dense to free. */
+static pld_array make_dense(pld_array array) {
+    if (!array_is_sparse(array)) return array;
+    pld_array dense = pld_like(array);
+    pld_copy(dense, array);
+    return dense;
+}
+
+static void drop_dense(pld_array dense, pld_array array) {
+    if (array_is_sparse(array)) pld_free(dense);
+}
+
 static pld_future start_reading(saving *job, pld_array array) {
     contents *data = &job->data;
     if (contents_is_sparse(data))
         return sparse_read_async(job->row_starts, fast_indices(data), data->values, array);
-    if (!array_is_sparse(array)) return pld_read_async(data->values, contents_bytes(data), array);
-    pld_array dense = pld_like(array);
-    pld_copy(dense, array);
+    pld_array dense = make_dense(array);
     pld_future read = pld_read_async(data->values, contents_bytes(data), dense);
-    pld_free(dense);
+    drop_dense(dense, array);
     return read;
 }
 
@@ -131,10 +130,13 @@ static pld_status pass_on(pld_status status, void *unused) {
 }
 
 static pld_future submit(saving *job, pending *save, pld_array array) {
-    pld_future ready = start_reading(job, array), earlier;
-    while (find_pending(&earlier, save->target, true))
-        ready = future_after(call, ready, &earlier, pass_on, NULL);
-    pld_future done = future_after(call, ready, NULL, write_file, job);
+    pld_future ready = start_reading(job, array), earlier = ready, other;
+    /* Only saves from several threads at once leave more than one to follow. So in a cluster, the
+     * number of operations made here does not depend on a rank's timing. */
+    find_pending(&earlier, save->target, true);
+    while (find_pending(&other, save->target, true))
+        ready = future_after(call, ready, &other, pass_on, NULL);
+    pld_future done = future_after(call, ready, &earlier, write_file, job);
     pthread_mutex_lock(&pending_lock);
     save->older = newest;
     save->done = done;
@@ -144,26 +146,59 @@ static pld_future submit(saving *job, pending *save, pld_array array) {
     return done;
 }
 
+static bool prepare(saving *job, pending **save, const char *path, pld_array array,
+                    io_report *report) {
+    memcpy(job->path, path, strlen(path) + 1);
+    job->format = format_of(path);
+    job->cores = peers_own_cores();
+    if (pld_rank() == 0 && !sink_resolve(job->target, path, report)) return false;
+    if (!make_room(job, array, report)) return false;
+    *save = malloc(sizeof **save + strlen(job->target) + 1);
+    if (!*save) return io_fail_memory(report);
+    memcpy((*save)->target, job->target, strlen(job->target) + 1);
+    return true;
+}
+
+static bool save_whole(pld_future *done, const char *path, pld_array array, io_report *report) {
+    pending *save = NULL;
+    saving *job = calloc(1, sizeof *job + strlen(path) + 1);
+    bool is_ready = job ? prepare(job, &save, path, array, report) : io_fail_memory(report);
+    if (peers_agree(&library_peers, is_ready, report) && save) {
+        *done = submit(job, save, array);
+        return true;
+    }
+    if (job) free_saving(job);
+    free(save);
+    return false;
+}
+
+static bool save_in_parts(pld_future *done, const char *path, pld_array array, io_report *report) {
+    saves_settle(path);
+    pld_array dense = make_dense(array);
+    bool saved = io_succeeded(pld_check(dense), report) && parts_save(path, dense, report);
+    drop_dense(dense, array);
+    *done = pld_all(0, NULL);
+    return saved;
+}
+
+static bool start(pld_future *done, const char *path, pld_array array, io_report *report) {
+    bool in_parts =
+        pld_rank_count() > 1 && format_of(path) == FORMAT_NPY && pld_dimensions(array) > 0;
+    if (in_parts) { /* rank 0 looks for all */
+        in_parts = pld_rank() == 0 && !path_is_stream(path);
+        if (!library_peers.broadcast(&in_parts, sizeof in_parts, report)) return false;
+    }
+    return (in_parts ? save_in_parts : save_whole)(done, path, array, report);
+}
+
 pld_future pld_save(const char *path, pld_array array) {
     if (!path) return future_failure(call, PLD_E_ARGUMENT, "path is NULL");
     if (format_of(path) == FORMAT_FOREIGN)
         return future_failure(call, PLD_E_ARGUMENT, "%s: " FORMATS_WRITTEN, path);
     if (array_status(array) != PLD_OK) return pld_read_async(NULL, 0, array); /* has the cause */
 
+    pld_future done;
     io_report report = {0};
-    saving *job = calloc(1, sizeof *job + strlen(path) + 1);
-    if (!job) return future_failure(call, PLD_E_MEMORY, "%s: out of host memory", path);
-    memcpy(job->path, path, strlen(path) + 1);
-    job->format = format_of(path);
-    job->cores = io_host_cores();
-    if (sink_resolve(job->target, path, &report) && make_room(job, array, &report)) {
-        pending *save = malloc(sizeof *save + strlen(job->target) + 1);
-        if (save) {
-            memcpy(save->target, job->target, strlen(job->target) + 1);
-            return submit(job, save, array);
-        }
-        io_fail_memory(&report);
-    }
-    free_saving(job);
+    if (start(&done, path, array, &report)) return done;
     return future_failure(call, report.status, "%s: %s", path, report.message);
 }

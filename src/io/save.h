@@ -5,7 +5,4 @@
 /* Waits for the saves to this file, under any of its names, and tells nobody of a failure. */
 void saves_settle(const char *path);
 
-/* The cores that the runtime may use; 0 if it is not running. */
-int io_host_cores(void);
-
 #endif

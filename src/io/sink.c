@@ -50,10 +50,17 @@ bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report) 
     return resolve(resolved, path) || io_fail_system(report, "write it", errno);
 }
 
+bool path_is_stream(const char *path) {
+    char resolved[PATH_MAX];
+    struct stat about;
+    return resolve(resolved, path) && stat(resolved, &about) == 0 &&
+           (!S_ISREG(about.st_mode) || is_descriptor(resolved));
+}
+
 /* Gives the new file a temporary name beside the target, and creates it unless it is open. */
 static bool name_temporary(sink *out) {
     static atomic_uint serial;
-    char name[64], open_file[64];
+    char name[TEMPORARY_NAME_BYTES], open_file[64];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", out->descriptor);
     do {
         snprintf(name, sizeof name, ".pleiad-%d-%u", (int)getpid(), atomic_fetch_add(&serial, 1));
@@ -86,6 +93,7 @@ static bool open_target(sink *out) {
         int append = S_ISREG(old.st_mode) ? O_APPEND : 0;
         out->descriptor = open(out->target, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
         out->target[0] = '\0';
+        out->replaces = false;
         return out->descriptor >= 0;
     }
     /* A rename would get past the file's own write protection. */
@@ -105,6 +113,28 @@ bool sink_open(sink *out, const char *path, int threads, io_report *report) {
                   .borrowed = !path};
     if (!path || (resolve(out->target, path) && open_target(out))) return true;
     return io_fail_system(report, "write it", errno);
+}
+
+bool sink_share(sink_invitation *invitation, sink *out, io_report *report) {
+    if (!out->temporary[0] && !name_temporary(out))
+        return io_fail_system(report, "write it", errno);
+    snprintf(invitation->name, sizeof invitation->name, "%.*s", TEMPORARY_NAME_BYTES - 1,
+             out->temporary + folder_length(out->temporary));
+    invitation->replaces = out->replaces;
+    return true;
+}
+
+bool sink_join(sink *out, const char *path, const sink_invitation *invitation, io_report *report) {
+    char target[PATH_MAX], shared[PATH_MAX];
+    *out = (sink){.descriptor = -1, .threads = 1, .replaces = invitation->replaces};
+    if (resolve(target, path) && join(shared, target, folder_length(target), invitation->name))
+        out->descriptor = open(shared, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    return out->descriptor >= 0 ||
+           io_fail_system(report, "write it in a folder that all ranks share", errno);
+}
+
+void sink_seek(sink *out, int64_t offset) {
+    if (!out->error && lseek(out->descriptor, offset, SEEK_SET) < 0) out->error = errno;
 }
 
 void sink_write(sink *out, const void *bytes, size_t size) {
@@ -157,11 +187,18 @@ void sink_print_each(sink *out, int64_t count, size_t item_bytes,
 bool sink_close(sink *out, io_report *report) {
     bool renames = out->target[0];
     /* Otherwise a crash soon after the rename could lose the old file and the new one. */
-    if (renames && !out->error && out->replaces && fsync(out->descriptor) != 0) out->error = errno;
+    if (!out->error && out->replaces && fsync(out->descriptor) != 0) out->error = errno;
     if (renames && !out->error && !out->temporary[0] && !name_temporary(out)) out->error = errno;
     if (!out->borrowed && close(out->descriptor) != 0 && !out->error) out->error = errno;
+    out->descriptor = -1;
     if (renames && !out->error && rename(out->temporary, out->target) != 0) out->error = errno;
     if (!out->error) return true;
     if (out->temporary[0]) unlink(out->temporary);
     return io_fail_system(report, "write it", out->error);
+}
+
+void sink_discard(sink *out) {
+    if (out->descriptor < 0) return;
+    out->error = ECANCELED;
+    sink_close(out, &(io_report){0});
 }

@@ -6,6 +6,8 @@
 
 #include <limits.h>
 
+enum { TEMPORARY_NAME_BYTES = 64 };
+
 typedef struct {
     int descriptor;
     int error; /* errno of the first write that failed; later writes do nothing */
@@ -18,6 +20,10 @@ typedef struct {
 /* The absolute name of the file that writing to `path` reaches, which need not exist yet. */
 bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report);
 
+/* Whether it is there and is no regular file, or stands for an open one, as /dev/stdin does. Such a
+ * name means something else in each process, and the file has no parts. */
+bool path_is_stream(const char *path);
+
 /* A NULL path is standard output. */
 bool sink_open(sink *out, const char *path, int threads, io_report *report);
 void sink_write(sink *out, const void *bytes, size_t size);
@@ -28,7 +34,20 @@ void sink_print_each(sink *out, int64_t count, size_t item_bytes,
                      char *(*print)(char *to, int64_t item, const void *context),
                      const void *context);
 
+/* For a regular file that several processes write. The one that opened it shares it, which gives it
+ * a name in its folder. The others join it, and must have closed it before that one does. */
+typedef struct {
+    char name[TEMPORARY_NAME_BYTES];
+    bool replaces;
+} sink_invitation;
+bool sink_share(sink_invitation *invitation, sink *out, io_report *report);
+bool sink_join(sink *out, const char *path, const sink_invitation *invitation, io_report *report);
+void sink_seek(sink *out, int64_t offset);
+
 /* Puts the file in place if every write succeeded, and otherwise leaves nothing behind. */
 bool sink_close(sink *out, io_report *report);
+
+/* Closes it, if it is open, as if a write had failed. */
+void sink_discard(sink *out);
 
 #endif

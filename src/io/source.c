@@ -11,8 +11,7 @@
 
 enum { FIRST_BYTES = 1 << 16, STEP_BYTES = 1 << 26 };
 
-/* Appends until the file has `size` bytes or ends. */
-static bool fill(source *file, size_t size, int descriptor, io_report *report) {
+bool source_fill(source *file, size_t size, int descriptor, io_report *report) {
     while (file->size < size) {
         ssize_t got = read(descriptor, file->bytes + file->size, size - file->size);
         if (got == 0) break;
@@ -47,7 +46,7 @@ static bool read_all(source *file, int descriptor, io_report *report) {
 
     for (size_t goal = FIRST_BYTES;;) {
         size_t fresh = file->size;
-        if (!fill(file, goal, descriptor, report)) return false;
+        if (!source_fill(file, goal, descriptor, report)) return false;
         if (!source_starts_with(file, NPY_MAGIC)) {
             if (fresh == 0 && !source_check_text(file, report)) return false;
             if (!check_line(file, &line_start, fresh, report)) return false;

@@ -26,6 +26,9 @@ static inline bool source_starts_with(const source *file, const char *magic) {
  * after a failure. */
 bool source_read(source *file, const char *path, io_report *report);
 
+/* Appends until there are `size` bytes, for which there must be room, or the file ends. */
+bool source_fill(source *file, size_t size, int descriptor, io_report *report);
+
 /* Judges by the first bytes, and fails with what the file is instead. */
 bool source_check_text(const source *file, io_report *report);
 

@@ -1,0 +1,104 @@
+#include "cli/data.h"
+
+#include "cli/launch.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+/* Reading or writing less than this is over before a line of progress could be read. */
+enum { LONG_BYTES = 1 << 26 };
+
+/* The message of pld_load or pld_save goes on as the command's own would: the file, the cause. */
+static bool check_file_call(pld_status status, const char *call) {
+    if (status == PLD_OK) return true;
+    span message = span_of(pld_error());
+    span_take(&message, call);
+    return complain("%s", message.at);
+}
+
+static bool read_parts(input *in, const request *asked) {
+    in->parts =
+        pld_load(asked->input, &(pld_load_options){.type = asked->type, .column = asked->column});
+    if (!check_file_call(pld_check(in->parts), "pld_load: ")) return false;
+    in->data = contents_like(in->parts);
+    return true;
+}
+
+bool data_read(input *in, const request *asked, bool whole) {
+    *in = (input){0};
+    struct stat about;
+    if (asked->input && stat(asked->input, &about) == 0 && about.st_size > LONG_BYTES)
+        progress_show("reading", 0);
+    io_report report = {0};
+    read_options how = {.type = asked->type,
+                        .column = asked->column,
+                        .threads = job_threads(),
+                        .tridiagonal = asked->run == run_eig};
+    reading way;
+    bool done = peers_choose(&way, &command_peers, asked->input, &report);
+    if (done && way == READ_IN_PARTS && !whole)
+        done = read_parts(in, asked);
+    else
+        done = done && peers_read(&in->data, &command_peers, asked->input, way, &how, &report);
+    progress_clear();
+    for (int i = 0; i < report.note_count; i++) say_note(asked, report.notes[i]);
+    return report.status == PLD_OK ? done : complain_of_input(asked, "%s", report.message);
+}
+
+pld_array data_array(const input *in) {
+    const contents *data = &in->data;
+    if (!data->values)
+        return data->dimensions < pld_dimensions(in->parts) ? pld_flat(in->parts) : in->parts;
+    if (contents_is_sparse(data))
+        return pld_sparse_from_triplets(data->type, data->rows, data->columns, data->count,
+                                        data->row_indices, data->column_indices, data->values);
+    if (data->dimensions < 2) return pld_wrap_vector(data->type, data->count, data->values);
+    return pld_wrap_matrix(data->type, data->rows, data->columns, data->layout, 0, data->values);
+}
+
+bool data_allocate(contents *data, const request *asked) {
+    return contents_allocate(data, false, &(io_report){0}) ||
+           complain_of_input(asked, "there is too little memory for %" PRId64 " values",
+                             data->count);
+}
+
+bool data_settle_range(index_range *range, const request *asked, int64_t length,
+                       const char *things) {
+    *range = asked->range;
+    if (range->to < 0) range->to = length;
+    return (range->from <= range->to && range->to <= length) ||
+           complain_of_input(asked, "the range %s goes past its %" PRId64 " %s", range->text,
+                             length, things);
+}
+
+static bool write_whole(const request *asked, const contents *data) {
+    io_report report = {0};
+    if (pld_rank() != 0 ||
+        formats_write(asked->output, format_of(asked->output), data, job_threads(), &report))
+        return true;
+    /* A reader such as `head` closes the pipe on purpose, and wants no message. */
+    if (!asked->output && report.system_error == EPIPE) return false;
+    return complain("%s: %s", asked->output ? asked->output : "standard output", report.message);
+}
+
+static bool fetched(const request *asked, pld_status status) {
+    return status == PLD_OK || complain_of_input(asked, "%s", pld_error());
+}
+
+bool data_write(const request *asked, pld_array result, const contents *wrapped) {
+    contents copy = contents_like(result);
+    if (asked->output && contents_bytes(&copy) > LONG_BYTES) progress_show("writing", 0);
+    bool done;
+    if (asked->output && pld_rank_count() > 1)
+        done = check_file_call(pld_wait(pld_save(asked->output, result)), "pld_save: ");
+    else if (wrapped)
+        done = fetched(asked, pld_acquire(result, PLD_READ)) && write_whole(asked, wrapped);
+    else
+        done = job_agree(data_allocate(&copy, asked)) &&
+               fetched(asked, pld_read(copy.values, contents_bytes(&copy), result)) &&
+               write_whole(asked, &copy);
+    contents_free(&copy);
+    progress_clear();
+    return done;
+}

@@ -1,0 +1,29 @@
+/* The command's input and output. */
+#ifndef CLI_DATA_H
+#define CLI_DATA_H
+
+#include "cli/job.h"
+#include "io/contents.h"
+
+typedef struct {
+    contents data;   /* only the shape, if the ranks have each read a part */
+    pld_array parts; /* then, what they have read */
+} input;
+
+/* With `whole`, every rank gets all the values. */
+bool data_read(input *in, const request *asked, bool whole);
+
+/* Dense contents are wrapped, and must stay until job_stop. */
+pld_array data_array(const input *in);
+
+/* Makes room for dense contents. */
+bool data_allocate(contents *data, const request *asked);
+
+/* Fills in a range's open end, and checks it against the `length` `things` that there are. */
+bool data_settle_range(index_range *range, const request *asked, int64_t length,
+                       const char *things);
+
+/* `wrapped` is what the result wraps, or NULL. */
+bool data_write(const request *asked, pld_array result, const contents *wrapped);
+
+#endif

@@ -1,0 +1,86 @@
+#include "io/peers.h"
+
+#include "io/codecs.h"
+#include "io/npy.h"
+
+#include <pleiad/device.h>
+#include <pleiad/runtime.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int peers_own_cores(void) {
+    int cores = 0;
+    pld_device device;
+    for (int i = pld_gpu_count(); i < pld_device_count(); i++)
+        if (pld_get_device(&device, i) == PLD_OK && device.rank == pld_rank())
+            cores += device.cores;
+    return cores;
+}
+
+bool peers_agree(const peers *ranks, bool done, io_report *report) {
+    if (pld_rank_count() == 1) return done;
+    /* Such a report is heard only if rank 0 has succeeded, so the rank is part of the cause. */
+    if (!done && pld_rank() > 0) {
+        size_t length = strlen(report->message);
+        snprintf(report->message + length, sizeof report->message - length, " (on rank %d)",
+                 pld_rank());
+    }
+    return ranks->agree(done, report) && done;
+}
+
+static bool broadcast(const peers *ranks, void *data, size_t bytes, io_report *report) {
+    return pld_rank_count() == 1 || ranks->broadcast(data, bytes, report);
+}
+
+bool peers_compare(const peers *ranks, const contents *data, io_report *report) {
+    int64_t own[] = {data->type, data->layout,  data->dimensions,
+                     data->rows, data->columns, data->count};
+    int64_t first[sizeof own / sizeof *own];
+    memcpy(first, own, sizeof own);
+    if (!broadcast(ranks, first, sizeof first, report)) return false;
+    bool same = memcmp(first, own, sizeof own) == 0 ||
+                io_fail(report, "its shape or type is not the one that rank 0 finds");
+    return peers_agree(ranks, same, report);
+}
+
+static reading judge(const char *path) {
+    if (!path || path_is_stream(path)) return READ_BY_FIRST;
+    npy_file file;
+    bool is_scalar =
+        npy_open(&file, path, &(read_options){0}, &(io_report){0}) && file.loaded.dimensions == 0;
+    npy_close(&file);
+    return file.is_npy && !is_scalar ? READ_IN_PARTS : READ_BY_EACH;
+}
+
+bool peers_choose(reading *way, const peers *ranks, const char *path, io_report *report) {
+    *way = pld_rank_count() > 1 && pld_rank() == 0 ? judge(path) : READ_BY_FIRST;
+    return broadcast(ranks, way, sizeof *way, report);
+}
+
+static bool fetch(source *file, const peers *ranks, const char *path, reading way,
+                  io_report *report) {
+    bool reads = way != READ_BY_FIRST || pld_rank() == 0;
+    if (!peers_agree(ranks, !reads || source_read(file, path, report), report)) return false;
+    size_t size = file->size;
+    if (!broadcast(ranks, &size, sizeof size, report)) return false;
+    if (!reads) *file = (source){io_allocate((int64_t)size + 1, 1), size};
+    bool done = file->bytes || io_fail_memory(report);
+    /* Text that is cut short may still parse. */
+    if (done && file->size != size)
+        done = io_fail(report, "rank 0 finds %zu bytes in it, but there are %zu", size, file->size);
+    return peers_agree(ranks, done, report) &&
+           (way != READ_BY_FIRST || broadcast(ranks, file->bytes, size, report));
+}
+
+bool peers_read(contents *data, const peers *ranks, const char *path, reading way,
+                const read_options *options, io_report *report) {
+    source file = {0};
+    *data = (contents){0};
+    bool done =
+        fetch(&file, ranks, path, way, report) &&
+        peers_agree(ranks, formats_parse(data, &file, format_of(path), options, report), report) &&
+        peers_compare(ranks, data, report);
+    free(file.bytes);
+    if (!done) contents_free(data);
+    return done;
+}
