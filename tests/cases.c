@@ -120,10 +120,13 @@ START_TEST(edge_cases_have_their_answers) {
     const struct setting *setting = setting_at(_i);
     if (!start_runtime(setting)) return;
     const struct edge_case *const lists[] = {elementwise_cases, reduce_cases, sort_cases,
-                                             eigen_cases};
+                                             eigen_cases, scatter_cases};
 
-    /* Large tiles are there for the teams and grids of the setting's main placement. */
-    int placements = setting->tile_bytes >= LARGE_TILE_BYTES ? 1 : placement_count();
+    /* Large tiles are there for the teams and grids of the setting's main placement. That also is
+     * the one which splits work among several GPUs or ranks. */
+    int placements = setting->tile_bytes >= LARGE_TILE_BYTES || setting->machine != PLAIN
+                         ? 1
+                         : placement_count();
     for (int p = 0; p < placements; p++) {
         struct placement placement = placement_at(p);
         /* The settings without a GPU have tried the CPUs, and a GPU is tried once. */
@@ -137,5 +140,6 @@ END_TEST
 
 void add_edge_case_tests(Suite *suite) {
     add_test_in(suite, edge_cases_have_their_answers,
-                "one-tile many-tiles large-tiles gpu-one-tile gpu-many-tiles gpu-large-tiles");
+                "one-tile many-tiles large-tiles gpu-one-tile gpu-many-tiles gpu-large-tiles "
+                "gpus-uneven-tiles ranks-uneven-tiles");
 }

@@ -1,43 +1,69 @@
-/* The edge cases of size: too little memory for a sort, and positions past 2^31. */
+/* The edge cases of size: more data than a GPU holds, and positions past 2^31. */
 #include "tests/cases.h"
-#include "tests/suites.h"
+#include "tests/runtime.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void sort_or_leave_intact(int64_t bytes) {
+/* The elements of eight bytes that fill all GPUs so many times. */
+static int64_t filling_gpus(double times) {
+    return (int64_t)(times * (double)(current_setting()->device_bytes * pld_gpu_count()) / 8);
+}
+
+START_TEST(what_does_not_fit_a_gpu_streams) {
+    if (!start_runtime(setting_at(_i))) return;
+    const int64_t length = filling_gpus(4);
+    pld_use(placement_at(0).place);
+    counted();
+    const pld_array x = ramp(length), y = pld_like(x), total = pld_scalar(PLD_F64);
+    pld_add(y, x, x);
+    pld_subtract(y, y, x);
+    pld_reduce(total, PLD_SUM, PLD_ALL, y);
+    EXPECT(value_of(total) == (double)length * (double)(length - 1) / 2);
+    EXPECT(counted().cpu_tasks == 0);
+    pld_use(pld_anywhere());
+    pld_sort(y, PLD_DESCENDING);
+    EXPECT_RAMP(y, (double)(length - 1), -1);
+}
+END_TEST
+
+static void sort_on_gpus(int64_t count, enum data data) {
     uint64_t random = row_seed();
-    int64_t count = bytes / (int64_t)sizeof(int64_t);
-    void *keys = random_elements(PLD_I64, count, DATA_SPREAD, &random);
+    void *keys = random_elements(PLD_I64, count, data, &random);
     pld_array x = pld_vector(PLD_I64, count);
     pld_use(pld_cpus(0));
-    OK(pld_write(x, keys, (size_t)bytes));
+    OK(pld_write(x, keys, (size_t)count * sizeof(int64_t)));
 
-    pld_use(pld_gpus(0));
-    pld_status status = pld_wait(pld_sort(x, PLD_ASCENDING));
-    if (status != PLD_OK) {
-        EXPECT_STATUS(status, PLD_E_MEMORY);
-        EXPECT_MESSAGE("pld_sort");
-        OK(pld_recover(x));
-        void *left = case_read(x);
-        EXPECT(memcmp(left, keys, (size_t)bytes) == 0);
-        free(left);
-
-        /* Left to itself, the library has the CPUs to turn to. */
-        pld_use(pld_anywhere());
-        DONE(pld_sort(x, PLD_ASCENDING));
-    }
+    pld_use(placement_at(0).place);
+    counted();
+    DONE(pld_sort(x, PLD_ASCENDING));
+    EXPECT(counted().bytes_to_gpus >= count * (int64_t)sizeof(int64_t));
     case_expect_sorted(x, PLD_ASCENDING, keys);
     DONE(pld_free(x));
     free(keys);
 }
 
-START_TEST(a_sort_without_room_loses_nothing) {
-    const struct setting *setting = setting_at(_i);
-    if (!start_runtime(setting)) return;
+START_TEST(a_sort_without_room_streams) {
+    if (!start_runtime(setting_at(_i))) return;
     if (begin_row("room for the keys, not for the workspace"))
-        sort_or_leave_intact(setting->device_bytes / 3 * 2);
-    if (begin_row("no room for the keys")) sort_or_leave_intact(setting->device_bytes / 3 * 4);
+        sort_on_gpus(filling_gpus(0.67), DATA_SPREAD);
+    if (begin_row("room for a quarter of the keys")) sort_on_gpus(filling_gpus(4), DATA_SPREAD);
+    if (begin_row("many equal keys")) sort_on_gpus(filling_gpus(1.33), DATA_WHOLE);
+}
+END_TEST
+
+/* Every eigenvalue needs the whole matrix. */
+START_TEST(what_cannot_fit_fails_and_loses_nothing) {
+    if (!start_runtime(setting_at(_i))) return;
+    const int64_t order = setting_at(_i)->device_bytes / 4;
+    pld_use(placement_at(0).place);
+    const pld_array diagonal = ramp(order), off_diagonal = ramp(order - 1), out = ramp(2);
+    FAILS(pld_tridiag_eigenvalues(out, diagonal, off_diagonal, NULL), PLD_E_MEMORY,
+          "pld_tridiag_eigenvalues");
+    OK(pld_recover(out));
+    EXPECT_RAMP(out, 0, 1);
+    EXPECT_RAMP(diagonal, 0, 1);
+    pld_negate(off_diagonal, off_diagonal);
+    EXPECT_RAMP(off_diagonal, 0, -1);
 }
 END_TEST
 
@@ -85,6 +111,9 @@ START_TEST(positions_past_2_to_the_31) {
 END_TEST
 
 void add_memory_case_tests(Suite *suite) {
-    add_test_in(suite, a_sort_without_room_loses_nothing, "gpu-small-memory");
+    const char *const small = "gpu-small-memory gpus-small-memory";
+    add_test_in(suite, what_does_not_fit_a_gpu_streams, small);
+    add_test_in(suite, a_sort_without_room_streams, small);
+    add_test_in(suite, what_cannot_fit_fails_and_loses_nothing, small);
     add_test_in(suite, positions_past_2_to_the_31, "one-tile gpu-one-tile");
 }

@@ -1,12 +1,14 @@
-/* Operation x type x placement x setting x form of operand, against the serial reference.
+/* Operation x type x placement x setting x form or distribution of operand, against the serial
+ * reference.
  *
  * A row fixes those for one operand. Its seed decides the rest: the shape, the values, the other
  * operands' forms, and the device on which each operand is written. */
 #include "tests/harness_forms.h"
-#include "tests/suites.h"
+#include "tests/runtime.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum size { EMPTY, SMALL, LARGE };
@@ -14,17 +16,34 @@ static const char *const size_names[] = {"empty", "small", "large"};
 
 /* Of the empty and the small rows, a sweep runs one in `stride` (0: none), along a diagonal. Every
  * operation still meets every form if there are that many pairs of type and placement. Large rows
- * are too slow for that: each operation has a few, with the types in turn and any forms. */
+ * are too slow for that: each operation has a few, with the types in turn and any forms.
+ *
+ * Each operand of each operation also meets every distribution in `spread_rows` small rows, where
+ * the others are distributed at random. So are all operands of `large_spread_rows` large ones. */
 static const struct sweep {
     const char *setting;
-    int empty_stride, small_stride, large_rows;
+    int empty_stride, small_stride, large_rows, spread_rows, large_spread_rows;
 } sweeps[] = {
-    {"one-tile", 5, 1, 2},      {"many-tiles", 23, 5, 0},       {"uneven-tiles", 0, 5, 0},
-    {"large-tiles", 0, 0, 2},   {"two-memories", 0, 19, 0},     {"two-memories-large", 0, 0, 1},
-    {"gpu-one-tile", 37, 9, 4}, {"gpu-uneven-tiles", 0, 13, 0}, {"gpu-large-tiles", 0, 0, 1},
+    {"one-tile", 5, 1, 2, 1, 0},
+    {"many-tiles", 23, 5, 0, 0, 0},
+    {"uneven-tiles", 0, 5, 0, 0, 0},
+    {"large-tiles", 0, 0, 2, 0, 0},
+    {"two-memories", 0, 19, 0, 2, 0},
+    {"two-memories-large", 0, 0, 1, 0, 0},
+    {"three-memories", 0, 0, 0, 2, 1},
+    {"gpu-one-tile", 37, 9, 4, 1, 0},
+    {"gpu-uneven-tiles", 0, 13, 0, 0, 0},
+    {"gpu-large-tiles", 0, 0, 1, 0, 0},
+    {"gpus", 0, 0, 1, 1, 1},
+    {"gpus-uneven-tiles", 0, 61, 0, 1, 0},
+    {"ranks", 0, 0, 0, 1, 0},
+    {"ranks-uneven-tiles", 251, 61, 0, 0, 0},
+    {"unlike-ranks", 0, 0, 1, 0, 0},
+    {"gpu-ranks", 0, 0, 1, 1, 0},
+    {"gpu-ranks-uneven-tiles", 0, 61, 0, 0, 0},
 };
 
-enum { ANY_FORM = -1, FULL_LARGE_ROWS = 40 };
+enum { ANY_FORM = -1, FULL_LARGE_ROWS = 40, FULL_SPREAD_TIMES = 10 };
 
 struct row {
     const struct family *family;
@@ -33,6 +52,7 @@ struct row {
     struct placement placement;
     enum size size;
     int operand, form;
+    enum spread spread;
 };
 
 static struct shape small_shape(uint64_t *random) {
@@ -74,11 +94,20 @@ static bool plan_call(struct call *call, const struct row *row, int attempts, ui
     return false;
 }
 
+static void write_indices(const struct model *view, int64_t limit, uint64_t *random) {
+    void *indices = random_indices(view->type, model_size(view), limit, random);
+    OK(pld_write(view->array, indices, model_bytes(view)));
+    model_write(view, indices);
+    free(indices);
+}
+
 /* Returns whether every operand is where the row's work will run, so that no other kind of device
  * has a parcel to cut. */
 static bool make_operands(struct call *call, const struct row *row, uint64_t *random) {
     char text[300] = "";
-    bool scattered = random_below(random, 2), all_there = !scattered;
+    bool scattered = random_below(random, 2), all_there = !scattered && !row->spread;
+    /* An array is cut over all ranks, also those without a GPU. */
+    if (pld_rank_count() > 1 && row->placement.only_gpus) all_there = false;
     for (int i = 0; i < call->count; i++) {
         int form = i == row->operand ? row->form : ANY_FORM;
         while (form == ANY_FORM || !form_fits(form, call, i))
@@ -86,31 +115,33 @@ static bool make_operands(struct call *call, const struct row *row, uint64_t *ra
         int home = (int)random_below(random, placement_count());
         pld_use(scattered ? placement_at(home).place : row->placement.place);
         const struct model *made = &call->operands[i];
-        call->operands[i] = form_make(form, call, i, random);
+        enum spread spread = row->spread && i != row->operand ? random_spread(random) : row->spread;
+        call->operands[i] = form_make(form, spread, call, i, random);
+        if (call->needs[i].index_limit) write_indices(made, call->needs[i].index_limit, random);
 
         if (made->mirror && (made->mirror->memory || made->mirror->slots))
             all_there = all_there && row->placement.only_cpus;
         size_t used = strlen(text);
-        snprintf(text + used, sizeof text - used, "%s%s %lldx%lld", i ? ", " : "", form_name(form),
-                 (long long)made->shape.rows, (long long)made->shape.columns);
+        snprintf(text + used, sizeof text - used, "%s%s %lldx%lld %s", i ? ", " : "",
+                 form_name(form), (long long)made->shape.rows, (long long)made->shape.columns,
+                 spread_name(spread));
     }
     annotate_row("%s", text);
     return all_there;
 }
 
 static void run_call(const struct call *call, const struct row *row, bool all_there) {
-    pld_counters before, after;
     OK(pld_sync());
-    OK(pld_get_counters(&before));
+    counted();
     pld_use(row->placement.place);
     DONE(row->family->submit(call));
-    OK(pld_get_counters(&after));
 
-    int64_t on_cpus = after.cpu_tasks - before.cpu_tasks;
-    int64_t on_gpus = after.gpu_tasks - before.gpu_tasks;
+    /* Of all ranks together, since one may have no share. */
+    const pld_counters gain = counted();
+    int64_t on_cpus = gain.cpu_tasks, on_gpus = gain.gpu_tasks;
     int64_t astray = row->placement.only_cpus ? on_gpus : row->placement.only_gpus ? on_cpus : 0;
     /* A sort of one key, like an empty output, needs no task. */
-    bool has_work = model_size(&call->operands[0]) > (call->count == 1);
+    bool has_work = model_size(&call->operands[0]) > (call->count == 1) && !call->is_idle;
     if ((has_work && on_cpus + on_gpus == astray) || (all_there && astray > 0))
         FAIL("%lld tasks ran on CPUs and %lld on GPUs", (long long)on_cpus, (long long)on_gpus);
 }
@@ -129,6 +160,42 @@ static void run_row(const struct row *row, const char *detail) {
 
 static pld_type first_type(const struct row *row) {
     return row->operation->real_only ? PLD_F32 : PLD_I32;
+}
+
+static pld_type any_type(const struct row *row, uint64_t *random) {
+    return (pld_type)(first_type(row) + random_below(random, PLD_F64 - first_type(row) + 1));
+}
+
+/* Half of them leave the placement to the distributions. */
+static void run_spread_row(struct row row, int draw, uint64_t *random) {
+    char detail[64];
+    snprintf(detail, sizeof detail, "operand %d %s, draw %d", row.operand, spread_name(row.spread),
+             draw);
+    row.type = any_type(&row, random);
+    row.placement = placement_at(
+        random_below(random, 2) ? ANYWHERE : (int)random_below(random, placement_count()));
+    run_row(&row, detail);
+}
+
+static void run_every_spread(struct row row, const struct sweep *sweep, uint64_t *random) {
+    const int times = test_option("PLEIAD_TEST_FULL") ? FULL_SPREAD_TIMES : 1;
+    row.form = ANY_FORM;
+    row.size = LARGE;
+    for (int draw = 0; draw < times * sweep->large_spread_rows; draw++) {
+        row.spread = random_spread(random);
+        run_spread_row(row, draw, random);
+    }
+    row.size = SMALL;
+    struct call call;
+    for (; plan_call(&call, &row, INT_MAX, random); row.operand++)
+        for (row.spread = NO_SPREAD + 1; row.spread < SPREADS; row.spread++)
+            for (int draw = 0; draw < times * sweep->spread_rows; draw++)
+                run_spread_row(row, draw, random);
+    if (sweep->spread_rows == 0) return;
+    row.size = EMPTY;
+    row.operand = 0;
+    row.spread = random_spread(random);
+    run_spread_row(row, 0, random);
 }
 
 static void run_form(struct row row, int stride, int turn) {
@@ -163,7 +230,7 @@ static void run_large_rows(struct row row, int count, uint64_t *random) {
     for (int i = 0; i < count; i++) {
         char detail[32];
         snprintf(detail, sizeof detail, "draw %d", i);
-        bool varies = current_setting()->host_memories > 1 || i >= types;
+        bool varies = current_setting()->host_memories > 1 || runs_on_ranks() || i >= types;
         row.type = (pld_type)(first_type(&row) + turn++ % types);
         row.placement = placement_at(varies ? (int)random_below(random, placement_count()) : 0);
         run_row(&row, detail);
@@ -185,13 +252,17 @@ START_TEST(operations_match_the_reference) {
             run_every_form(row, EMPTY, sweep->empty_stride, &random);
             run_every_form(row, SMALL, sweep->small_stride, &random);
             run_large_rows(row, sweep->large_rows, &random);
+            run_every_spread(row, sweep, &random);
         }
     }
 
     name_row("after all rows");
     pld_counters counters;
     OK(pld_get_counters(&counters));
-    if (setting->host_memories > 1 && all_rows_run()) EXPECT(counters.bytes_between_devices > 0);
+    if (!all_rows_run()) return;
+    if (setting->host_memories > 1 || setting->machine == GPUS)
+        EXPECT(counters.bytes_between_devices > 0);
+    if (runs_on_ranks()) EXPECT(counters.bytes_sent_to_ranks > 0);
 }
 END_TEST
 

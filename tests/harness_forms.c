@@ -4,6 +4,7 @@ struct order {
     struct need need; /* with the shape that the form will have */
     const struct call *call;
     pld_layout layout;
+    enum spread spread;
     uint64_t *random;
 };
 
@@ -21,7 +22,9 @@ static struct model create(const struct order *order, enum storage storage, stru
                                   .layout = has_layout ? order->layout : PLD_ROW_MAJOR,
                                   .storage = storage,
                                   .entries = entries,
-                                  .data = order->need.data};
+                                  .data = order->need.data,
+                                  .spread = order->spread,
+                                  .combine = order->need.combine};
     return mirror_create(&recipe, order->random);
 }
 
@@ -234,12 +237,13 @@ bool form_fits(int form, const struct call *call, int operand) {
     if (f->dimensions < need->shape.dimensions && !broadcasts) return false;
     if (f->make == diagonal) return need->shape.columns <= 50;
     if (f->make == as_column) return broadcasts || need->shape.columns == 1;
-    return f->make != in_place || need->type == call->needs[0].type;
+    return f->make != in_place || is_like_output(call, operand);
 }
 
-struct model form_make(int form, const struct call *call, int operand, uint64_t *random) {
+struct model form_make(int form, enum spread spread, const struct call *call, int operand,
+                       uint64_t *random) {
     const struct form *f = &forms[form];
-    struct order order = {call->needs[operand], call, f->layout, random};
+    struct order order = {call->needs[operand], call, f->layout, spread, random};
     if (!order.layout) order.layout = below(&order, 2) ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
     if (f->dimensions == 0) order.need.shape = scalar_shape();
     if (f->dimensions == 1) order.need.shape = vector_shape(length_of(&order));

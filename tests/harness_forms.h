@@ -10,6 +10,7 @@ bool form_fits(int form, const struct call *call, int operand);
 
 /* Makes the operand in a form that fits, from a new array that is mostly larger than the view. The
  * operands before it are made already. */
-struct model form_make(int form, const struct call *call, int operand, uint64_t *random);
+struct model form_make(int form, enum spread spread, const struct call *call, int operand,
+                       uint64_t *random);
 
 #endif

@@ -4,6 +4,7 @@
  *   CK_RUN_CASE=NAME           one setting (see support.c), or one test that has none
  *   CK_INCLUDE_TAGS=gpu        only what needs a GPU; CK_EXCLUDE_TAGS=gpu leaves that out
  *   CK_FORK=no                 one process, for a debugger or compute-sanitizer; no time limits
+ *   PLEIAD_TEST_MACHINE=NAME   the settings that ranks.sh or gpus.sh has prepared a machine for
  *   PLEIAD_TEST_ROW=TEXT       only the rows whose name contains TEXT
  *   PLEIAD_TEST_THIN=N         about one row in N
  *   PLEIAD_TEST_FULL=1         every small row of the harness, and many more large ones; slow
@@ -11,6 +12,7 @@
  *   PLEIAD_TEST_LARGE=1        also arrays past 2^31 elements, which take over 8 GiB
  *   PLEIAD_TEST_REQUIRE_GPU=1  a missing GPU is a failure, not a reason to skip
  */
+#include "tests/ranks.h"
 #include "tests/suites.h"
 
 #include <stdio.h>
@@ -26,6 +28,13 @@ static const struct {
     {"wraps", add_wrap_tests},
     {"failures", add_failure_tests},
     {"placement", add_placement_tests},
+    {"distributions", add_distribution_tests},
+    {"movement", add_movement_tests},
+    {"sharing", add_sharing_tests},
+    {"local", add_local_tests},
+#ifdef HAVE_MPI
+    {"cluster", add_cluster_tests},
+#endif
     {"cases", add_edge_case_tests},
     {"memory-cases", add_memory_case_tests},
     {"harness", add_harness_tests},
@@ -41,12 +50,14 @@ int main(void) {
     }
 
     open_journal();
-    srunner_run_all(runner, CK_ENV);
+    if (runs_on_ranks()) srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run_all(runner, launched_rank() == 0 ? CK_ENV : CK_SILENT);
     int skipped = close_journal();
     int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
 
     if (run == 0) puts("No test matches the selection");
-    printf("%d passed, %d failed, %d skipped\n", run - failed - skipped, failed, skipped);
+    if (launched_rank() == 0)
+        printf("%d passed, %d failed, %d skipped\n", run - failed - skipped, failed, skipped);
     return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

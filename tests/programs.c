@@ -14,18 +14,36 @@ static const struct batch {
     int programs, steps;
     int64_t side;      /* every dense matrix has at least this many rows and columns */
     int64_t view_side; /* no view of a matrix has more, and no vector more than its square */
+    bool distributes;
 } batches[] = {
-    {"one-tile", 300, 60, 20, 20},
-    {"many-tiles", 100, 60, 20, 20},
-    {"uneven-tiles", 100, 60, 20, 20},
-    {"large-tiles", 4, 40, 400, 400},
-    {"two-memories", 60, 60, 20, 20},
-    {"two-memories-large", 4, 40, 400, 400},
-    {"two-memories-large", 4, 1000, 400, 20},
-    {"gpu-one-tile", 60, 60, 20, 20},
-    {"gpu-many-tiles", 30, 60, 20, 20},
-    {"gpu-large-tiles", 4, 40, 450, 450},
-    {"gpu-large-tiles", 4, 600, 450, 20},
+    {"one-tile", 300, 60, 20, 20, false},
+    {"one-tile", 40, 60, 20, 20, true},
+    {"many-tiles", 100, 60, 20, 20, false},
+    {"uneven-tiles", 100, 60, 20, 20, false},
+    {"large-tiles", 4, 40, 400, 400, false},
+    {"two-memories", 40, 60, 20, 20, false},
+    {"two-memories", 40, 60, 20, 20, true},
+    {"two-memories-large", 4, 40, 400, 400, false},
+    {"two-memories-large", 4, 1000, 400, 20, false},
+    {"three-memories", 60, 60, 20, 20, true},
+    {"three-memories", 2, 40, 400, 400, true},
+    {"gpu-one-tile", 60, 60, 20, 20, false},
+    {"gpu-one-tile", 20, 60, 20, 20, true},
+    {"gpu-many-tiles", 30, 60, 20, 20, false},
+    {"gpu-large-tiles", 4, 40, 450, 450, false},
+    {"gpu-large-tiles", 4, 600, 450, 20, false},
+    {"gpus", 24, 60, 20, 20, true},
+    {"gpus", 4, 40, 450, 450, true},
+    {"gpus-uneven-tiles", 8, 60, 20, 20, false},
+    {"gpus-uneven-tiles", 8, 60, 20, 20, true},
+    {"ranks", 20, 60, 20, 20, true},
+    {"ranks-uneven-tiles", 8, 60, 20, 20, false},
+    {"ranks-uneven-tiles", 8, 60, 20, 20, true},
+    {"unlike-ranks", 2, 40, 300, 300, true},
+    {"unlike-ranks", 2, 200, 300, 20, false},
+    {"gpu-ranks", 20, 60, 20, 20, true},
+    {"gpu-ranks", 4, 40, 450, 450, true},
+    {"gpu-ranks-uneven-tiles", 8, 60, 20, 20, false},
 };
 
 struct step {
@@ -44,6 +62,7 @@ struct program {
     uint64_t random;
     pld_type type;
     int64_t side, view_side;
+    bool distributes;
     struct model arrays[OWN_ARRAYS + 4];
     struct step *steps;
     int count, number;
@@ -58,7 +77,8 @@ static enum data random_data(struct program *p) {
 }
 
 static void change_placement(struct program *p) {
-    pld_use(placement_at((int)below(p, placement_count())).place);
+    const bool owners_compute = p->distributes && one_in(p, 2);
+    pld_use(placement_at(owners_compute ? ANYWHERE : (int)below(p, placement_count())).place);
 }
 
 static void create_array(struct program *p, int which) {
@@ -66,6 +86,7 @@ static void create_array(struct program *p, int which) {
     struct recipe recipe = {.type = p->type, .shape = matrix_shape(rows, columns)};
     recipe.storage = one_in(p, 6) ? STORAGE_UNWRITTEN : STORAGE_OWNED;
     recipe.data = random_data(p);
+    if (p->distributes && !one_in(p, 4)) recipe.spread = random_spread(&p->random);
     if (which >= OWN_ARRAYS) recipe.type = (pld_type)(PLD_I32 + which - OWN_ARRAYS);
     if (which == VECTOR || which == WRAPPED_VECTOR) recipe.shape = vector_shape(rows * columns + 1);
     if (which == WRAPPED_VECTOR || which == WRAPPED_MATRIX) recipe.storage = STORAGE_WRAPPED;
@@ -158,7 +179,7 @@ static struct model broadcast_operand(struct program *p, const struct call *call
         break;
     case 7:
     case 8:
-        if (out->type == need->type) return *out;
+        if (is_like_output(call, operand)) return *out;
         break;
     default: break;
     }
@@ -183,8 +204,11 @@ static struct step *add_step(struct program *p, struct step step) {
     return &p->steps[p->count++];
 }
 
-static void *add_write(struct program *p, struct model view, enum data data) {
-    void *packed = random_elements(view.type, model_size(&view), data, &p->random);
+static void *random_values(struct program *p, struct model view, enum data data) {
+    return random_elements(view.type, model_size(&view), data, &p->random);
+}
+
+static void *add_write(struct program *p, struct model view, void *packed) {
     return add_step(p, (struct step){.kind = STEP_WRITE, .view = view, .packed = packed})->packed;
 }
 
@@ -193,8 +217,8 @@ static void *add_read(struct program *p, struct model view) {
     return add_step(p, (struct step){.kind = STEP_READ, .view = view, .packed = packed})->packed;
 }
 
-static void write_view(struct program *p, struct model view, enum data data) {
-    void *packed = add_write(p, view, data);
+static void write_view(struct program *p, struct model view, void *packed) {
+    add_write(p, view, packed);
     if (one_in(p, 4))
         OK(pld_write(view.array, packed, model_bytes(&view)));
     else
@@ -228,8 +252,14 @@ static void call_operation(struct program *p) {
 
     struct call *call = &step.call;
     for (int i = 0; i < call->count; i++) {
-        call->operands[i] = choose_operand(p, call, i);
-        if (call->needs[i].must_be_finite) write_view(p, call->operands[i], call->needs[i].data);
+        const struct need *need = &call->needs[i];
+        const struct model view = call->operands[i] = choose_operand(p, call, i);
+        if (need->must_be_finite) write_view(p, view, random_values(p, view, need->data));
+        if (need->index_limit)
+            write_view(p, view,
+                       random_indices(view.type, model_size(&view), need->index_limit, &p->random));
+        if (need->combine && p->distributes && one_in(p, 2))
+            spread_apply(view.mirror->array, SPREAD_COMBINED, need->combine, &p->random);
     }
     pld_future future = step.family->submit(call);
     add_step(p, step);
@@ -246,7 +276,8 @@ static void touch_wrapped_memory(struct program *p) {
     OK(pld_acquire(array.array, access));
     if (access != PLD_WRITE) memcpy(add_read(p, all), array.mirror->memory, model_bytes(&all));
     if (access != PLD_READ)
-        memcpy(array.mirror->memory, add_write(p, all, random_data(p)), model_bytes(&all));
+        memcpy(array.mirror->memory, add_write(p, all, random_values(p, all, random_data(p))),
+               model_bytes(&all));
     OK(pld_release(array.array));
 }
 
@@ -261,15 +292,21 @@ static void replace_array(struct program *p) {
     create_array(p, which);
 }
 
+static void distribute_array(struct program *p) {
+    const pld_array array = p->arrays[below(p, COUNT(p->arrays))].array;
+    spread_apply(array, random_spread(&p->random), NULL, &p->random);
+}
+
 static void take_step(struct program *p) {
     int64_t choice = below(p, 100);
     if (one_in(p, 4)) change_placement(p);
+    if (p->distributes && one_in(p, 5)) distribute_array(p);
     if (choice < 76) {
         call_operation(p);
     } else if (choice < 94) {
         struct model view = dense_view(p, p->type, random_shape(p), NULL);
         if (choice < 88)
-            write_view(p, view, random_data(p));
+            write_view(p, view, random_values(p, view, random_data(p)));
         else
             read_view(p, view);
     } else if (choice < 97) {
@@ -297,7 +334,8 @@ static void replay(const struct program *p, int index) {
 static void run_program(const struct batch *batch, int index) {
     struct program p = {.type = (pld_type)(PLD_I32 + index % 4),
                         .side = batch->side,
-                        .view_side = batch->view_side};
+                        .view_side = batch->view_side,
+                        .distributes = batch->distributes};
     if (!begin_row("program %d, of %s", index, element_types[p.type].name)) return;
     p.random = row_seed();
     /* A call may bring a write of each operand, and a read. */

@@ -1,5 +1,7 @@
 #include "tests/runtime.h"
 
+#include "tests/ranks.h"
+
 #include <stdlib.h>
 
 pld_array ramp(int64_t length) {
@@ -31,14 +33,64 @@ pld_counters counted(void) {
     pld_counters now;
     OK(pld_get_counters(&now));
     const pld_counters gain = {
-        .cpu_tasks = now.cpu_tasks - before.cpu_tasks,
-        .gpu_tasks = now.gpu_tasks - before.gpu_tasks,
-        .bytes_to_gpus = now.bytes_to_gpus - before.bytes_to_gpus,
-        .bytes_from_gpus = now.bytes_from_gpus - before.bytes_from_gpus,
-        .bytes_between_devices = now.bytes_between_devices - before.bytes_between_devices,
-        .bytes_sent_to_ranks = now.bytes_sent_to_ranks - before.bytes_sent_to_ranks};
+        .cpu_tasks = sum_over_ranks(now.cpu_tasks - before.cpu_tasks),
+        .gpu_tasks = sum_over_ranks(now.gpu_tasks - before.gpu_tasks),
+        .bytes_to_gpus = sum_over_ranks(now.bytes_to_gpus - before.bytes_to_gpus),
+        .bytes_from_gpus = sum_over_ranks(now.bytes_from_gpus - before.bytes_from_gpus),
+        .bytes_between_devices =
+            sum_over_ranks(now.bytes_between_devices - before.bytes_between_devices),
+        .bytes_sent_to_ranks =
+            sum_over_ranks(now.bytes_sent_to_ranks - before.bytes_sent_to_ranks)};
     before = now;
     return gain;
+}
+
+int64_t own_tasks(void) {
+    pld_counters now;
+    OK(pld_get_counters(&now));
+    return now.cpu_tasks + now.gpu_tasks;
+}
+
+pld_device device_info(int device) {
+    pld_device info;
+    OK(pld_get_device(&info, device));
+    return info;
+}
+
+int peer_count(void) {
+    if (pld_rank_count() > 1) return pld_rank_count();
+    return pld_gpu_count() > 1 ? pld_gpu_count() : pld_device_count();
+}
+
+int peer_at(int index) {
+    if (pld_rank_count() == 1) return index;
+    int device = 0;
+    while (device_info(device).rank != index) device++;
+    return device;
+}
+
+int64_t bytes_moved(void) {
+    OK(pld_sync());
+    const pld_counters gain = counted();
+    if (pld_rank_count() > 1) return gain.bytes_sent_to_ranks;
+    return gain.bytes_to_gpus + gain.bytes_from_gpus + gain.bytes_between_devices;
+}
+
+pld_future spread_over_peers(pld_array array, pld_distribution distribution,
+                             const double *weights) {
+    EXPECT(peer_count() <= MOST_PEERS);
+    double *all = allocate(pld_device_count(), sizeof *all);
+    for (int i = 0; i < peer_count(); i++) all[peer_at(i)] = weights ? weights[i] : 1;
+    distribution.weights = all;
+    const pld_future future = pld_distribute(array, &distribution);
+    free(all);
+    return future;
+}
+
+struct range owned_by(pld_array array, int device) {
+    struct range range;
+    OK(pld_owned_range(&range.from, &range.to, array, device));
+    return range;
 }
 
 void close_gate(struct gate *gate) {

@@ -3,12 +3,6 @@
 
 #include <stdlib.h>
 
-static int64_t bytes_moved(void) {
-    OK(pld_sync());
-    const pld_counters gain = counted();
-    return gain.bytes_to_gpus + gain.bytes_from_gpus + gain.bytes_between_devices;
-}
-
 START_TEST(only_what_is_needed_moves) {
     enum { LENGTH = 75000, BYTES = LENGTH * 8 }; /* one tile */
     if (!start_runtime(setting_at(_i))) return;
@@ -83,25 +77,7 @@ START_TEST(data_moves_once_that_pays) {
 }
 END_TEST
 
-START_TEST(what_does_not_fit_a_gpu_streams_or_stays) {
-    if (!start_runtime(setting_at(_i))) return;
-    const int64_t length = setting_at(_i)->device_bytes / 4; /* twice its memory */
-    pld_use(pld_gpus(0));
-    counted();
-    const pld_array x = ramp(length), y = pld_like(x), total = pld_scalar(PLD_F64);
-    pld_add(y, x, x);
-    pld_subtract(y, y, x);
-    pld_reduce(total, PLD_SUM, PLD_ALL, y);
-    EXPECT(value_of(total) == (double)length * (double)(length - 1) / 2);
-    EXPECT(counted().cpu_tasks == 0);
-    pld_use(pld_anywhere());
-    pld_sort(y, PLD_DESCENDING);
-    EXPECT_RAMP(y, (double)(length - 1), -1);
-}
-END_TEST
-
 void add_placement_tests(Suite *suite) {
     add_test_in(suite, only_what_is_needed_moves, "two-memories-large gpu-one-tile");
     add_test_in(suite, data_moves_once_that_pays, "gpu-one-tile");
-    add_test_in(suite, what_does_not_fit_a_gpu_streams_or_stays, "gpu-small-memory");
 }

@@ -1,10 +1,14 @@
 #include "tests/support.h"
 
+#include "tests/ranks.h"
+
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Uneven and large tiles are no multiple of a cache line. Only large ones get teams of threads,
  * grids of blocks, and parcels in place of a move. */
@@ -15,11 +19,20 @@ static const struct setting settings[] = {
     {.name = "large-tiles", .tile_bytes = 300008},
     {.name = "two-memories", .host_memories = 2, .tile_bytes = 1000},
     {.name = "two-memories-large", .host_memories = 2, .tile_bytes = 600008},
+    {.name = "three-memories", .host_memories = 3},
     {.name = "gpu-one-tile", .gpu = true},
     {.name = "gpu-many-tiles", .gpu = true, .tile_bytes = 256},
     {.name = "gpu-uneven-tiles", .gpu = true, .tile_bytes = 1000},
     {.name = "gpu-large-tiles", .gpu = true, .tile_bytes = 300008},
     {.name = "gpu-small-memory", .gpu = true, .device_bytes = 48 << 20},
+    {.name = "gpus", .machine = GPUS, .gpu = true},
+    {.name = "gpus-uneven-tiles", .machine = GPUS, .gpu = true, .tile_bytes = 1000},
+    {.name = "gpus-small-memory", .machine = GPUS, .gpu = true, .device_bytes = 16 << 20},
+    {.name = "ranks", .machine = RANKS},
+    {.name = "ranks-uneven-tiles", .machine = RANKS, .tile_bytes = 1000},
+    {.name = "unlike-ranks", .machine = RANKS, .unlike_ranks = true, .tile_bytes = 300008},
+    {.name = "gpu-ranks", .machine = GPU_RANKS, .gpu = true},
+    {.name = "gpu-ranks-uneven-tiles", .machine = GPU_RANKS, .gpu = true, .tile_bytes = 1000},
 };
 
 /* Enough for a sanitized build on two busy cores. CK_TIMEOUT_MULTIPLIER scales it. */
@@ -36,6 +49,29 @@ static struct journal {
 static char *row;
 static const struct setting *running;
 
+static enum machine this_machine(void) {
+    static const char *const names[] = {"", "gpus", "ranks", "gpu-ranks", "own-job"};
+    const char *name = getenv("PLEIAD_TEST_MACHINE");
+    for (int i = 0; i < COUNT(names); i++)
+        if (strcmp(names[i], name ? name : "") == 0) return (enum machine)i;
+    fprintf(stderr, "There is no machine named %s\n", name);
+    exit(EXIT_FAILURE);
+}
+
+bool runs_on_ranks(void) { return this_machine() >= RANKS; }
+
+/* Ranks do not fork, so nobody is left to read the journal when mpirun stops one. */
+static void tell_row(int number) {
+    static const char lead[] = "A rank stopped in the row: ";
+    char line[sizeof lead + ROW_BYTES];
+    size_t length = sizeof lead - 1;
+    memcpy(line, lead, length);
+    for (const char *c = row; *c; c++) line[length++] = *c;
+    line[length++] = '\n';
+    if (write(STDERR_FILENO, line, length) < 0) _exit(EXIT_FAILURE);
+    raise(number);
+}
+
 void open_journal(void) {
     journal =
         mmap(NULL, sizeof *journal, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -44,6 +80,10 @@ void open_journal(void) {
         exit(EXIT_FAILURE);
     }
     row = journal->rows[0];
+    if (!runs_on_ranks()) return;
+    const struct sigaction once = {.sa_handler = tell_row, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGTERM, &once, NULL);
+    sigaction(SIGABRT, &once, NULL);
 }
 
 int close_journal(void) {
@@ -71,7 +111,7 @@ static void simulate_host_memories(int count) {
     setenv("STARPU_USE_NUMA", "1", 1);
 }
 
-static pld_status shut_down(void) {
+pld_status stop_runtime_unchecked(void) {
     if (!running) return PLD_OK;
     pld_use(pld_anywhere());
     pld_status status = pld_shutdown();
@@ -83,11 +123,13 @@ static pld_status shut_down(void) {
     return status;
 }
 
-void stop_runtime(void) { OK(shut_down()); }
+void stop_runtime(void) { OK(stop_runtime_unchecked()); }
 
 bool start_runtime(const struct setting *setting) {
     if (setting->host_memories) simulate_host_memories(setting->host_memories);
-    const pld_config config = {.gpus = setting->gpu ? 0 : PLD_NONE,
+    const pld_config config = {.cpus = setting->unlike_ranks ? launched_rank() + 1 : 0,
+                               .gpus = setting->gpu ? 0 : PLD_NONE,
+                               .cluster = runs_on_ranks(),
                                .tile_bytes = setting->tile_bytes,
                                .device_bytes = setting->device_bytes};
     OK(pld_init(&config));
@@ -95,6 +137,8 @@ bool start_runtime(const struct setting *setting) {
 
     if (setting->host_memories)
         EXPECT(pld_device_count() - pld_gpu_count() == setting->host_memories);
+    if (runs_on_ranks()) EXPECT(pld_rank_count() > 1);
+    if (setting->machine == GPUS) EXPECT(pld_gpu_count() > 1);
     if (!setting->gpu || pld_gpu_count() > 0) return true;
     if (test_option("PLEIAD_TEST_REQUIRE_GPU"))
         FAIL("there is no GPU, and PLEIAD_TEST_REQUIRE_GPU is set");
@@ -103,18 +147,25 @@ bool start_runtime(const struct setting *setting) {
     return false;
 }
 
-/* Three general ones, and then each device by its number if there are several. */
-int placement_count(void) { return 3 + (pld_device_count() > 1 ? pld_device_count() : 0); }
+/* Three general ones, each device by its number if there are several, and last, among several GPUs,
+ * the library's own choice of how many. */
+int placement_count(void) {
+    return 3 + (pld_device_count() > 1 ? pld_device_count() : 0) + (running->machine == GPUS);
+}
 
 struct placement placement_at(int index) {
     const struct placement cpus = {"pld_cpus(0)", pld_cpus(0), true, false};
     const struct placement sequential = {"pld_cpus(1)", pld_cpus(1), true, false};
     const struct placement gpus = {"pld_gpus(0)", pld_gpus(0), false, true};
+    const struct placement all_gpus = {"pld_gpus(all)", pld_gpus(pld_gpu_count()), false, true};
+    if (index == 0 && running->machine == GPUS) return all_gpus;
     if (index == 0) return running->gpu ? gpus : cpus;
     if (index == 1) return running->gpu ? cpus : sequential;
-    if (index == 2) return (struct placement){"pld_anywhere()", pld_anywhere(), false, false};
+    if (index == ANYWHERE)
+        return (struct placement){"pld_anywhere()", pld_anywhere(), false, false};
 
     int device = index - 3;
+    if (device == pld_device_count()) return gpus;
     bool is_gpu = device < pld_gpu_count();
     struct placement one = {"", pld_on_device(device), !is_gpu, is_gpu};
     snprintf(one.name, sizeof one.name, "pld_on_device(%d)", device);
@@ -123,7 +174,7 @@ struct placement placement_at(int index) {
 
 static void begin_test(void) {
     /* Under CK_FORK=no, a test that failed has left its runtime running. */
-    shut_down();
+    stop_runtime_unchecked();
     row = journal->rows[journal->begun++ % MOST_TESTS];
 }
 
@@ -141,14 +192,17 @@ static TCase *add_case(Suite *suite, const char *name) {
     return tcase;
 }
 
-void add_test(Suite *suite, const TTest *test) {
-    tcase_add_test(add_case(suite, test->name), test);
+void add_test_on(Suite *suite, const TTest *test, enum machine machine) {
+    if (machine == this_machine()) tcase_add_test(add_case(suite, test->name), test);
 }
+
+void add_test(Suite *suite, const TTest *test) { add_test_on(suite, test, PLAIN); }
 
 void add_test_in(Suite *suite, const TTest *test, const char *setting_names) {
     char name[64];
     for (int used; sscanf(setting_names, "%63s%n", name, &used) == 1; setting_names += used) {
         const struct setting *setting = setting_named(name);
+        if (setting->machine != this_machine()) continue;
         int index = (int)(setting - settings);
         TCase *tcase = add_case(suite, setting->name);
         tcase_add_loop_test(tcase, test, index, index + 1);
@@ -221,6 +275,11 @@ void fail_at(const char *file, int line, const char *format, ...) {
     va_end(arguments);
     snprintf(message, sizeof message, row[0] ? "%s [%s]" : "%s%s", what, row);
     row[0] = '\0';
+    if (runs_on_ranks()) {
+        /* The others would wait for this rank for ever; mpirun stops them. */
+        fprintf(stderr, "%s:%d: rank %d failed: %s\n", file, line, launched_rank(), message);
+        _exit(EXIT_FAILURE);
+    }
     _ck_assert_failed(file, line, "Failed", "%s", message);
 }
 

@@ -1,5 +1,6 @@
 /* What every suite shares: settings, assertions that name the row, and seeded random numbers.
- * Each test runs in a forked process, so only tests may start the runtime, CUDA or OpenMP. */
+ * Except on ranks, each test runs in a forked process, so only tests may start the runtime, CUDA or
+ * OpenMP. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
@@ -11,8 +12,20 @@
 
 /* Settings: the machines that tests run on. */
 
+/* A setting exists only on its machine, which a script prepares and names in PLEIAD_TEST_MACHINE.
+ */
+enum machine {
+    PLAIN,
+    GPUS,      /* "gpus": one process with several */
+    RANKS,     /* "ranks" */
+    GPU_RANKS, /* "gpu-ranks": ranks of which some have a GPU */
+    OWN_JOB    /* "own-job": ranks that run one test, which starts MPI or ends the job */
+};
+
 struct setting {
     const char *name;
+    enum machine machine;
+    bool unlike_ranks; /* rank r has r + 1 cores */
     bool gpu;          /* needs a GPU; the others start without any, which is quicker */
     int host_memories; /* simulated ones; 0: the machine's own */
     int64_t tile_bytes, device_bytes;
@@ -25,6 +38,7 @@ const struct setting *setting_at(int index);
  * runtime stops when the test ends, and a cause that nobody was told of then fails it. */
 bool start_runtime(const struct setting *setting);
 void stop_runtime(void);
+pld_status stop_runtime_unchecked(void);
 const struct setting *current_setting(void);
 
 /* The placements worth trying in the running setting. The first is the setting's main one. */
@@ -34,11 +48,13 @@ struct placement {
     bool only_cpus, only_gpus;
 };
 
+enum { ANYWHERE = 2 }; /* the index of pld_anywhere() */
 int placement_count(void);
 struct placement placement_at(int index);
 
 /* Adds a test as a case of its own, with a time limit. */
 void add_test(Suite *suite, const TTest *test);
+void add_test_on(Suite *suite, const TTest *test, enum machine machine);
 
 /* Adds a test once for each of the settings, whose names are separated by blanks. The test finds
  * its own as setting_at(_i). Cases that need a GPU carry Check's tag "gpu". */
@@ -88,6 +104,9 @@ void *allocate(int64_t count, size_t size);
 uint64_t random_bits(uint64_t *state);
 int64_t random_below(uint64_t *state, int64_t limit); /* limit >= 1 */
 double random_between(uint64_t *state, double low, double high);
+
+/* Whether this process is one of several that mpirun has started. */
+bool runs_on_ranks(void);
 
 /* For main: before the first test, and after the last. The second returns how many were skipped. */
 void open_journal(void);

@@ -17,7 +17,11 @@ static const struct operation *operation_at(int index) {
 }
 
 static struct need vector_need(enum use use, pld_type type, int64_t length) {
-    return (struct need){use, type, vector_shape(length), DATA_SPREAD, use != USE_OUTPUT};
+    return (struct need){.use = use,
+                         .type = type,
+                         .shape = vector_shape(length),
+                         .data = DATA_SPREAD,
+                         .must_be_finite = use != USE_OUTPUT};
 }
 
 static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t *random) {
@@ -39,8 +43,10 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
     call->needs[OUT] = vector_need(USE_OUTPUT, type, wanted);
     call->needs[DIAGONAL] = vector_need(USE_DENSE, type, order);
     call->needs[OFF_DIAGONAL] = vector_need(USE_DENSE, type, order ? order - 1 : 0);
-    call->needs[FOUND] = (struct need){USE_OUTPUT, random_below(random, 2) ? PLD_I64 : PLD_I32,
-                                       scalar_shape(), DATA_SPREAD, false};
+    call->needs[FOUND] = (struct need){.use = USE_OUTPUT,
+                                       .type = random_below(random, 2) ? PLD_I64 : PLD_I32,
+                                       .shape = scalar_shape(),
+                                       .data = DATA_SPREAD};
     return true;
 }
 

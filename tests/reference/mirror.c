@@ -78,10 +78,16 @@ struct model mirror_create(const struct recipe *recipe, uint64_t *random) {
     mirror->type = recipe->type;
     mirror->count = recipe->storage == STORAGE_SPARSE ? recipe->entries : model_size(&model);
 
+    /* An array may be distributed before it has values, or after. */
+    enum spread spread = recipe->spread;
     switch (recipe->storage) {
     case STORAGE_OWNED:
         mirror->values = random_elements(model.type, mirror->count, recipe->data, random);
         create_owned(&model);
+        if (spread && random_below(random, 2)) {
+            spread_apply(model.array, spread, recipe->combine, random);
+            spread = NO_SPREAD;
+        }
         OK(pld_write(model.array, mirror->values, model_bytes(&model)));
         break;
     case STORAGE_UNWRITTEN:
@@ -94,6 +100,7 @@ struct model mirror_create(const struct recipe *recipe, uint64_t *random) {
         create_sparse(&model, random);
     }
     OK(pld_check(model.array));
+    if (spread) spread_apply(model.array, spread, recipe->combine, random);
     mirror->array = model.array;
     mirror->next = mirrors;
     mirrors = mirror;

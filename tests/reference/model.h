@@ -4,6 +4,7 @@
 #define TESTS_REFERENCE_MODEL_H
 
 #include "tests/reference/number.h"
+#include "tests/reference/spread.h"
 
 /* A vector is one row, so that NumPy's broadcasting needs no special case. */
 struct shape {
@@ -52,6 +53,8 @@ struct recipe {
     enum storage storage;
     int64_t entries; /* of a sparse matrix */
     enum data data;
+    enum spread spread;
+    const pld_reducer *combine; /* as for spread_apply */
 };
 
 /* Makes every array that is compared with the reference, and fills it with random values. */

@@ -53,7 +53,7 @@ bool number_matches(number got, struct estimate wanted) {
     return fabsl(got - wanted.value) <= wanted.slack;
 }
 
-static number random_spread(pld_type type, uint64_t *random) {
+static number random_finite(pld_type type, uint64_t *random) {
     if (element_types[type].is_real) return random_between(random, -50, 50);
     return number_wrap(type, random_bits(random));
 }
@@ -61,7 +61,7 @@ static number random_spread(pld_type type, uint64_t *random) {
 static number random_mixed(pld_type type, uint64_t *random) {
     const struct element_type *t = &element_types[type];
     uint64_t choice = random_bits(random);
-    if (choice % 64 > 16) return random_spread(type, random);
+    if (choice % 64 > 16) return random_finite(type, random);
     if (choice % 64 > 2) return (number)(random_below(random, 19) - 9);
     const number special[] = {
         t->least, t->greatest,        0, -0.0, -1, NAN, -NAN, t->greatest_finite, 3e9,
@@ -71,7 +71,7 @@ static number random_mixed(pld_type type, uint64_t *random) {
 
 static number random_element(pld_type type, int64_t count, enum data data, uint64_t *random) {
     if (data == DATA_MIXED) return random_mixed(type, random);
-    if (data == DATA_SPREAD) return random_spread(type, random);
+    if (data == DATA_SPREAD) return random_finite(type, random);
     if (data == DATA_WHOLE) return (number)(random_below(random, 17) - 8);
 
     uint64_t bits = random_bits(random);
@@ -86,4 +86,16 @@ void *random_elements(pld_type type, int64_t count, enum data data, uint64_t *ra
     for (int64_t i = 0; i < count; i++)
         number_store(type, elements, i, random_element(type, count, data, random));
     return elements;
+}
+
+void *random_indices(pld_type type, int64_t count, int64_t limit, uint64_t *random) {
+    void *indices = allocate(count, element_types[type].size);
+    /* Sometimes most are the same, so that threads meet at one element. */
+    const int64_t crowded =
+        count && random_below(random, 4) == 0 ? random_below(random, limit) : -1;
+    for (int64_t i = 0; i < count; i++) {
+        const bool joins = crowded >= 0 && random_below(random, 8);
+        number_store(type, indices, i, (number)(joins ? crowded : random_below(random, limit)));
+    }
+    return indices;
 }

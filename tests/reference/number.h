@@ -50,4 +50,7 @@ enum data {
 /* Returns `count` random elements, to be freed. */
 void *random_elements(pld_type type, int64_t count, enum data data, uint64_t *random);
 
+/* The same, of indices in [0, limit). */
+void *random_indices(pld_type type, int64_t count, int64_t limit, uint64_t *random);
+
 #endif

@@ -19,6 +19,8 @@ struct need {
     struct shape shape;
     enum data data;
     bool must_be_finite;
+    int64_t index_limit;        /* if not 0, the elements must be indices below it */
+    const pld_reducer *combine; /* the one under which copies of the output are added into */
 };
 
 enum { MOST_OPERANDS = 4 };
@@ -28,10 +30,18 @@ struct call {
     int count; /* of operands; the first is an output */
     struct need needs[MOST_OPERANDS];
     struct model operands[MOST_OPERANDS];
-    bool rounds; /* the first operand may be left with slack */
+    bool is_idle; /* it has nothing to do, although its output has elements */
+    bool rounds;  /* the first operand may be left with slack */
     pld_eigen_options options;
     double low, high;
 };
+
+/* Whether the output itself could serve as the operand. */
+static inline bool is_like_output(const struct call *call, int operand) {
+    const struct need *out = &call->needs[0], *need = &call->needs[operand];
+    return need->type == out->type && need->shape.rows == out->shape.rows &&
+           need->shape.columns == out->shape.columns;
+}
 
 /* The start of each row in a family's table. */
 struct operation {
@@ -52,8 +62,17 @@ struct family {
     bool (*compute)(const struct call *call);
 };
 
-extern const struct family elementwise_family, reduce_family, sort_family, eigen_family;
+extern const struct family elementwise_family, reduce_family, sort_family, eigen_family,
+    scatter_family;
 
-#define ALL_FAMILIES &elementwise_family, &reduce_family, &sort_family, &eigen_family
+#define ALL_FAMILIES \
+    &elementwise_family, &reduce_family, &sort_family, &eigen_family, &scatter_family
+
+/* What a reducer makes of `count` values, in any order. */
+struct estimate reduce_values(const pld_reducer *op, pld_type type, const struct estimate *values,
+                              int64_t count);
+
+/* Values for `size` elements whose result is tightly bounded. */
+enum data data_to_reduce(const pld_reducer *op, pld_type type, int64_t size, uint64_t *random);
 
 #endif

@@ -69,6 +69,14 @@ static enum data input_data(const struct reduction *row, pld_type type, pld_type
     return choices[random_below(random, COUNT(choices))];
 }
 
+static enum fold fold_of(const pld_reducer *op) {
+    return op == PLD_SUM ? SUM : op == PLD_PRODUCT ? PRODUCT : op == PLD_MIN ? MIN : MAX;
+}
+
+enum data data_to_reduce(const pld_reducer *op, pld_type type, int64_t size, uint64_t *random) {
+    return input_data(&(struct reduction){.first = fold_of(op)}, type, type, size, random);
+}
+
 static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t *random) {
     const struct reduction *row = row_of(call);
     if (shape.dimensions < (row->over == PLD_ALL ? 1 : 2)) return false;
@@ -173,6 +181,11 @@ static struct estimate fold_values(enum fold fold, pld_type type, const struct e
     for (int64_t i = 0; i < count; i++)
         if (x[i].slack > result.slack) result.slack = x[i].slack;
     return result;
+}
+
+struct estimate reduce_values(const pld_reducer *op, pld_type type, const struct estimate *values,
+                              int64_t count) {
+    return fold_values(fold_of(op), type, values, count);
 }
 
 /* One result, from `height` rows of x. */

@@ -1,0 +1,26 @@
+#!/bin/sh
+# What ranks.sh and gpus.sh share; they source it. It sets `program` from their first argument, or
+# else to the check_pleiad beside them or in the build folder that they run in.
+here=$(dirname "$0")
+program=${1:-$here/check_pleiad}
+[ $# -gt 0 ] || [ -x "$program" ] || program=tests/check_pleiad
+program=$(realpath -e "$program") || exit 1
+failures=0
+
+fail() {
+    echo "FAIL: $*"
+    failures=$((failures + 1))
+}
+
+# on_ranks SECONDS COUNT MACHINE [NAME=VALUE...]: runs the program on ranks of this machine.
+# The status is 124 if they hang.
+on_ranks() {
+    seconds=$(($1 * ${CK_TIMEOUT_MULTIPLIER:-1})) count=$2 machine=$3
+    shift 3
+    echo "== $machine: $count ranks $*"
+    env PLEIAD_TEST_MACHINE="$machine" "$@" timeout -k 10 "$seconds" "${MPIRUN:-mpirun}" \
+        --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader \
+        --mca mpi_yield_when_idle 1 -np "$count" "$program" </dev/null
+}
+
+finish() { exit $((failures > 0)); }
