@@ -19,7 +19,7 @@ SIMD_BODY void TYPED(loop_body)(enum elementwise operation, T *out, const T *xs,
             out[i] = (T)RESULT(integer, real);                    \
         }                                                         \
         break;
-#include "codelets/elementwise.def" // NOLINT(bugprone-branch-clone)
+#include "codelets/elementwise.def"
 #undef ELEMENTWISE
     default: break;
     }

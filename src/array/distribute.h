@@ -10,7 +10,7 @@ void distribute(struct call *call, struct array *array, struct spread *spread);
 struct range {
     int64_t from, to;
 };
-struct range owned_range(const struct view *view, const struct device *device);
+struct range owned_range(const struct view *given, const struct device *device);
 
 /* The axis along which a view is cut into lines. */
 static inline int line_axis(const struct view *view) {

@@ -24,7 +24,7 @@ void parcel_send(struct call *call, const struct piece_operand *operand, int fir
 void parcel_receive(struct call *call, const struct piece_operand *operand, int from);
 
 /* Gives every rank a tile's values, unless they have them. */
-void parcel_publish(struct call *call, struct array *array, int64_t tile);
+void parcel_publish(struct call *call, struct array *array, int64_t index);
 
 /* The same for all of an array's tiles; and every device of a copy receives them. */
 void parcel_publish_all(struct call *call, struct array *array);

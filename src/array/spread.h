@@ -45,7 +45,7 @@ struct spread *spread_automatic(struct operation *operation, const struct allowa
                                 int64_t lines, int64_t bytes, const int64_t *row_starts);
 
 /* Weights: the speed of each device that an allowance permits, and a table by device. */
-double weight_by_speed(const struct device *device, const void *allowance);
+double weight_by_speed(const struct device *device, const void *context);
 double weight_from_table(const struct device *device, const void *weights);
 
 static inline bool spread_is_copy(const struct spread *spread) {

@@ -16,8 +16,8 @@ int ranks_count(void);
 
 /* Collective, and they sleep while they wait. The second stays within this rank's machine, and
  * returns the number of its ranks and this one's index among them. */
-void ranks_gather(void *all, const void *own, size_t bytes);
-int ranks_gather_nearby(void *all, const void *own, size_t bytes, int *index);
+void ranks_gather(void *all, const void *data, size_t bytes);
+int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index);
 void ranks_spread(void *data, size_t bytes, int from);
 
 /* StarPU-MPI, which needs StarPU to be running. */

@@ -16,10 +16,10 @@ pld_status ranks_join(const void *communicator) {
 void ranks_leave(void) {}
 int ranks_own(void) { return 0; }
 int ranks_count(void) { return 1; }
-void ranks_gather(void *all, const void *own, size_t bytes) { memcpy(all, own, bytes); }
+void ranks_gather(void *all, const void *data, size_t bytes) { memcpy(all, data, bytes); }
 
-int ranks_gather_nearby(void *all, const void *own, size_t bytes, int *index) {
-    ranks_gather(all, own, bytes);
+int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
+    ranks_gather(all, data, bytes);
     *index = 0;
     return 1;
 }

@@ -20,6 +20,6 @@ struct runtime_client {
     void (*release_all)(void);
     void (*free_all)(void);
 };
-void runtime_serve(const struct runtime_client *client);
+void runtime_serve(const struct runtime_client *arrays);
 
 #endif
