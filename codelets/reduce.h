@@ -34,8 +34,9 @@ struct reduce_argument {
 enum { REDUCE_CARRY_WORDS = 2 };
 
 /* The output is a vector of any stride with one element for each result, and is empty unless
- * `last`. Its type is the elements', or for a sum or product PLD_I64 of PLD_I32 or PLD_F64 of any
- * type, or for a position either integer type. The input is a matrix with any strides. */
+ * `last`. Its type, which every link is given since it decides what the carry holds, is the
+ * elements', or for a sum or product PLD_I64 of PLD_I32 or PLD_F64 of any type, or for a position
+ * either integer type. The input is a matrix with any strides. */
 enum { REDUCE_OUT, REDUCE_CARRY, REDUCE_INPUT, REDUCE_OPERANDS };
 extern const struct kernel reduce_kernel;
 

@@ -97,6 +97,7 @@ static struct array *store_part(struct call *call, const struct layout *layout, 
                                 const struct share *cuts, int64_t first, int64_t count,
                                 const void *values) {
     const int64_t bands = layout->bands.count;
+    if (!cuts) return NULL;
     struct array *part =
         call_ok(call) ? array_new(call->operation, type, cuts[bands].first, 1) : NULL;
     if (part) part->spread = spread_clone(call->operation, layout->spread);

@@ -110,7 +110,7 @@ static void run_step(struct callback *callback) {
 /* Returns the operation if it has nothing left to do. */
 static struct operation *count_down(struct sequel *sequel, int ready,
                                     struct cause *(*cause_of)(pld_future)) {
-    if ((sequel->waiting -= ready) > 0) return NULL;
+    if (atomic_fetch_sub(&sequel->waiting, ready) > ready) return NULL;
     if (sequel->step.function) {
         callbacks_queue(&sequel->callback);
         return NULL;

@@ -17,7 +17,7 @@ pld_status neighbours_allot(struct allotment *allotment, const pld_config *confi
     if (!in_cluster()) return PLD_OK;
     struct claim own = {.gpus = config->gpus == PLD_NONE ? 0 : gpu_identity()};
     sched_getaffinity(0, sizeof own.cores, &own.cores);
-    struct claim *claims = malloc((size_t)ranks_count() * sizeof *claims);
+    struct claim *claims = calloc((size_t)ranks_count(), sizeof *claims);
     const pld_status status =
         ranks_agree(claims ? PLD_OK : error_set(PLD_E_MEMORY, "pld_init: no host memory is left"));
 
