@@ -135,8 +135,11 @@ static void parcel_is_ready(void *argument) {
     const bool is_ours = claim(message);
     pthread_mutex_unlock(&lock);
 
-    /* The task before has failed the operation if it could not bring the values. */
-    char *data = is_ours && !tile->mark ? tile_current(tile, device_main_host()) : NULL;
+    /* The task that brings the tile only reads it too, and may not have run yet. */
+    struct operation *operation = message->operation;
+    if (tile->mark) operation_inherit(operation, tile->mark->cause);
+    char *data =
+        is_ours && !tile->mark ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
     if (data) {
         message->header.bytes = tile->shape.width;
         if (is_in_header(&message->header))
@@ -145,7 +148,7 @@ static void parcel_is_ready(void *argument) {
             move_chunks(message, data);
         counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
     }
-    if (is_ours) send_header(message, data ? NULL : message->operation->cause);
+    if (is_ours) send_header(message, data ? NULL : operation->cause);
     step_done(message);
 }
 
