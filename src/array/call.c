@@ -88,7 +88,7 @@ pld_future call_end(struct call *call) {
 static void note_view(const struct call *call, const struct view *view) {
     if (!in_cluster()) return;
     call_note(call, view->array ? view->slot : 0);
-    if (call->takes_local) return;
+    if (call->takes_local || view->is_local) return;
     const int64_t words[] = {view->kind,         view->type,
                              view->with_zeros,   view->offset,
                              view->extent[ROWS], view->extent[COLUMNS],
@@ -103,7 +103,7 @@ struct view call_peek(struct call *call, const char *name, pld_array array) {
     CALL_REQUIRE(call, !view.is_local || call->takes_local || call->is_alone,
                  "%s comes from pld_local, which is only for pld_write_local and pld_read_local",
                  name);
-    if (!view.is_local) note_view(call, &view);
+    note_view(call, &view);
     if (view.array && view.array->kind != PLD_AUTOMATIC) call->floats = false;
     if (view.array && view.kind != VIEW_FAILED) return view;
     struct cause *cause;
