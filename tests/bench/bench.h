@@ -12,9 +12,15 @@ extern "C" {
 /* Jobs: main.c has the table. */
 
 struct target {
-    enum { AT_MOST, FASTER } kind;
+    enum { AT_MOST, FASTER, NO_TARGET } kind;
     double factor;
     double allowance; /* seconds on top of an AT_MOST */
+};
+
+enum { MOST_RANKS = 8 };
+
+struct rank_figures {
+    double seconds, peak_bytes;
 };
 
 struct job {
@@ -29,6 +35,9 @@ struct job {
      * the job finds what it returned in `prepared`. */
     void *(*prepare)(void *job);
     void *prepared;
+
+    /* What each rank does, where `run` starts ranks. Such a job has no runtime of its own. */
+    struct rank_figures (*on_rank)(int64_t size);
 };
 
 void sort_on_gpu(const struct job *job);
@@ -43,12 +52,19 @@ void sort_workspace(const struct job *job);
 void eigenvalues(const struct job *job);
 void *run_dsterf(void *job);
 void *run_dstebz(void *job);
+void overlap_transfers(const struct job *job);
+void stream_through_gpu(const struct job *job);
+void scale_eigenvalues(const struct job *job);
+void scale_sort(const struct job *job);
+struct rank_figures eigenvalues_on_rank(int64_t order);
+struct rank_figures sort_on_rank(int64_t count);
+void run_as_rank(const struct job *job, int64_t size);
 
 /* Sizes */
 
 extern struct machine {
     bool quick;
-    int gpus;
+    int cores, gpus;
     int64_t host_bytes, gpu_bytes;
 } machine;
 
@@ -67,6 +83,7 @@ struct trial {
 };
 
 double seconds_now(void);
+double median_of(double *times, int count); /* sorts them */
 double time_once(const struct trial *trial, void *state);
 
 /* The median of as many runs as fit in `budget` seconds, within these limits. */
@@ -108,9 +125,11 @@ void *touched_memory(size_t bytes);
 
 /* Uniform in (-1, 1), and the same for the same seed. The type is PLD_F32 or PLD_F64. */
 void *random_reals(pld_type type, int64_t count, uint64_t seed);
+void fill_with_reals(pld_type type, void *reals, int64_t count, uint64_t seed);
 
 /* Depends on every key, and not on their order. */
 uint64_t fingerprint(pld_type type, const void *keys, int64_t count);
+void require_in_order(pld_type type, const void *keys, int64_t count);
 void require_sorted(pld_type type, const void *keys, int64_t count, uint64_t keys_fingerprint);
 
 /* What a sort is given, and the place where its result is checked. */

@@ -31,6 +31,21 @@ void gpu_copy(void *to, const void *from, size_t bytes) {
     gpu_wait();
 }
 
+static cudaStream_t new_stream() {
+    cudaStream_t stream;
+    require_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+}
+
+void gpu_copy_both_ways(void *to_gpu, const void *from_host, void *to_host, const void *from_gpu,
+                        size_t bytes) {
+    static const cudaStream_t in = new_stream(), out = new_stream();
+    require_cuda(cudaMemcpyAsync(to_gpu, from_host, bytes, cudaMemcpyHostToDevice, in));
+    require_cuda(cudaMemcpyAsync(to_host, from_gpu, bytes, cudaMemcpyDeviceToHost, out));
+    require_cuda(cudaStreamSynchronize(in));
+    require_cuda(cudaStreamSynchronize(out));
+}
+
 /* The form with two buffers is CUB's fastest, and needs the least memory. */
 template <typename Key> static void sort_keys(cub_buffers *b) {
     cub::DoubleBuffer<Key> keys(static_cast<Key *>(b->data), static_cast<Key *>(b->spare));

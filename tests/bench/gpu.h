@@ -14,6 +14,10 @@ size_t gpu_free_bytes(void);
 void gpu_copy(void *to, const void *from, size_t bytes); /* in any direction; waits */
 void gpu_wait(void);
 
+/* Copies to and from the GPU at once, on two streams, and waits. */
+void gpu_copy_both_ways(void *to_gpu, const void *from_host, void *to_host, const void *from_gpu,
+                        size_t bytes);
+
 /* Buffers for sorting or summing `count` elements, which lie at `data`. */
 struct cub_buffers {
     pld_type type;

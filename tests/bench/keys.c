@@ -33,8 +33,7 @@ static uint64_t scramble(uint64_t bits) {
     return bits ^ bits >> 33;
 }
 
-void *random_reals(pld_type type, int64_t count, uint64_t seed) {
-    void *reals = touched_memory((size_t)count * element_bytes(type));
+void fill_with_reals(pld_type type, void *reals, int64_t count, uint64_t seed) {
 #pragma omp parallel for if (count >= TEAM_FROM)
     for (int64_t i = 0; i < count; i++) {
         double value = 0x1p-63 * (double)(int64_t)scramble((seed << 40) + (uint64_t)i + 1);
@@ -44,6 +43,11 @@ void *random_reals(pld_type type, int64_t count, uint64_t seed) {
             ((double *)reals)[i] = value;
     }
     dismiss_team();
+}
+
+void *random_reals(pld_type type, int64_t count, uint64_t seed) {
+    void *reals = touched_memory((size_t)count * element_bytes(type));
+    fill_with_reals(type, reals, count, seed);
     return reals;
 }
 
@@ -66,11 +70,16 @@ static bool in_order(pld_type type, const void *keys, int64_t i) {
     }
 }
 
-void require_sorted(pld_type type, const void *keys, int64_t count, uint64_t keys_fingerprint) {
+void require_in_order(pld_type type, const void *keys, int64_t count) {
     int64_t misplaced = 0;
 #pragma omp parallel for reduction(+ : misplaced)
     for (int64_t i = 1; i < count; i++) misplaced += !in_order(type, keys, i);
+    dismiss_team();
     require(misplaced == 0, "the keys to be in order");
+}
+
+void require_sorted(pld_type type, const void *keys, int64_t count, uint64_t keys_fingerprint) {
+    require_in_order(type, keys, count);
     require(fingerprint(type, keys, count) == keys_fingerprint, "the same keys after a sort");
 }
 

@@ -16,6 +16,11 @@
 #define ON_GPU(function) NULL, true
 #endif
 #define ON_ANY(function) function, false
+#ifdef HAVE_MPI
+#define ON_RANKS(function) function, false
+#else
+#define ON_RANKS(function) NULL, false
+#endif
 
 static struct job jobs[] = {
     {"sort-gpu-f32", ON_GPU(sort_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28},
@@ -33,6 +38,20 @@ static struct job jobs[] = {
     {"eigen-gpu", ON_GPU(eigenvalues), PLD_F64, {FASTER, 100, 0}, .size = 32768, 1, run_dsterf},
     {"eigen-core", ON_ANY(eigenvalues), PLD_F64, {FASTER, 8, 0}, .size = 4096, 1, run_dstebz},
     {"placement", ON_ANY(choose_placement), PLD_F32, {AT_MOST, 2, 100e-6}, .size = 1000000000},
+    {"overlap", ON_GPU(overlap_transfers), PLD_F32, {AT_MOST, 1.25, 0}, .size = 1 << 30},
+    {"streaming", ON_GPU(stream_through_gpu), PLD_F32, {NO_TARGET, 0, 0}, .size = 1 << 28},
+    {"ranks-eigen",
+     ON_RANKS(scale_eigenvalues),
+     PLD_F64,
+     {FASTER, 6, 0},
+     .size = 16384,
+     .on_rank = eigenvalues_on_rank},
+    {"ranks-sort",
+     ON_RANKS(scale_sort),
+     PLD_F32,
+     {FASTER, 3, 0},
+     .size = 1 << 28,
+     .on_rank = sort_on_rank},
 };
 
 enum { JOBS = sizeof jobs / sizeof *jobs };
@@ -48,9 +67,9 @@ static bool run_apart(const struct job *job) {
     pid_t child = fork();
     require(child >= 0, "a new process");
     if (child == 0) {
-        require_ok(pld_init(NULL));
+        if (!job->on_rank) require_ok(pld_init(NULL));
         job->run(job);
-        require_ok(pld_shutdown());
+        if (!job->on_rank) require_ok(pld_shutdown());
         exit(EXIT_SUCCESS);
     }
     int status;
@@ -67,6 +86,7 @@ static void survey_devices(const struct job *job) {
         printf("- %s: %d %s, %.0f GiB\n", device.name, device.cores,
                device.is_gpu ? "multiprocessors" : "cores", (double)device.total_bytes / (1 << 30));
         if (!device.is_gpu) survey->host_bytes += device.free_bytes;
+        if (!device.is_gpu) survey->cores += device.cores;
         if (device.is_gpu && i == 0) survey->gpu_bytes = device.free_bytes;
     }
 }
@@ -109,7 +129,19 @@ static bool read_arguments(int count, char **arguments) {
     return named || select_jobs("");
 }
 
+/* bench --rank NAME SIZE is how a job starts its ranks. */
+static bool ran_as_rank(int count, char **arguments) {
+    if (count != 4 || strcmp(arguments[1], "--rank") != 0) return false;
+    for (int i = 0; i < JOBS; i++) {
+        if (!jobs[i].on_rank || strcmp(jobs[i].name, arguments[2]) != 0) continue;
+        run_as_rank(&jobs[i], strtoll(arguments[3], NULL, 10));
+        return true;
+    }
+    return false;
+}
+
 int main(int count, char **arguments) {
+    if (ran_as_rank(count, arguments)) return EXIT_SUCCESS;
     if (!read_arguments(count, arguments)) return 2;
     survey = mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     require(survey != MAP_FAILED, "shared memory");
@@ -122,7 +154,8 @@ int main(int count, char **arguments) {
     for (int i = 0; i < JOBS; i++) {
         if (!selected[i]) continue;
         if (!can_run(&jobs[i])) {
-            printf("| %s | | | | | skipped: no GPU |\n", jobs[i].name);
+            printf("| %s | | | | | skipped: no %s |\n", jobs[i].name,
+                   jobs[i].needs_gpu ? "GPU" : "MPI");
             continue;
         }
         fflush(stdout);

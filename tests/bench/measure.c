@@ -51,13 +51,17 @@ static int compare_times(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
+double median_of(double *times, int count) {
+    qsort(times, (size_t)count, sizeof *times, compare_times);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}
+
 double time_median(const struct trial *trial, void *state, int fewest, double budget) {
     double times[MOST_RUNS], end = seconds_now() + budget;
     int runs = 0;
     do times[runs++] = time_once(trial, state);
     while (runs < MOST_RUNS && (runs < fewest || seconds_now() < end));
-    qsort(times, (size_t)runs, sizeof *times, compare_times);
-    return (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+    return median_of(times, runs);
 }
 
 double time_warm(const struct trial *trial, void *state) {
@@ -82,6 +86,8 @@ static void print_amount(enum unit unit, double amount) {
         printf("%.3g s", amount);
 }
 
+static const char *verdict(bool met) { return met ? "yes" : "**no**"; }
+
 void report(const struct job *job, struct figures figures, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -96,17 +102,24 @@ void report(const struct job *job, struct figures figures, const char *format, .
     print_amount(figures.unit, figures.baseline);
 
     struct target target = job->target;
-    bool met;
-    if (target.kind == FASTER) {
-        double ratio = figures.baseline / figures.pleiad;
-        printf(" | %.*fx %s | %gx faster", ratio < 10 ? 2 : 0, ratio < 1 ? 1 / ratio : ratio,
-               ratio < 1 ? "slower" : "faster", target.factor);
-        met = ratio >= target.factor;
+    double gain = figures.baseline / figures.pleiad;
+    if (target.kind == AT_MOST)
+        printf(" | %.2fx", figures.pleiad / figures.baseline);
+    else if (gain == 1)
+        printf(" | 1x");
+    else
+        printf(" | %.*fx %s", gain < 10 ? 2 : 0, gain < 1 ? 1 / gain : gain,
+               gain < 1 ? "slower" : "faster");
+
+    if (target.kind == NO_TARGET) {
+        printf(" | none | |\n");
+    } else if (target.kind == FASTER) {
+        printf(" | %gx faster | %s |\n", target.factor, verdict(gain >= target.factor));
     } else {
-        printf(" | %.2fx | at most %gx", figures.pleiad / figures.baseline, target.factor);
+        printf(" | at most %gx", target.factor);
         if (target.allowance > 0) printf(" + %g us", target.allowance * 1e6);
-        met = figures.pleiad <= target.factor * figures.baseline + target.allowance;
+        printf(" | %s |\n",
+               verdict(figures.pleiad <= target.factor * figures.baseline + target.allowance));
     }
-    printf(" | %s |\n", met ? "yes" : "**no**");
     fflush(stdout);
 }

@@ -7,7 +7,10 @@
 /* A run this long owes nothing to start-up, so it stands for the warm runs too. */
 #define LONG_RUN_SECONDS 2.0
 
-enum { TEAM_FROM = 1 << 22 };
+/* One run shorter than this is too noisy to stand alone. */
+#define SHORT_RUN_SECONDS 0.2
+
+enum { TEAM_FROM = 1 << 22, FRESH_RUNTIMES = 3 };
 
 struct state {
     int64_t count;
@@ -43,12 +46,17 @@ enum { FIRST, WARM, KINDS_OF_RUN };
 
 static void time_under(double seconds[KINDS_OF_RUN], pld_place (*place)(int), struct state *s) {
     const struct trial trial = {NULL, run_additions, check_additions};
-    require_ok(pld_shutdown());
-    require_ok(pld_init(NULL));
-    pld_use(place ? place(0) : pld_anywhere());
-    seconds[WARM] = seconds[FIRST] = time_once(&trial, s);
+    double firsts[FRESH_RUNTIMES];
+    int runs = 0;
+    do {
+        require_ok(pld_shutdown());
+        require_ok(pld_init(NULL));
+        pld_use(place ? place(0) : pld_anywhere());
+        firsts[runs++] = time_once(&trial, s);
+    } while (runs < FRESH_RUNTIMES && firsts[0] < SHORT_RUN_SECONDS);
+    seconds[WARM] = seconds[FIRST] = median_of(firsts, runs);
     if (seconds[FIRST] < LONG_RUN_SECONDS)
-        seconds[WARM] = time_median(&trial, s, seconds[FIRST] < 0.2 ? 3 : 1, 0.05);
+        seconds[WARM] = time_median(&trial, s, seconds[FIRST] < SHORT_RUN_SECONDS ? 3 : 1, 0.05);
 }
 
 static void compare_placements(const struct job *job, struct state *s, int exponent) {
