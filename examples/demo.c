@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 #include <pleiad.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,6 +18,14 @@ static void check(pld_status status) {
     if (status == PLD_OK) return;
     fprintf(stderr, "demo: %s\n", pld_error());
     exit(EXIT_FAILURE);
+}
+
+/* In a cluster every rank runs this program, and one speaks for all. */
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (pld_rank() == 0) vprintf(format, arguments);
+    va_end(arguments);
 }
 
 static double seconds(void) {
@@ -43,32 +52,35 @@ static void stop(const struct stopwatch *watch) {
     double elapsed = seconds() - watch->start;
     pld_counters now;
     check(pld_get_counters(&now));
-    printf("  %.1f ms; tasks: %lld on CPUs, %lld on GPUs\n", 1e3 * elapsed,
-           (long long)(now.cpu_tasks - watch->counters.cpu_tasks),
-           (long long)(now.gpu_tasks - watch->counters.gpu_tasks));
+    say("  %.1f ms; tasks%s: %lld on CPUs, %lld on GPUs\n", 1e3 * elapsed,
+        pld_rank_count() > 1 ? " of rank 0" : "",
+        (long long)(now.cpu_tasks - watch->counters.cpu_tasks),
+        (long long)(now.gpu_tasks - watch->counters.gpu_tasks));
 }
 
 static bool verdict(int wrong, const char *claim) {
     if (wrong)
-        printf("  WRONG in %d values: expected that %s\n", wrong, claim);
+        say("  WRONG in %d values: expected that %s\n", wrong, claim);
     else
-        printf("  checked: %s\n", claim);
+        say("  checked: %s\n", claim);
     return !wrong;
 }
 
 static void list_devices(void) {
-    printf("Pleiad %s\n", pld_version());
+    say("Pleiad %s\n", pld_version());
     for (int i = 0; i < pld_device_count(); i++) {
         pld_device device;
         check(pld_get_device(&device, i));
-        printf("  device %d: %s, %d %s, %.1f GiB\n", i, device.name, device.cores,
-               device.is_gpu ? "multiprocessors" : "cores", ldexp((double)device.total_bytes, -30));
+        say("  device %d: %s, %d %s, %.1f GiB", i, device.name, device.cores,
+            device.is_gpu ? "multiprocessors" : "cores", ldexp((double)device.total_bytes, -30));
+        if (pld_rank_count() > 1) say(", on rank %d", device.rank);
+        say("\n");
     }
 }
 
 static bool sort_keys(void) {
     static float keys[KEYS];
-    printf("Sorting %d shuffled keys\n", KEYS);
+    say("Sorting %d shuffled keys\n", KEYS);
     for (int64_t i = 0; i < KEYS; i++) keys[i] = (float)(i * 10368889 % KEYS);
     pld_array x = pld_vector(PLD_F32, KEYS);
     check(pld_write(x, keys, sizeof keys));
@@ -85,7 +97,7 @@ static bool sort_keys(void) {
 }
 
 static bool reduce_a_matrix(void) {
-    printf("Reducing a %d x %d multiplication table\n", ROWS, COLUMNS);
+    say("Reducing a %d x %d multiplication table\n", ROWS, COLUMNS);
     pld_array table = pld_matrix(PLD_I32, ROWS, COLUMNS, PLD_ROW_MAJOR);
     pld_array sums = pld_vector(PLD_I64, ROWS), maxima = pld_vector(PLD_I32, COLUMNS);
     pld_array total = pld_scalar(PLD_I64), position = pld_scalar(PLD_I64);
@@ -120,7 +132,7 @@ static bool reduce_a_matrix(void) {
 }
 
 static bool find_eigenvalues(void) {
-    printf("Finding the %d modes of a vibrating string\n", ORDER);
+    say("Finding the %d modes of a vibrating string\n", ORDER);
     pld_array diagonal = pld_vector(PLD_F64, ORDER), beside = pld_vector(PLD_F64, ORDER - 1);
     pld_array eigenvalues = pld_like(diagonal);
     pld_copy(diagonal, pld_real(2));
