@@ -135,6 +135,12 @@ static void views_round_trip(const char *name) {
         pld_slice(wrapped, 3, 3),
         pld_at(wrapped, SIZE - 1),
         pld_as_column(wrapped),
+        pld_transposed(pld_as_column(wrapped)),
+        pld_block(matrix, 200, 201, 0, COLUMNS),
+        pld_block(pld_transposed(matrix), 5, 6, 0, ROWS),
+        counting(pld_matrix(PLD_I64, SIZE, 1, PLD_COLUMN_MAJOR)),
+        counting(pld_matrix(PLD_I64, 1, SIZE, PLD_ROW_MAJOR)),
+        pld_vector(PLD_F32, SIZE),
         counting(pld_vector(PLD_I32, 2)),
         spread(counting(pld_vector(PLD_I64, SIZE)), (pld_distribution){.kind = PLD_COPY}),
         spread(counting(pld_vector(PLD_I32, 99)),
@@ -242,6 +248,28 @@ static void a_failed_save_changes_nothing(const char *name, int full) {
     CHECK(count_files() == files && same_values(pld_load(name, NULL), old));
 }
 
+/* Only the last rank's tiles are marked, and the others cannot know that when they start. */
+static void a_fault_on_one_rank_reaches_all(const char *name) {
+    int64_t strikes = pld_rank() == RANKS - 1 ? INT32_MAX : 0;
+    pld_array x = counting(pld_vector(PLD_I64, SIZE)), lost = pld_like(x);
+    OK(pld_wait(pld_save(name, x)));
+    int files = count_files();
+
+    fault_arm(FAULT_LAUNCH, 0, strikes);
+    future_settle(pld_add(lost, x, x));
+    fault_arm(FAULT_LAUNCH, 0, 0);
+    pld_save(name, lost);
+    FAILS(pld_sync(), PLD_E_EXECUTION, "pld_add");
+    FAILS(pld_wait(pld_save(name, lost)), PLD_E_EXECUTION, "pld_add");
+    OK(pld_sync());
+    CHECK(count_files() == files && same_values(pld_load(name, NULL), x));
+
+    fault_arm(FAULT_TRANSFER, 0, strikes);
+    FAILS(pld_wait(pld_sort(pld_load(name, NULL), PLD_ASCENDING)), PLD_E_TRANSFER, "injected");
+    fault_arm(FAULT_TRANSFER, 0, 0);
+    OK(pld_sync());
+}
+
 int main(void) {
     OK(pld_init(&(pld_config){.cluster = 1, .gpus = PLD_NONE}));
     CHECK(pld_rank_count() == RANKS && pld_device_count() == RANKS);
@@ -258,6 +286,8 @@ int main(void) {
     a_failed_save_changes_nothing("a.npy", 0);
     a_failed_save_changes_nothing("a.npy", RANKS - 1);
     a_failed_save_changes_nothing("a.csv", 0);
+    a_fault_on_one_rank_reaches_all("a.npy");
+    a_fault_on_one_rank_reaches_all("a.csv");
     OK(pld_shutdown());
     return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@ failures=0
 
 on_ranks() {
     timeout -k 10 120 "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
-        --mca btl self,vader -np 3 "$@"
+        --mca btl self,vader --mca mpi_yield_when_idle 1 -np 3 "$@"
 }
 
 fail() {
@@ -85,6 +85,7 @@ as_one sort keys.npy -o absent/a.npy
 ends_all 2 'cd apart' 'keys.npy: cannot open it: No such file or directory (on rank 2)' sort keys.npy
 ends_all 1 'cd apart' 'bands.txt: cannot open it' eig bands.txt
 ends_all 0 'exec >/dev/full' 'standard output' reduce sum keys.npy
+ends_all 1 'export PLEIAD_TILE_BYTES=many' PLEIAD_TILE_BYTES sort keys.npy
 
 export PLEIAD_CLUSTER=0
 spanning --version
