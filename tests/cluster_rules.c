@@ -114,8 +114,11 @@ static pld_future fail_in_a_sort(pld_array out, pld_array x, int rank) {
 }
 
 static pld_future fail_to_allocate(pld_array out, pld_array x, int rank) {
-    if (pld_rank() == rank) fault_arm(FAULT_ALLOCATION, 0, 1);
-    return pld_negate(out, x);
+    if (pld_rank() == rank) fault_arm(FAULT_ALLOCATION, 0, INT64_MAX); /* one would be retried */
+    const pld_future future = pld_negate(out, x);
+    while (!pld_ready(future)) sched_yield(); /* a wait would be told the cause */
+    fault_arm(FAULT_ALLOCATION, 0, 0);
+    return future;
 }
 
 static pld_future meet_nan(pld_array out, pld_array x, int rank) {
