@@ -161,10 +161,12 @@ START_TEST(what_one_rank_gets_wrong_fails_all) {
     name_row("another rank's part");
     const pld_array view = wrong ? pld_slice(x, 0, LENGTH) : pld_local(x);
     FAILS_ALL(pld_read_local(part, sizeof part, view), "pld_read_local");
-
-    name_row("parts that do not agree");
-    FAILS_ALL(pld_check(pld_vector_from_local(wrong ? PLD_I64 : PLD_F64, LENGTH, part)), name);
     EXPECT_RAMP(x, 0, 1);
+
+    name_row("the type is not a rank's own to choose");
+    FAILS_ALL(pld_check(pld_vector_from_local(wrong ? PLD_I64 : PLD_F64, LENGTH, part)),
+              "different");
+    stop_runtime_unchecked();
 }
 END_TEST
 
