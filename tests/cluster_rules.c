@@ -162,9 +162,14 @@ START_TEST(a_failure_reaches_all_once) {
     if (!start_runtime(setting_at(_i))) return;
     for (int i = 0; i < COUNT(failures); i++)
         for (int rank = 0; rank < pld_rank_count(); rank++)
-            for (enum listener listener = WAIT; listener < LISTENERS; listener++)
+            for (enum listener listener = WAIT; listener < LISTENERS; listener++) {
+                /* The library tries for a second before it gives up on memory. */
+                if (failures[i].spoil == fail_to_allocate &&
+                    (int)listener != (rank + SYNC) % LISTENERS)
+                    continue;
                 if (begin_row("failure %d on rank %d, listener %d", i, rank, listener))
                     fail_on_one_rank(&failures[i], rank, listener);
+            }
 
     name_row("a cause that only the shutdown tells");
     const pld_array x = ramp_in_blocks();

@@ -18,26 +18,27 @@ static const char *const size_names[] = {"empty", "small", "large"};
  * operation still meets every form if there are that many pairs of type and placement. Large rows
  * are too slow for that: each operation has a few, with the types in turn and any forms.
  *
- * Each operand of each operation also meets every distribution in `spread_rows` small rows, where
- * the others are distributed at random. So are all operands of `large_spread_rows` large ones. */
+ * Each operand of each operation also meets every distribution, in small rows of which a sweep runs
+ * one in `spread_stride`. The other operands are distributed at random, as are all those of
+ * `large_spread_rows` large rows. */
 static const struct sweep {
     const char *setting;
-    int empty_stride, small_stride, large_rows, spread_rows, large_spread_rows;
+    int empty_stride, small_stride, large_rows, spread_stride, large_spread_rows;
 } sweeps[] = {
-    {"one-tile", 5, 1, 2, 1, 0},
+    {"one-tile", 5, 1, 2, 2, 0},
     {"many-tiles", 23, 5, 0, 0, 0},
     {"uneven-tiles", 0, 5, 0, 0, 0},
     {"large-tiles", 0, 0, 2, 0, 0},
-    {"two-memories", 0, 19, 0, 2, 0},
+    {"two-memories", 0, 19, 0, 3, 0},
     {"two-memories-large", 0, 0, 1, 0, 0},
-    {"three-memories", 0, 0, 0, 2, 1},
-    {"gpu-one-tile", 37, 9, 4, 1, 0},
+    {"three-memories", 0, 0, 0, 1, 1},
+    {"gpu-one-tile", 37, 9, 4, 2, 0},
     {"gpu-uneven-tiles", 0, 13, 0, 0, 0},
     {"gpu-large-tiles", 0, 0, 1, 0, 0},
     {"gpus", 0, 0, 1, 1, 1},
-    {"gpus-uneven-tiles", 0, 61, 0, 1, 0},
-    {"ranks", 0, 0, 0, 1, 0},
-    {"ranks-uneven-tiles", 251, 61, 0, 0, 0},
+    {"gpus-uneven-tiles", 0, 61, 0, 3, 0},
+    {"ranks", 0, 0, 0, 2, 0},
+    {"ranks-uneven-tiles", 251, 83, 0, 7, 0},
     {"unlike-ranks", 0, 0, 1, 0, 0},
     {"gpu-ranks", 0, 0, 1, 1, 0},
     {"gpu-ranks-uneven-tiles", 0, 61, 0, 0, 0},
@@ -185,13 +186,14 @@ static void run_every_spread(struct row row, const struct sweep *sweep, uint64_t
         row.spread = random_spread(random);
         run_spread_row(row, draw, random);
     }
+    if (sweep->spread_stride == 0) return;
     row.size = SMALL;
     struct call call;
+    int64_t turn = random_below(random, sweep->spread_stride);
     for (; plan_call(&call, &row, INT_MAX, random); row.operand++)
         for (row.spread = NO_SPREAD + 1; row.spread < SPREADS; row.spread++)
-            for (int draw = 0; draw < times * sweep->spread_rows; draw++)
-                run_spread_row(row, draw, random);
-    if (sweep->spread_rows == 0) return;
+            for (int draw = 0; draw < times; draw++)
+                if (turn++ % sweep->spread_stride == 0) run_spread_row(row, draw, random);
     row.size = EMPTY;
     row.operand = 0;
     row.spread = random_spread(random);

@@ -12,10 +12,13 @@ fail() {
     failures=$((failures + 1))
 }
 
+# limit SECONDS: scaled as Check scales its own time limits.
+limit() { awk "BEGIN { print $1 * ${CK_TIMEOUT_MULTIPLIER:-1} }"; }
+
 # on_ranks SECONDS COUNT MACHINE [NAME=VALUE...]: runs the program on ranks of this machine.
 # The status is 124 if they hang.
 on_ranks() {
-    seconds=$(($1 * ${CK_TIMEOUT_MULTIPLIER:-1})) count=$2 machine=$3
+    seconds=$(limit "$1") count=$2 machine=$3
     shift 3
     echo "== $machine: $count ranks $*"
     env PLEIAD_TEST_MACHINE="$machine" "$@" timeout -k 10 "$seconds" "${MPIRUN:-mpirun}" \

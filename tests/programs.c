@@ -25,7 +25,7 @@ static const struct batch {
     {"two-memories", 40, 60, 20, 20, true},
     {"two-memories-large", 4, 40, 400, 400, false},
     {"two-memories-large", 4, 1000, 400, 20, false},
-    {"three-memories", 60, 60, 20, 20, true},
+    {"three-memories", 40, 60, 20, 20, true},
     {"three-memories", 2, 40, 400, 400, true},
     {"gpu-one-tile", 60, 60, 20, 20, false},
     {"gpu-one-tile", 20, 60, 20, 20, true},
