@@ -229,6 +229,7 @@ END_TEST
 /* Tests that take a job of their own. */
 
 /* Rank 0 is left alone, and the others join in reverse order. */
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a failed check ends the job, requests and all
 START_TEST(own_communicator) {
     int provided, rank, size, place, count;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
@@ -267,6 +268,7 @@ START_TEST(own_communicator) {
     MPI_Finalize();
 }
 END_TEST
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 /* The script looks for the last rank's words, and for a job that fails in time. */
 static void lose_the_last_rank(bool killed) {

@@ -80,7 +80,7 @@ static void expect_same_ranges(pld_array array, pld_array model) {
 START_TEST(blocks_follow_the_weights) {
     enum { LINES = 1001 };
     if (!start_runtime(setting_at(_i))) return;
-    double weights[MOST_PEERS], total = 0;
+    double weights[MOST_PEERS] = {0}, total = 0;
     for (int i = 0; i < peer_count(); i++)
         total += weights[i] = i == 1 && peer_count() > 2 ? 0 : i + 1;
 
