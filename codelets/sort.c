@@ -120,6 +120,12 @@ static bool lay_out(struct sort *sort, int64_t key_size, char *scratch) {
     return false;
 }
 
+void sort_in_place(void *keys, int64_t count, pld_type type, bool descending) {
+    const struct sort sort = {
+        .keys = keys, .count = count, .real = type_is_real(type), .descending = descending};
+    (type_size(type) == 4 ? sort_alone_32 : sort_alone_64)(&sort);
+}
+
 static pld_status sort_cpu(const pld_tile *tiles, const void *argument) {
     const pld_tile *keys = &tiles[SORT_KEYS];
     if (keys->rows < 2) return PLD_OK;
@@ -136,7 +142,7 @@ static pld_status sort_cpu(const pld_tile *tiles, const void *argument) {
     if (sort.shares > 1)
         (key_size == 4 ? sample_sort_32 : sample_sort_64)(&sort);
     else
-        (key_size == 4 ? sort_alone_32 : sort_alone_64)(&sort);
+        sort_in_place(keys->data, keys->rows, keys->type, sort.descending);
     return PLD_OK;
 }
 

@@ -37,4 +37,10 @@ ANY_DEVICE uint64_t sort_bits_64(uint64_t key, bool real, bool descending) {
     return flipped ^ (SIGN_BIT_64 | (((flipped >> 63) - 1) & if_real));
 }
 
+ANY_DEVICE uint64_t sort_key_at(const void *keys, int64_t at, pld_type type, bool descending) {
+    const bool real = type_is_real(type);
+    if (type_size(type) == 4) return sort_key_32(((const uint32_t *)keys)[at], real, descending);
+    return sort_key_64(((const uint64_t *)keys)[at], real, descending);
+}
+
 #endif

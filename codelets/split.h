@@ -20,13 +20,12 @@ struct split_argument {
 /* The lengths of three contiguous PLD_I64 vectors, which mean the same on every kind of device. */
 ANY_DEVICE int64_t split_counts_length(int64_t runs) { return (runs - 1) * 257; } /* of one run */
 ANY_DEVICE int64_t split_state_length(int64_t runs) { return 2 * runs; }
-ANY_DEVICE int64_t split_plan_length(int64_t runs) { return 3 * runs * runs; }
+ANY_DEVICE int64_t split_plan_length(int64_t runs) { return 2 * runs * runs; }
 
-/* In the plan, at this index: how many keys go from one run to another, where they start in the
- * first, and where in the second, which takes its keys in the order of the runs that send them. */
-enum { MOVE_COUNT, MOVE_FROM, MOVE_TO };
+/* In the plan, at this index: how many keys go from one run to another, and where they start. */
+enum { MOVE_COUNT, MOVE_FROM };
 ANY_DEVICE int64_t split_move(int64_t runs, int64_t from, int64_t to) {
-    return 3 * (from * runs + to);
+    return 2 * (from * runs + to);
 }
 
 /* Overwrites one run's counts. The keys are contiguous. The state is empty in round 0. */

@@ -35,13 +35,6 @@ ANY_DEVICE uint64_t bound_of(struct split_argument split, const int64_t *state, 
     return prefix + ((uint64_t)digit << bits_left(split));
 }
 
-ANY_DEVICE uint64_t key_at(struct split_argument split, const void *keys, int64_t at) {
-    const bool real = type_is_real(split.type);
-    if (type_size(split.type) == 4)
-        return sort_key_32(((const uint32_t *)keys)[at], real, split.descending);
-    return sort_key_64(((const uint64_t *)keys)[at], real, split.descending);
-}
-
 /* Element `at` of a run's counts. */
 ANY_DEVICE int64_t count_below_bound(struct split_argument split, const int64_t *state,
                                      const void *keys, int64_t length, int64_t at) {
@@ -51,7 +44,7 @@ ANY_DEVICE int64_t count_below_bound(struct split_argument split, const int64_t 
     int64_t low = 0, high = length;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        if (key_at(split, keys, middle) < bound)
+        if (sort_key_at(keys, middle, split.type, split.descending) < bound)
             low = middle + 1;
         else
             high = middle;
@@ -103,7 +96,6 @@ ANY_DEVICE void narrow_after(const struct narrowing *round, int64_t run) {
 /* Completes the moves into a run, once every run has taken the last round's narrow_after. */
 ANY_DEVICE void plan_moves_to(const struct narrowing *round, int64_t to) {
     const int64_t runs = round->split.runs, *ends = round->state + runs;
-    int64_t received = 0;
     for (int64_t from = 0; from < runs; from++) {
         int64_t *move = &round->plan[split_move(runs, from, to)];
         const int64_t length = ends[from] - (from == 0 ? 0 : ends[from - 1]);
@@ -111,8 +103,6 @@ ANY_DEVICE void plan_moves_to(const struct narrowing *round, int64_t to) {
             to == runs - 1 ? length : round->plan[split_move(runs, from, to + 1) + MOVE_FROM];
         if (to == 0) move[MOVE_FROM] = 0;
         move[MOVE_COUNT] = stop - move[MOVE_FROM];
-        move[MOVE_TO] = received;
-        received += move[MOVE_COUNT];
     }
 }
 

@@ -12,7 +12,10 @@
 static void add_runs(struct runs *runs, const struct view *vector, const struct device *device,
                      int64_t from, int64_t to) {
     const int64_t size = (int64_t)type_size(vector->type), length = to - from;
-    const bool fits = !device->info.is_gpu || length * size <= device->capacity / 9 * 4;
+    /* Its elements and as much workspace must fit; and after an exchange its parcels too. */
+    const int64_t room =
+        length == view_size(vector) ? device->capacity / 9 * 4 : device->capacity / 10 * 3;
+    const bool fits = !device->info.is_gpu || length * size <= room;
     const int64_t count = fits ? 1 : divide_up(length, most_of(1, device->capacity / 4 / size));
     for (int64_t i = 0; i < count && runs->each; i++) {
         const int64_t first = from + length / count * i + least_of(i, length % count);
@@ -67,18 +70,19 @@ void run_return(struct call *call, const struct run *run) {
     call_drop(call, &run->elements);
 }
 
-/* Copies the plan's move between a run and a parcel, whichever way. */
-static void move(struct call *call, const struct run *run, const struct view *parcel,
-                 const struct view *plan, int64_t at, bool arrives) {
-    if (!call_ok(call)) return;
-    struct tile *numbers = piece_tile(plan, view_whole(plan));
-    struct piece_operand operands[] = {whole_operand(arrives ? &run->elements : parcel, PLD_WRITE),
-                                       whole_operand(arrives ? parcel : &run->elements, PLD_READ),
+static struct window window_on(const struct view *plan, int64_t move, bool is_in_run) {
+    return (struct window){piece_tile(plan, view_whole(plan)), move + MOVE_COUNT,
+                           is_in_run ? move + MOVE_FROM : -1};
+}
+
+static void cut(struct call *call, const struct run *run, const struct view *parcel,
+                const struct view *plan, int64_t move) {
+    struct piece_operand operands[] = {whole_operand(parcel, PLD_WRITE),
+                                       whole_operand(&run->elements, PLD_READ),
                                        whole_operand(plan, PLD_READ)};
-    operands[!arrives].piece.extent[ROWS] = view_size(parcel); /* an estimate, until it is ready */
-    operands[!arrives].window =
-        (struct window){numbers, at + MOVE_COUNT, at + (arrives ? MOVE_TO : MOVE_FROM)};
-    if (!arrives) operands[0].window = (struct window){numbers, at + MOVE_COUNT, -1};
+    operands[0].window = window_on(plan, move, false);
+    operands[1].window = window_on(plan, move, true);
+    operands[1].piece = operands[0].piece; /* an estimate, until the task is ready */
     piece_submit_directly(call, run->device, &copy_job, 3, operands);
 }
 
@@ -94,7 +98,7 @@ static struct view dispatch(struct call *call, const struct runs *runs, const st
     const struct view parcel = call_temporary_vector(call, sender->source.type, expected,
                                                      (sends ? sender : receiver)->device);
     struct tile *tile = piece_tile(&parcel, view_whole(&parcel));
-    if (sends) move(call, sender, &parcel, plan, split_move(runs->count, from, to), false);
+    if (sends) cut(call, sender, &parcel, plan, split_move(runs->count, from, to));
     if (!sends) message_receive(call->operation, tile, sender->device->info.rank);
     if (receives) return parcel;
     message_send(call->operation, tile, receiver->device->info.rank);
@@ -102,7 +106,29 @@ static struct view dispatch(struct call *call, const struct runs *runs, const st
     return (struct view){0};
 }
 
-void runs_exchange(struct call *call, const struct runs *runs, const struct view *plan) {
+static void receive(struct call *call, const struct runs *runs, int64_t to, const struct view *plan,
+                    const struct view *parcels, struct job join) {
+    const struct run *run = &runs->each[to];
+    const int64_t count = runs->count;
+    struct piece_operand *operands = calloc((size_t)count + 2, sizeof *operands);
+    if (!operands) {
+        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+        return;
+    }
+    operands[0] = whole_operand(&run->elements, PLD_WRITE);
+    for (int64_t from = 0; from < count; from++) {
+        operands[1 + from] = whole_operand(&parcels[from], PLD_READ);
+        operands[1 + from].window = window_on(plan, split_move(count, from, to), false);
+    }
+    operands[1 + count] = whole_operand(plan, PLD_READ);
+    join.flops *= (double)view_size(&run->elements);
+    piece_submit_directly(call, run->device, &join, (int)count + 2, operands);
+    for (int64_t from = 0; from < count; from++) call_drop(call, &parcels[from]);
+    free(operands);
+}
+
+void runs_exchange(struct call *call, const struct runs *runs, const struct view *plan,
+                   struct job join) {
     const int64_t count = runs->count;
     int64_t receivers = 0;
     for (int64_t to = 0; to < count; to++) receivers += device_is_local(runs->each[to].device);
@@ -129,10 +155,9 @@ void runs_exchange(struct call *call, const struct runs *runs, const struct view
             call_drop(call, &run->elements);
             run->elements = call_temporary(call, run->source.type, &run->source, run->device);
         }
-        for (int64_t from = 0; from < count && device_is_local(run->device); from++, parcel++) {
-            move(call, run, parcel, plan, split_move(count, from, to), true);
-            call_drop(call, parcel);
-        }
+        if (!device_is_local(run->device)) continue;
+        receive(call, runs, to, plan, parcel, join);
+        parcel += count;
     }
     free(parcels);
 }

@@ -3,10 +3,10 @@
 #ifndef ARRAY_EXCHANGE_H
 #define ARRAY_EXCHANGE_H
 
-#include "array/call.h"
+#include "array/piece.h"
 
 /* One device's consecutive elements, or a quarter of a GPU's memory if they would not fit there
- * with as much workspace again. So the number of runs never depends on tile_bytes. */
+ * with their workspace. So the number of runs never depends on tile_bytes. */
 struct run {
     const struct device *device;
     struct view source;   /* its slice of the vector */
@@ -25,8 +25,11 @@ struct runs runs_cut(struct call *call, const struct view *vector);
 void run_gather(struct call *call, struct run *run);
 void run_return(struct call *call, const struct run *run);
 
-/* Moves elements between the runs as a plan says (see split.h). Each run keeps its length. */
-void runs_exchange(struct call *call, const struct runs *runs, const struct view *plan);
+/* Moves elements between the runs as a plan says (see split.h). Each run keeps its length, and is
+ * overwritten by a task whose other operands are its parcels, in the order of their senders, and
+ * the plan. The job's flops are for each element. */
+void runs_exchange(struct call *call, const struct runs *runs, const struct view *plan,
+                   struct job join);
 
 void runs_free(struct runs *runs);
 

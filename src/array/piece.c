@@ -5,6 +5,7 @@
 #include "runtime/message.h"
 #include "runtime/ranks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct elementwise_argument copy = {ELEMENTWISE_copy, 1};
@@ -62,10 +63,14 @@ static void submit(struct call *call, const struct device *device, const struct 
 
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands) {
-    struct task_operand parts[PIECE_MOST_OPERANDS];
-    if (!call_ok(call) || count < 1) return;
+    struct task_operand *parts = call_ok(call) ? calloc((size_t)count, sizeof *parts) : NULL;
+    if (!parts) {
+        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left for a task");
+        return;
+    }
     for (int i = 0; i < count; i++) parts[i] = operand_for(call, &operands[i]);
     submit(call, device, job, count, parts);
+    free(parts);
 }
 
 /* How an operand reaches its task. */

@@ -1,14 +1,17 @@
-/* Sort each run. With several: find exact splitters, exchange the keys, and sort each run again. */
+/* Sort each run. With several: find exact splitters, exchange the keys, and merge. */
 #include "codelets/sort.h"
 
 #include "array/exchange.h"
 #include "array/piece.h"
 #include "array/placement.h"
+#include "codelets/merge.h"
 #include "codelets/split.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <pleiad/sort.h>
+
+#define MERGE_FLOPS 50.0 /* for each key */
 
 /* A comparison sort on CPUs; on a GPU, a dozen launches and a pass for each byte of the key. */
 static struct work work_of(const struct view *keys) {
@@ -81,12 +84,11 @@ static void sort(struct call *call, const struct view *keys, bool descending) {
     }
     if (runs.count > 1 && call_ok(call)) {
         const struct view plan = find_splitters(call, &runs, descending);
-        runs_exchange(call, &runs, &plan);
+        const struct merge_argument argument = {{descending}, runs.count};
+        runs_exchange(call, &runs, &plan,
+                      (struct job){&merge_kernel, &argument, sizeof argument, MERGE_FLOPS});
     }
-    for (int64_t i = 0; i < runs.count; i++) {
-        if (runs.count > 1) sort_run(call, &runs.each[i], descending);
-        run_return(call, &runs.each[i]);
-    }
+    for (int64_t i = 0; i < runs.count; i++) run_return(call, &runs.each[i]);
     runs_free(&runs);
 }
 

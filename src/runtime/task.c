@@ -47,10 +47,8 @@ static void open_window(struct use *use, pld_tile *part) {
         window->plan->mark ? NULL : (int64_t *)tile_current(window->plan, device_main_host());
     const int64_t size = (int64_t)type_size(part->type);
     part->rows = plan ? plan[window->count_at] : 0;
-    if (window->first_at < 0)
-        tile_resize(use->tile, part->rows * size);
-    else if (plan)
-        use->offset += plan[window->first_at] * size;
+    if (window->first_at >= 0 && plan) use->offset += plan[window->first_at] * size;
+    if (use->writes) tile_resize(use->tile, part->rows * size);
 }
 
 /* StarPU calls this when the task's dependencies are met, before it queues the task. */

@@ -7,11 +7,12 @@
 #include "runtime/tile.h"
 
 /* Narrows a vector operand to elements that are known only at run time. The numbers are indices
- * into a plan: a PLD_I64 tile that the task also reads, and that is current on the main host. */
+ * into a plan: a PLD_I64 tile that the task also reads, and that is current on the main host. A
+ * window that is written is a new parcel, which takes its size. */
 struct window {
     struct tile *plan; /* NULL: no window */
     int64_t count_at;
-    int64_t first_at; /* -1: the tile is a new parcel, which takes the size of the window */
+    int64_t first_at; /* -1: it starts with the operand */
 };
 
 struct task_operand {
