@@ -127,6 +127,7 @@ START_TEST(pld_gpus_splits_over_so_many) {
         pld_use(pld_gpus(pld_gpu_count()));
         pld_sort(y, PLD_DESCENDING);
         EXPECT_RAMP(y, 2 * (LENGTH - 1), -2);
+        for (int gpu = 0; gpu < pld_gpu_count(); gpu++) EXPECT(owned_by(y, gpu).to > 0);
     }
 }
 END_TEST

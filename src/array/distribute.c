@@ -126,3 +126,22 @@ void distribute(struct call *call, struct array *array, struct spread *spread) {
     else
         retile(call, array, spread, 0, NULL);
 }
+
+void distribute_for(struct call *call, struct array *array) {
+    const struct spread *spread = array->spread;
+    const int64_t *row_starts = array->sparsity ? array->sparsity->row_starts : NULL;
+    bool is_cut_so = spread->count == call->allowance.gpu_count;
+    for (int i = 0; i < spread->count && is_cut_so; i++)
+        is_cut_so = place_allows(&call->allowance, spread->shares[i].device);
+    if (is_cut_so || spread->lines < 2 || array->kind != PLD_AUTOMATIC || array->mark ||
+        (array->sparsity && !row_starts))
+        return;
+
+    const bool is_model = call->model == spread;
+    struct call inner = call_inner(call->operation->call);
+    distribute(&inner, array,
+               spread_automatic(inner.operation, &call->allowance, spread->lines, 0, row_starts));
+    call_close(&inner);
+    if (is_model || !call->model) call->model = array->spread;
+    call_require_unmarked(call, &(struct view){.array = array});
+}
