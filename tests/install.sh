@@ -13,7 +13,7 @@ fail() {
 ./bootstrap install "$prefix"
 "$prefix/bin/pleiad" info
 
-foreign=$(nm -D --defined-only "$prefix/lib/libpleiad.so" | awk '$2 != "A" && $3 !~ /^(pld|PLD)_/')
+foreign=$(nm -D --defined-only "$prefix/lib/libpleiad.so" | awk '$3 !~ /^(pld|PLD)_/')
 [ -z "$foreign" ] || fail "the library exports more than its interface: $foreign"
 if [ -d "$prefix/lib/pleiad/starpu" ]; then
     ldd "$prefix/bin/pleiad" | grep -q "libstarpu.* => $prefix/" ||
