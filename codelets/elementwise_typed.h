@@ -56,10 +56,10 @@ SIMD_BODY void TYPED(stage_line)(T *to, const struct walker *from, pld_type type
 
 SIMD_BODY void TYPED(stage_body)(T *to, const struct walker *from, pld_type type,
                                  const struct patch *patch) {
-    const int64_t start = start_of(from, patch);
-    for (int64_t line = 0; line < patch->lines; line++)
-        TYPED(stage_line)
-        (to + line * patch->width, from, type, start + line * from->line_stride, patch->width);
+    int64_t start = start_of(from, patch);
+    for (int64_t line = 0; line < patch->lines; line++, start += from->line_stride) {
+        TYPED(stage_line)(to + line * patch->width, from, type, start, patch->width);
+    }
 }
 SIMD_FUNCTION(TYPED(stage), TYPED(stage_body),
               (T * to, const struct walker *from, pld_type type, const struct patch *patch),
@@ -87,9 +87,10 @@ static void TYPED(apply)(const struct elementwise_argument *what, const struct w
         TYPED(stage)(buffer, &walk->operands[i], out->type, patch);
         inputs[i - 1] = buffer;
     }
-    if (what->operation != ELEMENTWISE_copy || inputs[0] != result)
-        TYPED(loop)
-        (what->operation, result, inputs[0], inputs[what->inputs > 1], patch->lines * patch->width);
+    if (what->operation != ELEMENTWISE_copy || inputs[0] != result) {
+        const int64_t count = patch->lines * patch->width;
+        TYPED(loop)(what->operation, result, inputs[0], inputs[what->inputs > 1], count);
+    }
     if (direct) return;
 
     T *to = (T *)out->data + start_of(out, patch);

@@ -14,7 +14,8 @@ static inline struct timespec clock_moment(double seconds) {
     return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
 }
 
-/* Waking a sleeping thread takes tens of microseconds, so threads poll for this long first. */
+/* Waking a sleeping thread takes tens of microseconds, so threads poll for this long first. They do
+ * not yield meanwhile: on a busy machine that would cost a whole time slice. */
 #define POLL_SECONDS 100e-6
 
 #endif

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -281,7 +280,7 @@ static void pause_until(double deadline) {
     const uint64_t seen = wake_count;
     pthread_mutex_unlock(&lock);
     const double polled = fmin(deadline, clock_now() + POLL_SECONDS);
-    while (wake_count == seen && clock_now() < polled) sched_yield();
+    while (wake_count == seen && clock_now() < polled) continue;
     pthread_mutex_lock(&lock);
     if (wake_count != seen) return;
     const struct timespec moment = clock_moment(fmin(deadline, polled + 3600));
