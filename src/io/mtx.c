@@ -221,7 +221,7 @@ static bool read_array(contents *data, reader *in) {
 }
 
 bool mtx_read(contents *data, span text, pld_type type, io_report *report) {
-    reader in = {.text = text, .report = report};
+    reader in = {.text = text, .next = text.at, .report = report};
     if (!read_banner(&in)) return false;
     if (!type) type = in.integer ? PLD_I64 : PLD_F64;
     if (!read_sizes(data, &in, type)) return false;

@@ -22,9 +22,8 @@ static const struct row table[] = {
 
 static const char *const input_names[] = {"x", "y"};
 
-static pld_future apply(const struct row *row, pld_array out, int inputs_given,
-                        const pld_array *inputs) {
-    const int count = 1 + inputs_given;
+static pld_future apply(const struct row *row, pld_array out, const pld_array *inputs) {
+    const int count = (int)least_of(1 + row->argument.inputs, ELEMENTWISE_MOST_OPERANDS);
     const bool converts = row == &table[ELEMENTWISE_copy];
     struct view views[ELEMENTWISE_MOST_OPERANDS];
     struct call call = call_begin(row->name);
@@ -58,8 +57,8 @@ static pld_future apply(const struct row *row, pld_array out, int inputs_given,
 #define PARAMETERS_2 pld_array x, pld_array y
 #define INPUTS_1 x
 #define INPUTS_2 x, y
-#define ELEMENTWISE(name, inputs, ...)                                                         \
-    pld_future pld_##name(pld_array out, PARAMETERS_##inputs) {                                \
-        return apply(&table[ELEMENTWISE_##name], out, inputs, (pld_array[]){INPUTS_##inputs}); \
+#define ELEMENTWISE(name, inputs, ...)                                                  \
+    pld_future pld_##name(pld_array out, PARAMETERS_##inputs) {                         \
+        return apply(&table[ELEMENTWISE_##name], out, (pld_array[2]){INPUTS_##inputs}); \
     }
 #include "codelets/elementwise.def"
