@@ -87,6 +87,12 @@ ends_all 1 'cd apart' 'bands.txt: cannot open it' eig bands.txt
 ends_all 0 'exec >/dev/full' 'standard output' reduce sum keys.npy
 ends_all 1 'export PLEIAD_TILE_BYTES=many' PLEIAD_TILE_BYTES sort keys.npy
 
+export PLEIAD_TRACE=trace
+spanning reduce sum keys.npy
+unset PLEIAD_TRACE
+grep -q 'built with FxT' err || [ "$(find trace -type f -size +0 | wc -l)" = 3 ] ||
+    fail 'a trace from each rank in its folder'
+
 export PLEIAD_CLUSTER=0
 spanning --version
 { exited 0 && [ "$(wc -l <out)" = 3 ]; } || fail PLEIAD_CLUSTER=0

@@ -131,10 +131,14 @@ pld_status engine_start(struct engine *engine, const pld_config *config,
     return PLD_OK;
 }
 
+void engine_show_settings(const struct engine *engine, bool shown) {
+    if (engine->is_own) (shown ? environment_set : environment_restore)(variables);
+}
+
 void engine_stop(struct engine *engine) {
     if (!engine->is_running) return;
     engine->is_running = false;
-    if (engine->is_own) environment_set(variables);
+    engine_show_settings(engine, true);
     starpu_shutdown();
-    if (engine->is_own) environment_restore(variables);
+    engine_show_settings(engine, false);
 }

@@ -17,4 +17,7 @@ pld_status engine_start(struct engine *engine, const pld_config *config,
                         const struct allotment *allotment);
 void engine_stop(struct engine *engine);
 
+/* Puts StarPU's settings in the environment, or takes them out again. StarPU-MPI reads them too. */
+void engine_show_settings(const struct engine *engine, bool shown);
+
 #endif

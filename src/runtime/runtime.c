@@ -69,6 +69,13 @@ static pld_status agree_on_tile_bytes(int64_t own) {
     return status;
 }
 
+static pld_status start_messages(void) {
+    engine_show_settings(&engine, true);
+    const bool started = messages_start();
+    engine_show_settings(&engine, false);
+    return unless_short_of(started, "host memory");
+}
+
 /* Each step ends in agreement, so that the ranks start together or not at all. */
 static pld_status start_parts(pld_config *config) {
     struct allotment allotment;
@@ -81,7 +88,7 @@ static pld_status start_parts(pld_config *config) {
     pools_start();
     if (!status) status = ranks_agree(workers_start(engine.is_own));
     if (!status) status = unless_short_of(callbacks_start(), "thread for callbacks");
-    if (!status) status = unless_short_of(messages_start(), "host memory");
+    if (!status) status = start_messages();
     if (!status) status = agree_on_tile_bytes(config->tile_bytes);
     if (status) return status;
 
