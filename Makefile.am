@@ -16,7 +16,7 @@ pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/plei
 	include/pleiad/elementwise.h include/pleiad/file.h include/pleiad/future.h \
 	include/pleiad/reduce.h include/pleiad/runtime.h include/pleiad/sort.h \
 	include/pleiad/distribution.h include/pleiad/scatter.h \
-	include/pleiad/status.h include/pleiad/view.h
+	include/pleiad/status.h include/pleiad/view.h include/pleiad/tile.h include/pleiad/function.h include/pleiad/scan.h include/pleiad/reducer.h include/pleiad/stencil.h include/pleiad/task.h include/pleiad/select.h include/pleiad/blas1.h include/pleiad/random.h include/pleiad/blas23.h include/pleiad/trace.h include/pleiad/graph.h
 if HAVE_MPI
 pkginclude_HEADERS += include/pleiad/mpi.h
 endif
@@ -54,6 +54,15 @@ include src/cli/Makefile.inc
 include tests/Makefile.inc
 include tests/bench/Makefile.inc
 include examples/Makefile.inc
+include parts/functions.mk
+include parts/reducers.mk
+include parts/stencil.mk
+include parts/select.mk
+include parts/blas1.mk
+include parts/blas3.mk
+include parts/trace.mk
+include parts/trust.mk
+include parts/lead.mk
 
 # nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
 # word without a dash for the source file, so options and their values are joined.

@@ -22,6 +22,8 @@ PKG_CHECK_VAR([STARPU_LIBDIR], [starpu-1.4], [libdir])
 PKG_CHECK_MODULES([HWY], [libhwy-contrib libhwy])
 PLEIAD_CUDA
 PLEIAD_MPI
+PLEIAD_BLAS
+AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([Random123 was not found])])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])

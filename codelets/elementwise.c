@@ -22,12 +22,12 @@ static int64_t start_of(const struct walker *walker, const struct patch *patch) 
 #include "codelets/each_type.h"
 
 static struct walker walker_of(const pld_tile *tile, bool down_columns) {
-    struct walker walker = {.data = tile->data, .type = tile->type, .value = tile->constant};
+    struct walker walker = {.data = tile->data, .type = tile->type, .value = tile_constant(tile)};
     int64_t row_stride = tile->row_stride, column_stride = tile->column_stride;
-    if (tile->source != TILE_MEMORY) {
-        row_stride = tile->source == TILE_ROW_INDEX;
-        column_stride = tile->source == TILE_COLUMN_INDEX;
-        walker.is_index = tile->source != TILE_CONSTANT;
+    if (tile_source(tile) != TILE_MEMORY) {
+        row_stride = tile_source(tile) == TILE_ROW_INDEX;
+        column_stride = tile_source(tile) == TILE_COLUMN_INDEX;
+        walker.is_index = tile_source(tile) != TILE_CONSTANT;
         if (walker.is_index) walker.value.i64 = row_stride ? tile->first_row : tile->first_column;
     }
     walker.step = down_columns ? row_stride : column_stride;

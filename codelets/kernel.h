@@ -4,8 +4,9 @@
 #ifndef CODELETS_KERNEL_H
 #define CODELETS_KERNEL_H
 
-#include <pleiad/array.h>
+#include <pleiad/tile.h>
 #include <stdbool.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,21 +31,20 @@ union element {
     double f64;
 };
 
-/* Only elementwise kernels are given anything but TILE_MEMORY. */
+/* A tile that is not memory says so in its reserved words. Only kernels that ask for it are given
+ * anything but TILE_MEMORY. */
 enum tile_source { TILE_MEMORY, TILE_CONSTANT, TILE_ROW_INDEX, TILE_COLUMN_INDEX };
+enum { TILE_SOURCE_WORD, TILE_CONSTANT_WORD };
 
-/* The part of an operand that one task sees. Element (r, c) is data[r * row_stride + c *
- * column_stride], aligned only to its own size. A stride is 0 where the operand is broadcast, and
- * means nothing where the extent is 1. With no elements, `data` may be NULL. */
-typedef struct {
-    void *data;
-    pld_type type;
-    int64_t rows, columns; /* a vector has one column */
-    int64_t row_stride, column_stride;
-    int64_t first_row, first_column; /* where this piece lies in its operand */
-    enum tile_source source;
+ANY_DEVICE enum tile_source tile_source(const pld_tile *tile) {
+    return (enum tile_source)tile->reserved[TILE_SOURCE_WORD];
+}
+
+ANY_DEVICE union element tile_constant(const pld_tile *tile) {
     union element constant;
-} pld_tile;
+    memcpy(&constant, &tile->reserved[TILE_CONSTANT_WORD], sizeof constant);
+    return constant;
+}
 
 /* Two more tiles follow a task's operands: tiles[operands + TILE_SCRATCH] is the scratch that the
  * kernel asked for, uninitialised and aligned to 256 bytes; tiles[operands + TILE_REPORT] is one
@@ -67,7 +67,12 @@ struct kernel {
      * output of the caller's. The task fails with PLD_E_VALUE and this text. */
     void (*explain)(char *text, size_t size, int64_t report);
 
-    bool is_transfer; /* it only moves bytes to or from the caller, and counts as no task */
+    /* For a kernel that runs a function of the user's: that function's name, or NULL. */
+    const char *(*name_of)(const void *argument);
+
+    bool is_transfer;    /* it only moves bytes to or from the caller, and counts as no task */
+    bool is_serial;      /* `cpu` is given one thread, so that many tasks run side by side */
+    bool eludes_capture; /* `cuda` does more than launch on its stream, so no CUDA graph holds it */
 };
 
 enum { KERNEL_CHEAP_SCRATCH = 1 << 20 };

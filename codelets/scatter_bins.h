@@ -52,21 +52,21 @@ FOLDED int64_t empty_bin(enum reduction reduction, bool real) {
 
 static inline struct scatter scatter_of(const pld_tile *tiles, const void *argument) {
     const struct scatter_argument *given = (const struct scatter_argument *)argument;
-    const struct scatter job = {
-        tiles[SCATTER_OUT],
-        tiles[SCATTER_INDICES],
-        tiles[SCATTER_X],
-        given->reduction,
-        (uint64_t)given->rows,
-        tiles[SCATTER_X].source != TILE_CONSTANT
-            ? 0
-            : word_at(tiles[SCATTER_OUT].type, &tiles[SCATTER_X].constant, 0)};
+    const union element constant = tile_constant(&tiles[SCATTER_X]);
+    const struct scatter job = {tiles[SCATTER_OUT],
+                                tiles[SCATTER_INDICES],
+                                tiles[SCATTER_X],
+                                given->reduction,
+                                (uint64_t)given->rows,
+                                tile_source(&tiles[SCATTER_X]) != TILE_CONSTANT
+                                    ? 0
+                                    : word_at(tiles[SCATTER_OUT].type, &constant, 0)};
     return job;
 }
 
 FOLDED bool only_counts(const struct scatter *job) {
     return job->reduction == REDUCE_SUM &&
-           (job->x.source == TILE_CONSTANT || job->x.row_stride == 0);
+           (tile_source(&job->x) == TILE_CONSTANT || job->x.row_stride == 0);
 }
 
 FOLDED int64_t bin_count(const struct scatter *job) {
@@ -84,7 +84,7 @@ FOLDED uint64_t index_at(const struct scatter *job, pld_type type, int64_t i) {
 }
 
 FOLDED int64_t x_at(const struct scatter *job, pld_type type, int64_t i, int64_t column) {
-    if (job->x.source == TILE_CONSTANT) return job->constant;
+    if (tile_source(&job->x) == TILE_CONSTANT) return job->constant;
     return word_at(type, job->x.data, i * job->x.row_stride + column * job->x.column_stride);
 }
 

@@ -11,17 +11,29 @@
 #define PLEIAD_H
 
 #include <pleiad/array.h>
+#include <pleiad/blas1.h>
+#include <pleiad/blas23.h>
 #include <pleiad/device.h>
 #include <pleiad/distribution.h>
 #include <pleiad/eigen.h>
 #include <pleiad/elementwise.h>
 #include <pleiad/file.h>
+#include <pleiad/function.h>
 #include <pleiad/future.h>
+#include <pleiad/graph.h>
+#include <pleiad/random.h>
 #include <pleiad/reduce.h>
+#include <pleiad/reducer.h>
 #include <pleiad/runtime.h>
+#include <pleiad/scan.h>
 #include <pleiad/scatter.h>
+#include <pleiad/select.h>
 #include <pleiad/sort.h>
 #include <pleiad/status.h>
+#include <pleiad/stencil.h>
+#include <pleiad/task.h>
+#include <pleiad/tile.h>
+#include <pleiad/trace.h>
 #include <pleiad/view.h>
 
 #endif

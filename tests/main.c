@@ -37,6 +37,17 @@ static const struct {
 #endif
     {"cases", add_edge_case_tests},
     {"memory-cases", add_memory_case_tests},
+    {"functions", add_functions_tests},
+    {"scans", add_scans_tests},
+    {"reducers", add_reducers_tests},
+    {"stencils", add_stencils_tests},
+    {"tasks", add_tasks_tests},
+    {"selection", add_selection_tests},
+    {"vectors", add_vectors_tests},
+    {"random", add_random_tests},
+    {"products", add_products_tests},
+    {"faults", add_faults_tests},
+    {"graphs", add_graphs_tests},
     {"harness", add_harness_tests},
     {"programs", add_program_tests},
 };

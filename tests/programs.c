@@ -239,6 +239,7 @@ static const struct family *const families[] = {ALL_FAMILIES, &elementwise_famil
 
 static bool plan_step(struct program *p, struct step *step) {
     step->family = families[below(p, COUNT(families))];
+    if (!step->family->operation(0)) return false;
     int operations = 1;
     while (step->family->operation(operations)) operations++;
     step->call = (struct call){.operation = step->family->operation((int)below(p, operations))};

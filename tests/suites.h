@@ -19,5 +19,16 @@ void add_harness_tests(Suite *suite);
 void add_program_tests(Suite *suite);
 void add_edge_case_tests(Suite *suite);
 void add_memory_case_tests(Suite *suite);
+void add_functions_tests(Suite *suite);
+void add_scans_tests(Suite *suite);
+void add_reducers_tests(Suite *suite);
+void add_stencils_tests(Suite *suite);
+void add_tasks_tests(Suite *suite);
+void add_selection_tests(Suite *suite);
+void add_vectors_tests(Suite *suite);
+void add_random_tests(Suite *suite);
+void add_products_tests(Suite *suite);
+void add_faults_tests(Suite *suite);
+void add_graphs_tests(Suite *suite);
 
 #endif

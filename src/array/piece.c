@@ -25,18 +25,20 @@ static enum tile_source source_of(const struct view *view) {
 static struct task_operand operand_for(struct call *call, const struct piece_operand *operand) {
     const struct view *view = operand->view;
     const struct piece piece = operand->piece;
-    struct task_operand result = {.tile = piece_tile(view, piece),
-                                  .access = operand->access,
-                                  .window = operand->window,
-                                  .part = {.type = view->type,
-                                           .rows = piece.extent[ROWS],
-                                           .columns = piece.extent[COLUMNS],
-                                           .row_stride = view->stride[ROWS],
-                                           .column_stride = view->stride[COLUMNS],
-                                           .first_row = piece.first[ROWS],
-                                           .first_column = piece.first[COLUMNS],
-                                           .source = source_of(view),
-                                           .constant = view->value}};
+    struct task_operand result = {
+        .tile = piece_tile(view, piece),
+        .access = operand->access,
+        .window = operand->window,
+        .part = {
+            .type = view->type,
+            .rows = piece.extent[ROWS],
+            .columns = piece.extent[COLUMNS],
+            .row_stride = view->stride[ROWS],
+            .column_stride = view->stride[COLUMNS],
+            .first_row = piece.first[ROWS],
+            .first_column = piece.first[COLUMNS],
+            .reserved = {
+                [TILE_SOURCE_WORD] = source_of(view), [TILE_CONSTANT_WORD] = view->value.i64}}};
     if (!result.tile) return result;
     const int64_t index = view_tile_of(view, piece);
     result.offset = (view_part(*view, piece).offset - view->array->bounds[index]) *

@@ -6,6 +6,7 @@
 #include "runtime/gpu.h"
 #include "runtime/pool.h"
 #include "runtime/throttle.h"
+#include "runtime/trace.h"
 #include "runtime/workers.h"
 
 #include <inttypes.h>
@@ -30,13 +31,17 @@ struct task {
     struct worker *worker;
     struct tile *scratch; /* NULL: the worker's workspace will do */
     double seconds;
-    int threads, count;
+    int threads, most_workers, count;
     bool for_leader, fetching;
     enum { SKIPPED, RAN, BROKE } outcome;
     struct use *uses;
     pld_tile *tiles;
     void *argument;
 };
+
+static const char *function_name(const struct task *task) {
+    return task->kernel && task->kernel->name_of ? task->kernel->name_of(task->argument) : NULL;
+}
 
 /* ---- Running */
 
@@ -64,7 +69,7 @@ static void become_ready(void *argument) {
         task->fetching = !valid && (task->uses[i].reads || !task->uses[i].renews);
     }
     if (task->fetching) workers_note_fetching(1);
-    if (!task->for_leader) task->worker = worker_least_loaded(task->device);
+    if (!task->for_leader) task->worker = worker_least_loaded(task->device, task->most_workers);
     task->starpu->workerid = (unsigned)task->worker->id;
     worker_assign(task->worker, task->seconds);
 }
@@ -103,8 +108,11 @@ static pld_status launch(const struct task *task, void *stream) {
             return kernel_fail(PLD_E_EXECUTION, "a fault was injected");
         counters_add(on_gpu ? COUNT_GPU_TASKS : COUNT_CPU_TASKS, 1);
     }
-    return on_gpu ? kernel->cuda(task->tiles, task->argument, stream)
-                  : kernel->cpu(task->tiles, task->argument);
+    if (!on_gpu) return kernel->cpu(task->tiles, task->argument);
+    trace_range_begin(task->starpu->name);
+    const pld_status status = kernel->cuda(task->tiles, task->argument, stream);
+    trace_range_end();
+    return status;
 }
 
 static void run(void *buffers[], void *argument) {
@@ -123,8 +131,8 @@ static void run(void *buffers[], void *argument) {
         const char *why = status ? kernel_take_reason() : NULL;
         if (status)
             operation_fail(task->operation, status, "%s failed on device %d (%s): %s",
-                           task->kernel->name, device->index, device->info.name,
-                           why ? why : pld_status_name(status));
+                           function_name(task) ? function_name(task) : task->kernel->name,
+                           device->index, device->info.name, why ? why : pld_status_name(status));
     }
     omp_set_num_threads(threads);
 }
@@ -203,8 +211,11 @@ static struct task *new_task(const struct task_request *request) {
                 (double)part->rows * (double)part->columns * (double)type_size(part->type);
     }
     const bool on_gpu = request->device->info.is_gpu;
-    if (!on_gpu) task->threads = cost_threads(request->device, work, request->threads);
-    task->for_leader = task->threads > 1 || request->threads;
+    const bool is_serial = request->kernel && request->kernel->is_serial;
+    if (!on_gpu && !is_serial)
+        task->threads = cost_threads(request->device, work, request->threads);
+    task->for_leader = task->threads > 1 || (request->threads && !is_serial);
+    task->most_workers = request->threads;
     task->seconds = cost_on(request->device, work);
     return task;
 }
@@ -280,7 +291,7 @@ static struct starpu_task *new_starpu_task(struct task *task, double flops) {
     starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
     starpu->prologue_callback_func = become_ready;
     starpu->epilogue_callback_func = conclude;
-    starpu->name = task->operation->call;
+    starpu->name = trace_task_name(task->operation->call, function_name(task));
     starpu->flops = flops;
     /* Of the tasks that are ready, the oldest goes first. Data is then used while it is at hand,
      * and parcels are freed before more are made. */

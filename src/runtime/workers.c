@@ -65,13 +65,14 @@ static unsigned sleep_if_idle(void *unused) {
     return 1;
 }
 
-struct worker *worker_least_loaded(const struct device *device) {
+struct worker *worker_least_loaded(const struct device *device, int among) {
     struct worker *best = worker_leading(device);
     int64_t least = INT64_MAX;
     for (int i = best->id; i < worker_count && least; i++) {
         if (workers[i].device != device) continue;
         const int64_t wait = workers[i].load + (workers[i].asleep ? WAKING_NANOSECONDS : 0);
         if (wait < least) best = &workers[i], least = wait;
+        if (!--among) break;
     }
     return best;
 }

@@ -36,7 +36,7 @@ void workers_stop(void);
 
 /* Each device has a leader, which runs its tasks that need a team. */
 struct worker *worker_leading(const struct device *device);
-struct worker *worker_least_loaded(const struct device *device);
+struct worker *worker_least_loaded(const struct device *device, int among); /* 0: among all */
 
 /* For a task that has become ready; and for the same task when it has run. */
 void worker_assign(struct worker *worker, double seconds);

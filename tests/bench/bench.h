@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Jobs: main.c has the table. */
+/* Jobs */
 
 struct target {
     enum { AT_MOST, FASTER, NO_TARGET } kind;
@@ -39,6 +39,23 @@ struct job {
     /* What each rank does, where `run` starts ranks. Such a job has no runtime of its own. */
     struct rank_figures (*on_rank)(int64_t size);
 };
+
+/* For a job's `run` and `needs_gpu`. */
+#ifdef HAVE_CUDA
+#define ON_GPU(function) function, true
+#else
+#define ON_GPU(function) NULL, true
+#endif
+#define ON_ANY(function) function, false
+#ifdef HAVE_MPI
+#define ON_RANKS(function) function, false
+#else
+#define ON_RANKS(function) NULL, false
+#endif
+
+/* Each table ends with a job that has no name. */
+extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
+    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[];
 
 void sort_on_gpu(const struct job *job);
 void sort_round_trip(const struct job *job);

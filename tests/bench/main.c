@@ -10,19 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef HAVE_CUDA
-#define ON_GPU(function) function, true
-#else
-#define ON_GPU(function) NULL, true
-#endif
-#define ON_ANY(function) function, false
-#ifdef HAVE_MPI
-#define ON_RANKS(function) function, false
-#else
-#define ON_RANKS(function) NULL, false
-#endif
-
-static struct job jobs[] = {
+static const struct job main_jobs[] = {
     {"sort-gpu-f32", ON_GPU(sort_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28},
     {"sort-gpu-f64", ON_GPU(sort_on_gpu), PLD_F64, {AT_MOST, 1.2, 0}, .size = 1 << 28},
     {"sum-gpu", ON_GPU(sum_on_gpu), PLD_F32, {AT_MOST, 1.15, 0}, .size = 1 << 28},
@@ -52,13 +40,19 @@ static struct job jobs[] = {
      {FASTER, 3, 0},
      .size = 1 << 28,
      .on_rank = sort_on_rank},
-};
+    {0}};
 
-enum { JOBS = sizeof jobs / sizeof *jobs };
+static const struct job *const groups[] = {main_jobs,     functions_jobs, reducers_jobs,
+                                           stencils_jobs, selection_jobs, vectors_jobs,
+                                           products_jobs, trace_jobs,     graphs_jobs};
+
+enum { MOST_JOBS = 128 };
+static struct job jobs[MOST_JOBS];
+static int job_count;
 
 struct machine machine;
 static struct machine *survey; /* shared with the process that looks at the devices */
-static bool selected[JOBS];
+static bool selected[MOST_JOBS];
 
 /* Each job has a fresh runtime and a peak of memory of its own. This process must therefore never
  * start CUDA or OpenMP, which do not survive a fork. */
@@ -94,10 +88,10 @@ static void survey_devices(const struct job *job) {
 static bool can_run(const struct job *job) { return job->run && (!job->needs_gpu || machine.gpus); }
 
 static void prepare_all(void) {
-    pthread_t threads[JOBS];
-    struct job *started[JOBS];
+    pthread_t threads[MOST_JOBS];
+    struct job *started[MOST_JOBS];
     int count = 0;
-    for (int i = 0; i < JOBS; i++) {
+    for (int i = 0; i < job_count; i++) {
         if (!selected[i] || !jobs[i].prepare || !can_run(&jobs[i])) continue;
         require(pthread_create(&threads[count], NULL, jobs[i].prepare, &jobs[i]) == 0, "a thread");
         started[count++] = &jobs[i];
@@ -107,7 +101,7 @@ static void prepare_all(void) {
 
 static bool select_jobs(const char *prefix) {
     bool found = false;
-    for (int i = 0; i < JOBS; i++)
+    for (int i = 0; i < job_count; i++)
         if (strncmp(jobs[i].name, prefix, strlen(prefix)) == 0) found = selected[i] = true;
     return found;
 }
@@ -122,7 +116,7 @@ static bool read_arguments(int count, char **arguments) {
         } else {
             fprintf(stderr, "bench: no job is named %s\nusage: bench [--quick] [NAME...]\n",
                     arguments[i]);
-            for (int j = 0; j < JOBS; j++) fprintf(stderr, "  %s\n", jobs[j].name);
+            for (int j = 0; j < job_count; j++) fprintf(stderr, "  %s\n", jobs[j].name);
             return false;
         }
     }
@@ -132,7 +126,7 @@ static bool read_arguments(int count, char **arguments) {
 /* bench --rank NAME SIZE is how a job starts its ranks. */
 static bool ran_as_rank(int count, char **arguments) {
     if (count != 4 || strcmp(arguments[1], "--rank") != 0) return false;
-    for (int i = 0; i < JOBS; i++) {
+    for (int i = 0; i < job_count; i++) {
         if (!jobs[i].on_rank || strcmp(jobs[i].name, arguments[2]) != 0) continue;
         run_as_rank(&jobs[i], strtoll(arguments[3], NULL, 10));
         return true;
@@ -141,6 +135,11 @@ static bool ran_as_rank(int count, char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    for (size_t i = 0; i < sizeof groups / sizeof(const struct job *); i++)
+        for (const struct job *job = groups[i]; job->name; job++) {
+            require(job_count < MOST_JOBS, "room for every job");
+            jobs[job_count++] = *job;
+        }
     if (ran_as_rank(count, arguments)) return EXIT_SUCCESS;
     if (!read_arguments(count, arguments)) return 2;
     survey = mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -151,7 +150,7 @@ int main(int count, char **arguments) {
 
     int failures = 0;
     print_heading();
-    for (int i = 0; i < JOBS; i++) {
+    for (int i = 0; i < job_count; i++) {
         if (!selected[i]) continue;
         if (!can_run(&jobs[i])) {
             printf("| %s | | | | | skipped: no %s |\n", jobs[i].name,

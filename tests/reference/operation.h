@@ -23,7 +23,7 @@ struct need {
     const pld_reducer *combine; /* the one under which copies of the output are added into */
 };
 
-enum { MOST_OPERANDS = 4 };
+enum { MOST_OPERANDS = 6 };
 
 struct call {
     const struct operation *operation;
@@ -63,10 +63,13 @@ struct family {
 };
 
 extern const struct family elementwise_family, reduce_family, sort_family, eigen_family,
-    scatter_family;
+    scatter_family, map_family, scan_family, map_reduce_family, stencil_family, select_family,
+    blas1_family, product_family;
 
-#define ALL_FAMILIES \
-    &elementwise_family, &reduce_family, &sort_family, &eigen_family, &scatter_family
+#define ALL_FAMILIES                                                                    \
+    &elementwise_family, &reduce_family, &sort_family, &eigen_family, &scatter_family,  \
+        &map_family, &scan_family, &map_reduce_family, &stencil_family, &select_family, \
+        &blas1_family, &product_family
 
 /* What a reducer makes of `count` values, in any order. */
 struct estimate reduce_values(const pld_reducer *op, pld_type type, const struct estimate *values,

@@ -1,0 +1,6 @@
+#ifndef PLEIAD_RANDOM_H
+#define PLEIAD_RANDOM_H
+
+#include <pleiad/array.h>
+
+#endif

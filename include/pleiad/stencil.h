@@ -1,0 +1,6 @@
+#ifndef PLEIAD_STENCIL_H
+#define PLEIAD_STENCIL_H
+
+#include <pleiad/array.h>
+
+#endif

@@ -1,0 +1,3 @@
+# PLEIAD_BLAS: finds a CBLAS.
+AC_DEFUN([PLEIAD_BLAS], [
+])

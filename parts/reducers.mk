@@ -1,0 +1,2 @@
+tests_check_pleiad_SOURCES += tests/reducers.c tests/reference/map_reduce.c
+tests_bench_bench_SOURCES += tests/bench/reducers.c

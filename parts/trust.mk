@@ -1,0 +1,1 @@
+tests_check_pleiad_SOURCES += tests/faults.c

@@ -1,0 +1,3 @@
+#include "tests/bench/bench.h"
+
+const struct job functions_jobs[] = {{0}};

@@ -1,0 +1,3 @@
+#include "tests/bench/bench.h"
+
+const struct job vectors_jobs[] = {{0}};

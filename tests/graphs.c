@@ -1,0 +1,3 @@
+#include "tests/suites.h"
+
+void add_graphs_tests(Suite *suite) { (void)suite; }

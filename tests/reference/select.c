@@ -1,0 +1,8 @@
+#include "tests/reference/operation.h"
+
+static const struct operation *operation(int index) {
+    (void)index;
+    return NULL;
+}
+
+const struct family select_family = {.operation = operation};

@@ -1,0 +1,3 @@
+#include "tests/suites.h"
+
+void add_tasks_tests(Suite *suite) { (void)suite; }
