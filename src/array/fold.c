@@ -1,6 +1,5 @@
 #include "array/fold.h"
 
-#include "array/map.h"
 #include "array/placement.h"
 #include "array/sparse.h"
 
@@ -13,25 +12,34 @@ struct stretch {
 /* The links whose results are one piece of `out`. Each device reduces its own pieces, and only its
  * carry moves, to be merged in order beside the output. */
 struct chain {
-    struct reduce_argument argument;
+    const struct fold *fold;
     const struct view *out;
     struct piece results;
     struct stretch present, merged;
 };
 
-static struct chain chain_begin(struct reduce_argument argument, const struct view *out,
-                                int64_t first, int64_t count) {
-    return (struct chain){.argument = argument, .out = out, .results = {{first, 0}, {count, 1}}};
+/* The inputs of a dense reduction, turned so that results belong to rows. */
+struct dense {
+    int count;
+    struct map_operand inputs[FOLD_MOST_INPUTS];
+    const struct view *guide; /* one of them, whose owners compute */
+};
+
+static struct chain chain_begin(const struct fold *fold, const struct view *out, int64_t first,
+                                int64_t count) {
+    return (struct chain){.fold = fold, .out = out, .results = {{first, 0}, {count, 1}}};
 }
 
 static void submit_link(struct call *call, struct chain *chain, struct stretch *stretch,
-                        const struct device *device, const struct kernel *kernel, bool last,
-                        int count, const struct piece_operand *inputs) {
+                        const struct device *device, struct job job, bool last, int count,
+                        const struct piece_operand *inputs) {
+    const struct fold *fold = chain->fold;
+    const int words = fold->carry_words ? fold->carry_words : REDUCE_CARRY_WORDS;
     const bool first = !stretch->device;
     if (first) *stretch = (struct stretch){device, {.type = PLD_I64}};
     if (first && !last)
-        stretch->carry = call_temporary_vector(
-            call, PLD_I64, chain->results.extent[ROWS] * REDUCE_CARRY_WORDS, device);
+        stretch->carry =
+            call_temporary_vector(call, PLD_I64, chain->results.extent[ROWS] * words, device);
     struct piece_operand operands[PIECE_MOST_OPERANDS];
     const struct piece nothing = {{0, 0}, {0, 0}};
     operands[REDUCE_OUT] =
@@ -41,61 +49,115 @@ static void submit_link(struct call *call, struct chain *chain, struct stretch *
                                                                    : PLD_READ_WRITE);
     for (int i = 0; i < count; i++) operands[REDUCE_INPUT + i] = inputs[i];
 
-    chain->argument.first = first;
-    chain->argument.last = last;
-    const struct job job = {kernel, &chain->argument, sizeof chain->argument,
-                            (double)inputs->piece.extent[ROWS] *
-                                (double)inputs->piece.extent[COLUMNS]};
+    fold->argument->first = first;
+    fold->argument->last = last;
+    job.argument = fold->argument;
+    job.argument_bytes = fold->argument_bytes;
     piece_submit(call, device, &job, REDUCE_INPUT + count, operands);
     if (last) call_drop(call, &stretch->carry);
 }
 
 static void merge(struct call *call, struct chain *chain, bool last) {
     const struct piece_operand carry = whole_operand(&chain->present.carry, PLD_READ);
-    submit_link(call, chain, &chain->merged, call_device_for(call, chain->out, chain->results),
-                &reduce_merge_kernel, last, 1, &carry);
+    const struct job job = {chain->fold->merge, .flops = (double)view_size(carry.view)};
+    submit_link(call, chain, &chain->merged, call_device_for(call, chain->out, chain->results), job,
+                last, 1, &carry);
     call_drop(call, &chain->present.carry);
     chain->present.device = NULL;
 }
 
 static void add_link(struct call *call, struct chain *chain, const struct device *device,
-                     const struct kernel *kernel, bool last, int count,
-                     const struct piece_operand *inputs) {
+                     struct job job, bool last, int count, const struct piece_operand *inputs) {
     if (chain->present.device && chain->present.device != device) merge(call, chain, false);
     const bool is_merged = chain->merged.device != NULL;
-    submit_link(call, chain, &chain->present, device, kernel, last && !is_merged, count, inputs);
+    submit_link(call, chain, &chain->present, device, job, last && !is_merged, count, inputs);
     if (last && is_merged) merge(call, chain, true);
 }
 
-static void add_piece(struct call *call, struct chain *chain, const struct view *x,
-                      struct piece piece, bool last) {
-    const struct piece_operand input = {x, piece, .access = PLD_READ};
-    add_link(call, chain, call_device_for(call, x, piece), &reduce_kernel, last, 1, &input);
+static bool is_broadcast(const struct view *view) {
+    const struct view distinct = view_distinct(*view);
+    return !view->array || view_size(&distinct) < view_size(view);
 }
 
-static void fold_whole(struct call *call, struct reduce_argument argument, const struct view *out,
-                       const struct view *x) {
-    struct chain chain = chain_begin(argument, out, 0, 1);
+static bool has_owners(const struct view *view) {
+    const struct tile *tile = view->kind == VIEW_DENSE ? piece_tile(view, view_whole(view)) : NULL;
+    return tile && tile->keeper && !spread_is_copy(view->array->spread);
+}
+
+/* The input that would cost most to move. */
+static const struct view *guide_among(int count, const struct map_operand *inputs) {
+    const struct view *guide = NULL;
+    int64_t most = -1;
+    for (int i = 0; i < count; i++) {
+        const struct view *view = &inputs[i].view, distinct = view_distinct(*view);
+        const int64_t weight = view->array ? 2 * view_size(&distinct) + has_owners(view) : 0;
+        if (!inputs[i].whole && weight > most) guide = view, most = weight;
+    }
+    return guide;
+}
+
+static int64_t next_cut(const struct dense *x, int axis, int64_t at) {
+    int64_t cut = x->guide->extent[axis];
+    for (int i = 0; i < x->count && view_size(x->guide); i++)
+        if (!x->inputs[i].whole) cut = least_of(cut, view_next_cut(&x->inputs[i].view, axis, at));
+    return cut;
+}
+
+static void add_piece(struct call *call, struct chain *chain, const struct device *device,
+                      const struct dense *x, struct piece piece, bool last) {
+    struct piece_operand inputs[FOLD_MOST_INPUTS];
+    for (int i = 0; i < x->count; i++) {
+        const struct view *view = &x->inputs[i].view;
+        inputs[i] = (struct piece_operand){view, x->inputs[i].whole ? view_whole(view) : piece,
+                                           .access = PLD_READ};
+    }
+    const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
+    add_link(call, chain, device,
+             (struct job){chain->fold->link, .flops = chain->fold->flops * elements}, last,
+             x->count, inputs);
+}
+
+/* The guide's tiles go in order, so that each device has one stretch. */
+static void fold_whole(struct call *call, const struct fold *fold, const struct view *out,
+                       const struct dense *x) {
+    struct chain chain = chain_begin(fold, out, 0, 1);
+    const int64_t *extent = x->guide->extent;
     struct piece piece = {0};
-    bool more = view_next_piece(x, &piece);
-    do {
-        const struct piece present = piece;
-        more = more && view_next_piece(x, &piece);
-        add_piece(call, &chain, x, present, !more);
-    } while (more && call_ok(call));
+    if (!view_size(x->guide)) {
+        add_piece(call, &chain, call->device, x, piece, true);
+        return;
+    }
+    const int outer = view_next_cut(x->guide, COLUMNS, 0) < extent[COLUMNS] ? COLUMNS : ROWS,
+              inner = !outer;
+    for (int64_t line = 0, end; line < extent[outer]; line = end) {
+        end = next_cut(x, outer, line);
+        for (int64_t at = 0, next; at < extent[inner]; at = next) {
+            if (!call_ok(call)) return;
+            next = next_cut(x, inner, at);
+            piece.first[outer] = line, piece.extent[outer] = end - line;
+            piece.first[inner] = at, piece.extent[inner] = next - at;
+            add_piece(call, &chain, call_device_for(call, x->guide, piece), x, piece,
+                      end == extent[outer] && next == extent[inner]);
+        }
+    }
 }
 
-static void fold_rows(struct call *call, struct reduce_argument argument, const struct view *out,
-                      const struct view *x) {
-    const int64_t rows = x->extent[ROWS], columns = x->extent[COLUMNS];
+/* If every input is broadcast, as in all pairs, moving them costs little beside the work, and the
+ * owners of the output compute. */
+static void fold_rows(struct call *call, const struct fold *fold, const struct view *out,
+                      const struct dense *x) {
+    const int64_t rows = x->guide->extent[ROWS], columns = x->guide->extent[COLUMNS];
+    const bool follows_out = is_broadcast(x->guide);
     for (int64_t row = 0, end; row < rows && call_ok(call); row = end) {
-        end = least_of(view_next_cut(out, ROWS, row), columns ? view_next_cut(x, ROWS, row) : rows);
-        struct chain chain = chain_begin(argument, out, row, end - row);
+        end = least_of(view_next_cut(out, ROWS, row), next_cut(x, ROWS, row));
+        struct chain chain = chain_begin(fold, out, row, end - row);
         int64_t column = 0;
         do {
-            const int64_t next = columns ? view_next_cut(x, COLUMNS, column) : 0;
-            add_piece(call, &chain, x, (struct piece){{row, column}, {end - row, next - column}},
-                      next == columns);
+            const int64_t next = next_cut(x, COLUMNS, column);
+            const struct piece piece = {{row, column}, {end - row, next - column}};
+            const struct device *device = follows_out ? call_device_for(call, out, chain.results)
+                                                      : call_device_for(call, x->guide, piece);
+            add_piece(call, &chain, device, x, piece, next == columns);
             column = next;
         } while (column < columns && call_ok(call));
     }
@@ -103,7 +165,7 @@ static void fold_rows(struct call *call, struct reduce_argument argument, const 
 
 /* Reduces bands [from, to) to one piece of `out`. A band is not cut to fit the output's tiles;
  * its results go through a parcel instead. */
-static void fold_bands(struct call *call, struct reduce_argument argument, const struct view *out,
+static void fold_bands(struct call *call, const struct fold *fold, const struct view *out,
                        struct piece results, struct array *sparse, int64_t from, int64_t to) {
     const int64_t first = results.first[ROWS], count = results.extent[ROWS];
     struct band first_band;
@@ -112,67 +174,94 @@ static void fold_bands(struct call *call, struct reduce_argument argument, const
     const struct view parcel =
         is_cut ? call_temporary_vector(call, out->type, count, first_band.device)
                : (struct view){0};
-    struct chain chain = chain_begin(argument, is_cut ? &parcel : out, is_cut ? 0 : first, count);
+    struct chain chain = chain_begin(fold, is_cut ? &parcel : out, is_cut ? 0 : first, count);
     for (int64_t i = from; i < to; i++) {
         struct band band;
         sparse_band(call, &band, sparse, i);
-        add_link(call, &chain, band.device, &reduce_sparse_kernel, i + 1 == to, BAND_OPERANDS,
-                 band.operands);
+        const double entries = (double)band.operands[BAND_VALUES].piece.extent[ROWS];
+        add_link(call, &chain, band.device,
+                 (struct job){fold->sparse_link, .flops = fold->flops * entries}, i + 1 == to,
+                 BAND_OPERANDS, band.operands);
     }
     if (!is_cut) return;
     map_paste(call, out, first, &parcel);
     call_drop(call, &parcel);
 }
 
-static void fold_sparse(struct call *call, struct reduce_argument argument, const struct view *out,
+static void fold_sparse(struct call *call, const struct fold *fold, const struct view *out,
                         struct array *sparse) {
     const struct sparsity *sparsity = sparse->sparsity;
-    if (argument.over != REDUCE_ROWS) {
-        fold_bands(call, argument, out, view_whole(out), sparse, 0, sparsity->bands.count);
+    if (fold->argument->over != REDUCE_ROWS) {
+        fold_bands(call, fold, out, view_whole(out), sparse, 0, sparsity->bands.count);
         return;
     }
     for (int64_t i = 0; i < sparsity->bands.count; i++) {
         const int64_t row = sparsity->bands.rows[i].first,
                       rows = sparsity->bands.rows[i + 1].first - row;
-        fold_bands(call, argument, out, (struct piece){{row, 0}, {rows, 1}}, sparse, i, i + 1);
+        fold_bands(call, fold, out, (struct piece){{row, 0}, {rows, 1}}, sparse, i, i + 1);
     }
 }
 
-static void fold_apart(struct call *call, enum reduction reduction, pld_over over,
-                       const struct view *out, const struct view *x) {
-    struct reduce_argument argument = {.reduction = reduction,
-                                       .over = over == PLD_ALL ? REDUCE_WHOLE : REDUCE_ROWS,
-                                       .type = x->type,
-                                       .with_zeros = x->with_zeros};
-    int64_t weights[2] = {over == PLD_ALL ? x->extent[COLUMNS] : over == PLD_EACH_COLUMN,
-                          over != PLD_EACH_COLUMN};
+static struct view transposed(struct view view) {
+    if (view.kind == VIEW_INDEX) view.value.i64 = !view.value.i64;
+    return view_transposed(view);
+}
+
+static void fold_apart(struct call *call, const struct fold *fold, pld_over over,
+                       const struct view *out, int count, const struct map_operand *inputs) {
+    const struct view *x = guide_among(count, inputs);
+    const int64_t weights[2] = {over == PLD_ALL ? x->extent[COLUMNS] : over == PLD_EACH_COLUMN,
+                                over != PLD_EACH_COLUMN};
 
     /* Dense kernels reduce rows only; sparse ones see the matrix as it is stored. */
     const bool is_sparse = x->kind == VIEW_SPARSE;
     const bool turns = is_sparse ? x->layout == PLD_COLUMN_MAJOR : over == PLD_EACH_COLUMN;
-    const struct view turned = turns ? view_transposed(*x) : *x;
-    argument.row_weight = weights[turns];
-    argument.column_weight = weights[!turns];
-    argument.columns = turned.extent[COLUMNS];
-    if (over != PLD_ALL && turns != (over == PLD_EACH_COLUMN)) argument.over = REDUCE_COLUMNS;
-
-    if (is_sparse)
-        fold_sparse(call, argument, out, x->array);
-    else if (over == PLD_ALL)
-        fold_whole(call, argument, out, &turned);
-    else
-        fold_rows(call, argument, out, &turned);
-}
-
-void fold_submit(struct call *call, enum reduction reduction, pld_over over, const struct view *out,
-                 const struct view *x) {
-    if (!call_ok(call) || !view_size(out)) return;
-    const struct view stored = view_stored(x);
-    if (!views_may_overlap(out, &stored)) {
-        fold_apart(call, reduction, over, out, x);
+    struct reduce_argument *argument = fold->argument;
+    argument->over = over == PLD_ALL ? REDUCE_WHOLE : REDUCE_ROWS;
+    if (over != PLD_ALL && turns != (over == PLD_EACH_COLUMN)) argument->over = REDUCE_COLUMNS;
+    argument->with_zeros = x->with_zeros;
+    argument->row_weight = weights[turns];
+    argument->column_weight = weights[!turns];
+    argument->columns = x->extent[turns ? ROWS : COLUMNS];
+    if (is_sparse) {
+        fold_sparse(call, fold, out, x->array);
         return;
     }
-    const struct view results = call_temporary(call, out->type, out, NULL);
-    if (call_ok(call)) fold_apart(call, reduction, over, &results, x);
-    map_copy(call, out, &results);
+
+    struct dense dense;
+    dense.count = count;
+    for (int i = 0; i < count; i++) {
+        dense.inputs[i] = inputs[i];
+        if (turns && !inputs[i].whole) dense.inputs[i].view = transposed(inputs[i].view);
+    }
+    dense.guide = guide_among(count, dense.inputs);
+    if (over == PLD_ALL)
+        fold_whole(call, fold, out, &dense);
+    else
+        fold_rows(call, fold, out, &dense);
+}
+
+void fold_submit(struct call *call, const struct fold *fold, pld_over over, const struct view *out,
+                 int count, const struct map_operand *inputs) {
+    if (!call_ok(call) || !view_size(out)) return;
+    bool overlaps = false;
+    for (int i = 0; i < count; i++) {
+        const struct view stored = view_stored(&inputs[i].view);
+        overlaps = overlaps || views_may_overlap(out, &stored);
+    }
+    const struct view results = overlaps ? call_temporary(call, out->type, out, NULL) : *out;
+    if (call_ok(call)) fold_apart(call, fold, over, &results, count, inputs);
+    if (overlaps) map_copy(call, out, &results);
+}
+
+void fold_built_in(struct call *call, enum reduction reduction, pld_over over,
+                   const struct view *out, const struct view *x) {
+    struct reduce_argument argument = {.reduction = reduction, .type = x->type};
+    const struct fold fold = {.link = &reduce_kernel,
+                              .sparse_link = &reduce_sparse_kernel,
+                              .merge = &reduce_merge_kernel,
+                              .argument = &argument,
+                              .argument_bytes = sizeof argument,
+                              .flops = 1};
+    fold_submit(call, &fold, over, out, 1, &(struct map_operand){*x, PLD_READ, false});
 }

@@ -75,7 +75,7 @@ pld_future pld_reduce(pld_array out, const pld_reducer *op, pld_over over, pld_a
     check_shapes(&call, over, &result, &in);
     check_type(&call, may_widen(reduction), &result, &in);
     in = place(&call, &result, &in);
-    fold_submit(&call, reduction, over, &result, &in);
+    fold_built_in(&call, reduction, over, &result, &in);
     return call_end(&call);
 }
 
@@ -95,8 +95,8 @@ pld_future pld_reduce_2d(pld_array out, const pld_reducer *first, pld_over over,
 
     const struct view between =
         call_temporary_vector(&call, may_widen(inner) ? result.type : in.type, count, NULL);
-    fold_submit(&call, inner, over, &between, &in);
-    fold_submit(&call, outer, PLD_ALL, &result, &between);
+    fold_built_in(&call, inner, over, &between, &in);
+    fold_built_in(&call, outer, PLD_ALL, &result, &between);
     return call_end(&call);
 }
 
@@ -114,7 +114,7 @@ static pld_future find(const char *name, enum reduction reduction, pld_array out
     CALL_REQUIRE(&call, result.type == PLD_I64 || positions - 1 <= INT32_MAX,
                  "out is PLD_I32, too narrow for %" PRId64 " positions", positions);
     in = place(&call, &result, &in);
-    fold_submit(&call, reduction, over, &result, &in);
+    fold_built_in(&call, reduction, over, &result, &in);
     return call_end(&call);
 }
 
