@@ -4,17 +4,31 @@
 #include "array/sparse.h"
 #include "codelets/convert.h"
 
-static int64_t next_cut(int count, const struct map_operand *operands, int axis, int64_t at) {
-    int64_t cut = INT64_MAX;
+static int64_t extent_from(int count, const struct map_operand *operands, int axis, int64_t at) {
+    int64_t cut = operands[0].view.extent[axis];
     for (int i = 0; i < count; i++)
         if (!operands[i].whole) cut = least_of(cut, view_next_cut(&operands[i].view, axis, at));
-    return cut;
+    return cut - at;
 }
 
-/* The owner of the output computes. An output that has none follows an input that has. */
-static const struct view *guide_among(int count, const struct map_operand *operands) {
+/* The output's lines go first, so that each of its tiles is finished before the next. */
+bool map_next_piece(int count, const struct map_operand *operands, struct piece *piece) {
+    const struct view *out = &operands[0].view;
+    const int outer = out->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
+    piece->first[inner] += piece->extent[inner];
+    if (piece->first[inner] == out->extent[inner]) {
+        piece->first[inner] = 0;
+        piece->first[outer] += piece->extent[outer];
+    }
+    if (!view_size(out) || piece->first[outer] == out->extent[outer]) return false;
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        piece->extent[axis] = extent_from(count, operands, axis, piece->first[axis]);
+    return true;
+}
+
+const struct view *map_guide(int count, const struct map_operand *operands) {
     const struct view *out = &operands[0].view, *guide = out;
-    if (out->array->tiles[0]->keeper) return out;
+    if (!view_size(out) || out->array->tiles[0]->keeper) return out;
     for (int i = count - 1; i > 0; i--) {
         const struct view *view = &operands[i].view;
         const struct view distinct = view_distinct(*view);
@@ -28,32 +42,17 @@ static const struct view *guide_among(int count, const struct map_operand *opera
 
 static void submit_pieces(struct call *call, struct job job, int count,
                           const struct map_operand *operands) {
-    const struct view *out = &operands[0].view;
     const double flops_per_element = job.flops;
-    if (!view_size(out)) return;
-    const struct view *guide = guide_among(count, operands);
-
-    /* The output's lines go first, so that each of its tiles is finished before the next. */
-    const int outer = out->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
-    struct piece piece = {0};
-    for (; piece.first[outer] < out->extent[outer]; piece.first[outer] += piece.extent[outer]) {
-        piece.extent[outer] =
-            next_cut(count, operands, outer, piece.first[outer]) - piece.first[outer];
-        for (piece.first[inner] = 0; piece.first[inner] < out->extent[inner];
-             piece.first[inner] += piece.extent[inner]) {
-            if (!call_ok(call)) return;
-            piece.extent[inner] =
-                next_cut(count, operands, inner, piece.first[inner]) - piece.first[inner];
-            struct piece_operand parts[PIECE_MOST_OPERANDS];
-            for (int i = 0; i < count; i++) {
-                const struct view *view = &operands[i].view;
-                parts[i] =
-                    (struct piece_operand){view, operands[i].whole ? view_whole(view) : piece,
-                                           .access = operands[i].access};
-            }
-            job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
-            piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
+    const struct view *guide = map_guide(count, operands);
+    for (struct piece piece = {0}; call_ok(call) && map_next_piece(count, operands, &piece);) {
+        struct piece_operand parts[PIECE_MOST_OPERANDS];
+        for (int i = 0; i < count; i++) {
+            const struct view *view = &operands[i].view;
+            parts[i] = (struct piece_operand){view, operands[i].whole ? view_whole(view) : piece,
+                                              .access = operands[i].access};
         }
+        job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
+        piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
     }
 }
 

@@ -15,6 +15,12 @@ struct map_operand {
  * overlaps the output is copied first. The job's flops are for each element. */
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands);
 
+/* For other patterns of this kind. The first steps `piece`, which starts zeroed, through the
+ * pieces. The second gives the view whose owners compute: the output, or if that has none, an input
+ * that has. */
+bool map_next_piece(int count, const struct map_operand *operands, struct piece *piece);
+const struct view *map_guide(int count, const struct map_operand *operands);
+
 /* Copies and converts between views of one shape. */
 void map_copy(struct call *call, const struct view *to, const struct view *from);
 
