@@ -25,23 +25,23 @@ static const struct sweep {
     const char *setting;
     int empty_stride, small_stride, large_rows, spread_stride, large_spread_rows;
 } sweeps[] = {
-    {"one-tile", 5, 1, 2, 2, 0},
-    {"many-tiles", 23, 5, 0, 0, 0},
-    {"uneven-tiles", 0, 5, 0, 0, 0},
-    {"large-tiles", 0, 0, 2, 0, 0},
-    {"two-memories", 0, 19, 0, 3, 0},
+    {"one-tile", 13, 3, 1, 3, 0},
+    {"many-tiles", 47, 11, 0, 0, 0},
+    {"uneven-tiles", 0, 11, 0, 0, 0},
+    {"large-tiles", 0, 0, 1, 0, 0},
+    {"two-memories", 0, 43, 0, 7, 0},
     {"two-memories-large", 0, 0, 1, 0, 0},
-    {"three-memories", 0, 0, 0, 1, 1},
-    {"gpu-one-tile", 37, 9, 4, 2, 0},
-    {"gpu-uneven-tiles", 0, 13, 0, 0, 0},
+    {"three-memories", 0, 0, 0, 2, 1},
+    {"gpu-one-tile", 67, 11, 4, 5, 0},
+    {"gpu-uneven-tiles", 0, 29, 0, 0, 0},
     {"gpu-large-tiles", 0, 0, 1, 0, 0},
-    {"gpus", 0, 0, 1, 1, 1},
-    {"gpus-uneven-tiles", 0, 61, 0, 3, 0},
-    {"ranks", 0, 0, 0, 2, 0},
-    {"ranks-uneven-tiles", 251, 83, 0, 7, 0},
+    {"gpus", 0, 0, 1, 2, 1},
+    {"gpus-uneven-tiles", 0, 127, 0, 7, 0},
+    {"ranks", 0, 0, 0, 5, 0},
+    {"ranks-uneven-tiles", 503, 173, 0, 13, 0},
     {"unlike-ranks", 0, 0, 1, 0, 0},
-    {"gpu-ranks", 0, 0, 1, 1, 0},
-    {"gpu-ranks-uneven-tiles", 0, 61, 0, 0, 0},
+    {"gpu-ranks", 0, 0, 1, 2, 0},
+    {"gpu-ranks-uneven-tiles", 0, 127, 0, 0, 0},
 };
 
 enum { ANY_FORM = -1, FULL_LARGE_ROWS = 40, FULL_SPREAD_TIMES = 10 };
@@ -95,17 +95,18 @@ static bool plan_call(struct call *call, const struct row *row, int attempts, ui
     return false;
 }
 
-static void write_indices(const struct model *view, int64_t limit, uint64_t *random) {
-    void *indices = random_indices(view->type, model_size(view), limit, random);
-    OK(pld_write(view->array, indices, model_bytes(view)));
-    model_write(view, indices);
-    free(indices);
+static void write_special(const struct call *call, int operand, uint64_t *random) {
+    const struct model *view = &call->operands[operand];
+    void *packed = special_elements(call, operand, random);
+    OK(pld_write(view->array, packed, model_bytes(view)));
+    model_write(view, packed);
+    free(packed);
 }
 
 /* Returns whether every operand is where the row's work will run, so that no other kind of device
  * has a parcel to cut. */
 static bool make_operands(struct call *call, const struct row *row, uint64_t *random) {
-    char text[300] = "";
+    char text[500] = "";
     bool scattered = random_below(random, 2), all_there = !scattered && !row->spread;
     /* An array is cut over all ranks, also those without a GPU. */
     if (pld_rank_count() > 1 && row->placement.only_gpus) all_there = false;
@@ -118,7 +119,7 @@ static bool make_operands(struct call *call, const struct row *row, uint64_t *ra
         const struct model *made = &call->operands[i];
         enum spread spread = row->spread && i != row->operand ? random_spread(random) : row->spread;
         call->operands[i] = form_make(form, spread, call, i, random);
-        if (call->needs[i].index_limit) write_indices(made, call->needs[i].index_limit, random);
+        if (need_is_special(&call->needs[i])) write_special(call, i, random);
 
         if (made->mirror && (made->mirror->memory || made->mirror->slots))
             all_there = all_there && row->placement.only_cpus;

@@ -2,6 +2,7 @@
 
 struct order {
     struct need need; /* with the shape that the form will have */
+    int dimensions;   /* of the shape that it broadcasts to */
     const struct call *call;
     pld_layout layout;
     enum spread spread;
@@ -173,7 +174,7 @@ static struct model transposed_with_zeros(const struct order *order) {
 }
 
 static struct model last_index(const struct order *order) {
-    int dimensions = order->call->needs[0].shape.dimensions;
+    int dimensions = order->dimensions;
     return model_index(dimensions - 1, dimensions);
 }
 
@@ -223,7 +224,7 @@ static const struct form {
     {"sparse transposed", sparse_transposed, 2, USE_REDUCED, 0},
     {"with zeros", with_zeros, 2, USE_REDUCED, 0},
     {"transposed with zeros", transposed_with_zeros, 2, USE_REDUCED, 0},
-    {"in place", in_place, 0, USE_BROADCAST, 0},
+    {"in place", in_place, 0, USE_OUTPUT, 0},
 };
 
 int form_count(void) { return COUNT(forms); }
@@ -233,17 +234,18 @@ bool form_fits(int form, const struct call *call, int operand) {
     const struct form *f = &forms[form];
     const struct need *need = &call->needs[operand];
     bool broadcasts = need->use == USE_BROADCAST;
+    if (f->make == in_place) return is_like_output(call, operand);
     if (need->use < f->needs || f->dimensions > need->shape.dimensions) return false;
     if (f->dimensions < need->shape.dimensions && !broadcasts) return false;
     if (f->make == diagonal) return need->shape.columns <= 50;
-    if (f->make == as_column) return broadcasts || need->shape.columns == 1;
-    return f->make != in_place || is_like_output(call, operand);
+    return f->make != as_column || broadcasts || need->shape.columns == 1;
 }
 
 struct model form_make(int form, enum spread spread, const struct call *call, int operand,
                        uint64_t *random) {
     const struct form *f = &forms[form];
-    struct order order = {call->needs[operand], call, f->layout, spread, random};
+    const struct need *need = &call->needs[operand];
+    struct order order = {*need, need->shape.dimensions, call, f->layout, spread, random};
     if (!order.layout) order.layout = below(&order, 2) ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
     if (f->dimensions == 0) order.need.shape = scalar_shape();
     if (f->dimensions == 1) order.need.shape = vector_shape(length_of(&order));

@@ -135,6 +135,7 @@ static bool try_view(struct model *view, struct program *p, struct model array,
     }
     if (shape.dimensions == 2 && array.shape.dimensions == 2 && array.source == MODEL_DENSE) {
         if (one_in(p, 2)) array = model_transposed(array);
+        if (shape.rows > array.shape.rows || shape.columns > array.shape.columns) return false;
         int64_t row = below(p, array.shape.rows - shape.rows + 1);
         *view = model_block(array, row, below(p, array.shape.columns - shape.columns + 1), shape);
         return true;
@@ -152,14 +153,15 @@ static bool try_view(struct model *view, struct program *p, struct model array,
     return true;
 }
 
-/* Favours the array beneath `near`, if that is given. */
+/* Favours the array beneath `near`, if that is given. Has no type if no array is large enough. */
 static struct model dense_view(struct program *p, pld_type type, struct shape shape,
                                const struct model *near) {
-    for (;;) {
+    for (int attempt = 0; attempt < 10000; attempt++) {
         struct model view, array = p->arrays[below(p, COUNT(p->arrays))];
         if (array.type != type || (near && array.mirror != near->mirror && !one_in(p, 3))) continue;
         if (try_view(&view, p, array, shape)) return view;
     }
+    return (struct model){.source = MODEL_DENSE};
 }
 
 static struct model broadcast_operand(struct program *p, const struct call *call, int operand) {
@@ -190,7 +192,7 @@ static struct model choose_operand(struct program *p, const struct call *call, i
     const struct need *need = &call->needs[operand];
     struct model sparse = p->arrays[SPARSE];
     if (need->shape.rows != sparse.shape.rows) sparse = model_transposed(sparse);
-    if (need->use >= USE_REDUCED && need->type == sparse.type &&
+    if (need->use >= USE_REDUCED && need->type == sparse.type && need->shape.dimensions == 2 &&
         need->shape.rows == sparse.shape.rows && need->shape.columns == sparse.shape.columns &&
         !one_in(p, 3))
         return one_in(p, 2) ? sparse : model_with_zeros(sparse);
@@ -233,40 +235,67 @@ static void read_view(struct program *p, struct model view) {
         pld_read_async(packed, model_bytes(&view), view.array);
 }
 
-/* The elementwise family and the reductions are the largest, so they are listed again. */
+/* The largest families are listed again. */
 static const struct family *const families[] = {ALL_FAMILIES, &elementwise_family, &reduce_family,
-                                                &elementwise_family, &elementwise_family};
+                                                &elementwise_family, &blas1_family};
+
+/* Whether one of the two would spoil the other. */
+static bool operands_clash(const struct call *call, int a, int b) {
+    const struct need *first = &call->needs[a], *second = &call->needs[b];
+    const bool are_outputs = first->use == USE_OUTPUT && second->use == USE_OUTPUT;
+    return ((are_outputs && !call->outputs_may_overlap) ||
+            (need_is_special(first) && need_is_special(second))) &&
+           models_overlap(&call->operands[a], &call->operands[b]);
+}
+
+static bool choose_operands(struct program *p, struct call *call) {
+    for (int i = 0; i < call->count; i++) {
+        call->operands[i] = choose_operand(p, call, i);
+        if (call->operands[i].source == MODEL_DENSE && !call->operands[i].type) return false;
+        for (int k = 0; k < i; k++)
+            if (operands_clash(call, k, i)) return false;
+    }
+    return true;
+}
 
 static bool plan_step(struct program *p, struct step *step) {
     step->family = families[below(p, COUNT(families))];
-    if (!step->family->operation(0)) return false;
-    int operations = 1;
+    int operations = 0;
     while (step->family->operation(operations)) operations++;
+    if (operations == 0) return false;
     step->call = (struct call){.operation = step->family->operation((int)below(p, operations))};
     if (step->call.operation->real_only && !element_types[p->type].is_real) return false;
-    return step->family->plan(&step->call, p->type, random_shape(p), &p->random);
+    return step->family->plan(&step->call, p->type, random_shape(p), &p->random) &&
+           choose_operands(p, &step->call);
+}
+
+static void prepare_operands(struct program *p, const struct call *call) {
+    for (int i = 0; i < call->count; i++) {
+        const struct need *need = &call->needs[i];
+        struct model view = call->operands[i];
+        if (view.source == MODEL_SPARSE) view = model_values(p->arrays[SPARSE]);
+        if (need->must_be_finite && view.mirror)
+            write_view(p, view, random_values(p, view, need->data));
+        if (need->combine && p->distributes && one_in(p, 2))
+            spread_apply(view.mirror->array, SPREAD_COMBINED, need->combine, &p->random);
+    }
+    for (int i = 0; i < call->count; i++)
+        if (need_is_special(&call->needs[i]))
+            write_view(p, call->operands[i], special_elements(call, i, &p->random));
 }
 
 static void call_operation(struct program *p) {
     struct step step = {.kind = STEP_CALL};
     while (!plan_step(p, &step)) continue;
-
-    struct call *call = &step.call;
-    for (int i = 0; i < call->count; i++) {
-        const struct need *need = &call->needs[i];
-        const struct model view = call->operands[i] = choose_operand(p, call, i);
-        if (need->must_be_finite) write_view(p, view, random_values(p, view, need->data));
-        if (need->index_limit)
-            write_view(p, view,
-                       random_indices(view.type, model_size(&view), need->index_limit, &p->random));
-        if (need->combine && p->distributes && one_in(p, 2))
-            spread_apply(view.mirror->array, SPREAD_COMBINED, need->combine, &p->random);
-    }
+    const struct call *call = &step.call;
+    prepare_operands(p, call);
     pld_future future = step.family->submit(call);
     add_step(p, step);
 
     /* The reference goes on from the library's own rounding, so it must see that. */
-    if (call->rounds || one_in(p, 3)) read_view(p, call->operands[0]);
+    for (int i = 0; i < call->count; i++)
+        if (call->needs[i].use == USE_OUTPUT && (call->rounds || one_in(p, 3)))
+            read_view(p, call->operands[i]);
     if (one_in(p, 30)) DONE(future);
 }
 
@@ -339,8 +368,8 @@ static void run_program(const struct batch *batch, int index) {
                         .distributes = batch->distributes};
     if (!begin_row("program %d, of %s", index, element_types[p.type].name)) return;
     p.random = row_seed();
-    /* A call may bring a write of each operand, and a read. */
-    p.steps = allocate((int64_t)batch->steps * (MOST_OPERANDS + 2), sizeof *p.steps);
+    /* A call may bring two writes of each operand, and a read. */
+    p.steps = allocate((int64_t)batch->steps * (3 * MOST_OPERANDS + 1), sizeof *p.steps);
 
     for (int i = 0; i < COUNT(p.arrays); i++) {
         change_placement(&p);

@@ -68,19 +68,47 @@ struct view map_snapshot(struct call *call, const struct view *view, pld_type ty
     return snapshot;
 }
 
+static bool overlaps_any(const struct view *view, int count, const struct map_operand *outputs) {
+    for (int i = 0; i < count; i++)
+        if (views_may_overlap(view, &outputs[i].view)) return true;
+    return false;
+}
+
+/* An input may be the very elements of one output. */
+static void protect_input(struct call *call, struct map_operand *input, int count,
+                          struct map_operand *outputs) {
+    if (!overlaps_any(&input->view, count, outputs)) return;
+    for (int i = 0; i < count && !input->whole; i++)
+        if (views_coincide(&input->view, &outputs[i].view)) {
+            outputs[i].access = PLD_READ_WRITE;
+            return;
+        }
+    input->view =
+        map_snapshot(call, &input->view, input->view.type, input->whole ? call->device : NULL);
+}
+
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands) {
     struct map_operand safe[PIECE_MOST_OPERANDS] = {operands[0]};
-    for (int i = 1; i < count && call_ok(call); i++) {
-        const struct view *view = &operands[i].view;
+    int outputs = 1;
+    for (; outputs < count && operands[outputs].access != PLD_READ && call_ok(call); outputs++) {
+        const struct view *view = &operands[outputs].view;
+        safe[outputs] = operands[outputs];
+        if (!overlaps_any(view, outputs, operands)) continue;
+        safe[outputs].view = safe[outputs].access == PLD_WRITE
+                                 ? call_temporary(call, view->type, view, NULL)
+                                 : map_snapshot(call, view, view->type, NULL);
+    }
+    for (int i = outputs; i < count && call_ok(call); i++) {
         safe[i] = operands[i];
-        if (!views_may_overlap(view, &safe[0].view)) continue;
-        if (!safe[i].whole && views_coincide(view, &safe[0].view))
-            safe[0].access = PLD_READ_WRITE;
-        else
-            safe[i].view =
-                map_snapshot(call, view, view->type, safe[i].whole ? call->device : NULL);
+        protect_input(call, &safe[i], outputs, safe);
     }
     if (call_ok(call)) submit_pieces(call, job, count, safe);
+    for (int i = 1; i < outputs && call_ok(call); i++) {
+        if (safe[i].view.array == operands[i].view.array) continue;
+        const struct map_operand copy[] = {{operands[i].view, PLD_WRITE, false},
+                                           {safe[i].view, PLD_READ, false}};
+        submit_pieces(call, copy_job, 2, copy);
+    }
 }
 
 void map_copy(struct call *call, const struct view *to, const struct view *from) {

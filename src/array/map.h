@@ -11,8 +11,9 @@ struct map_operand {
     bool whole; /* every task reads all of it, and it lies in one tile */
 };
 
-/* The first operand is the output, and all that are not whole have its shape. An input that
- * overlaps the output is copied first. The job's flops are for each element. */
+/* The outputs come first, and all operands that are not whole have one shape. The result is as if
+ * every operand were read, and then the outputs written in order; a kernel meets no overlap but an
+ * input that is the very elements of an output. The job's flops are for each element. */
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands);
 
 /* For other patterns of this kind. The first steps `piece`, which starts zeroed, through the

@@ -111,9 +111,27 @@ static int64_t last_offset(const struct view *view) {
                      (struct piece){.first = {view->extent[ROWS] - 1, view->extent[COLUMNS] - 1}});
 }
 
+static int64_t longest_stride(const struct view *view) {
+    return most_of(view->extent[ROWS] > 1 ? view->stride[ROWS] : 0,
+                   view->extent[COLUMNS] > 1 ? view->stride[COLUMNS] : 0);
+}
+
+/* How far its elements lie beyond the first, leaving out strides that are whole periods. */
+static int64_t reach_within(const struct view *view, int64_t period) {
+    return (view->extent[ROWS] - 1) * (view->stride[ROWS] % period) +
+           (view->extent[COLUMNS] - 1) * (view->stride[COLUMNS] % period);
+}
+
+/* As two columns do, or blocks that lie side by side. */
+static bool views_interleave(const struct view *a, const struct view *b) {
+    const int64_t period = most_of(1, most_of(longest_stride(a), longest_stride(b)));
+    const int64_t gap = ((b->offset - a->offset) % period + period) % period;
+    return reach_within(a, period) < gap && gap + reach_within(b, period) < period;
+}
+
 bool views_may_overlap(const struct view *a, const struct view *b) {
     return a->array && a->array == b->array && view_size(a) && view_size(b) &&
-           a->offset <= last_offset(b) && b->offset <= last_offset(a);
+           a->offset <= last_offset(b) && b->offset <= last_offset(a) && !views_interleave(a, b);
 }
 
 bool views_coincide(const struct view *a, const struct view *b) {

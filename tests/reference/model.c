@@ -1,4 +1,6 @@
-#include "tests/reference/model.h"
+#include "tests/reference/operation.h"
+
+#include <stdlib.h>
 
 struct model model_of_storage(struct mirror *mirror) {
     return (struct model){.type = mirror->type,
@@ -139,11 +141,38 @@ void model_set(const struct model *model, int64_t row, int64_t column, struct es
     if (mirror->slack) mirror->slack[at] = result.slack;
 }
 
+bool models_overlap(const struct model *a, const struct model *b) {
+    if (a->mirror != b->mirror) return false;
+    bool *taken = allocate(a->mirror->count, sizeof *taken), found = false;
+    for (int64_t i = 0; i < model_size(a); i++)
+        taken[locate(a, i / a->shape.columns, i % a->shape.columns)] = true;
+    for (int64_t i = 0; i < model_size(b) && !found; i++)
+        found = taken[locate(b, i / b->shape.columns, i % b->shape.columns)];
+    free(taken);
+    return found;
+}
+
+static int64_t packed_index(const struct model *model, int64_t row, int64_t column) {
+    return model->layout == PLD_COLUMN_MAJOR ? column * model->shape.rows + row
+                                             : row * model->shape.columns + column;
+}
+
 static number load_packed(const struct model *model, const void *packed, int64_t row,
                           int64_t column) {
-    return number_load(model->type, packed,
-                       model->layout == PLD_COLUMN_MAJOR ? column * model->shape.rows + row
-                                                         : row * model->shape.columns + column);
+    return number_load(model->type, packed, packed_index(model, row, column));
+}
+
+void *special_elements(const struct call *call, int operand, uint64_t *random) {
+    const struct need *need = &call->needs[operand];
+    const struct model *view = &call->operands[operand];
+    if (!need->element)
+        return random_indices(view->type, model_size(view), need->index_limit, random);
+    void *packed = allocate(model_size(view), element_types[view->type].size);
+    for (int64_t r = 0; r < view->shape.rows; r++)
+        for (int64_t c = 0; c < view->shape.columns; c++)
+            number_store(view->type, packed, packed_index(view, r, c),
+                         need->element(call, r, c, random));
+    return packed;
 }
 
 void model_write(const struct model *model, const void *packed) {

@@ -84,6 +84,7 @@ struct model model_index(int dimension, int output_dimensions);
 
 int64_t model_size(const struct model *model);
 size_t model_bytes(const struct model *model);
+bool models_overlap(const struct model *a, const struct model *b); /* both dense */
 
 /* An extent of 1 broadcasts. An entry that is not stored reads as 0, and reductions pass it over
  * unless it counts. */

@@ -6,11 +6,13 @@
 #include "tests/reference/model.h"
 
 enum use {
-    USE_OUTPUT,   /* dense, and of exactly this shape */
+    USE_OUTPUT,   /* written or updated: dense, and of exactly this shape */
     USE_DENSE,    /* the same, but only read */
     USE_REDUCED,  /* may also be sparse */
     USE_BROADCAST /* may also be smaller, a scalar of any type, a constant or an index */
 };
+
+struct call;
 
 /* What an operand must be. */
 struct need {
@@ -21,26 +23,52 @@ struct need {
     bool must_be_finite;
     int64_t index_limit;        /* if not 0, the elements must be indices below it */
     const pld_reducer *combine; /* the one under which copies of the output are added into */
+
+    /* If given, chooses the elements of a USE_OUTPUT or USE_DENSE operand just before the call. */
+    number (*element)(const struct call *call, int64_t row, int64_t column, uint64_t *random);
 };
 
-enum { MOST_OPERANDS = 6 };
+enum { MOST_OPERANDS = 8 };
 
 struct call {
     const struct operation *operation;
-    int count; /* of operands; the first is an output */
+    int count; /* of operands; the first is an output, and any other may be */
     struct need needs[MOST_OPERANDS];
     struct model operands[MOST_OPERANDS];
-    bool is_idle; /* it has nothing to do, although its output has elements */
-    bool rounds;  /* the first operand may be left with slack */
+    bool is_idle;             /* it has nothing to do, although its first output has elements */
+    bool rounds;              /* the outputs may be left with slack */
+    bool outputs_may_overlap; /* else no two share an element */
     pld_eigen_options options;
     double low, high;
+    int64_t choices[6]; /* for the family's own parameters */
+    double reals[2];
 };
 
-/* Whether the output itself could serve as the operand. */
+/* A factor such as alpha: a constant, or a scalar of any type. It is sometimes 0. */
+static inline struct need factor_need(pld_type type) {
+    return (struct need){
+        .use = USE_BROADCAST, .type = type, .shape = scalar_shape(), .data = DATA_WHOLE};
+}
+
+static inline number factor_value(const struct call *call, int operand) {
+    return number_convert(call->needs[operand].type, model_get(&call->operands[operand], 0, 0));
+}
+
+/* Whether the need says more of the elements than its `data` does. */
+static inline bool need_is_special(const struct need *need) {
+    return need->index_limit || need->element;
+}
+
+/* Elements for such an operand, packed in its layout; to be freed. */
+void *special_elements(const struct call *call, int operand, uint64_t *random);
+
+/* Whether the first output itself could serve as the operand. */
 static inline bool is_like_output(const struct call *call, int operand) {
     const struct need *out = &call->needs[0], *need = &call->needs[operand];
-    return need->type == out->type && need->shape.rows == out->shape.rows &&
-           need->shape.columns == out->shape.columns;
+    return operand > 0 && (need->use != USE_OUTPUT || call->outputs_may_overlap) &&
+           need->type == out->type && need->shape.dimensions == out->shape.dimensions &&
+           need->shape.rows == out->shape.rows && need->shape.columns == out->shape.columns &&
+           !need_is_special(need);
 }
 
 /* The start of each row in a family's table. */
