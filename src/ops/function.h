@@ -1,0 +1,33 @@
+/* Checking and preparing the operands of a user's function. */
+#ifndef OPS_FUNCTION_H
+#define OPS_FUNCTION_H
+
+#include "array/map.h"
+#include "array/placement.h"
+#include "codelets/function.h"
+
+/* Refuses code that this library did not make or cannot read, and has the ranks compare it. */
+void function_check_code(struct call *call, const char *name, const pld_internal_code *code);
+
+/* Sets a view for each parameter, or refuses the call: the function, the count and the types. */
+void function_inputs(struct call *call, const pld_function *f, int count, const pld_array *operands,
+                     bool takes_near, struct view *views);
+
+/* Refuses elements and neighbourhoods that do not broadcast to the shape. */
+void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,
+                           const char *shape_name, const struct view *shape);
+
+/* What call_place needs: sets `stored` for each parameter, and gives the work of reading them and
+ * applying f at every element of the shape. */
+struct work function_work(const pld_function *f, const struct view *views, const struct view *shape,
+                          struct operand *stored);
+
+/* A guess at the flops of one element, from the body's text. */
+double function_flops(const pld_internal_code *code);
+
+/* After call_place: parameter k's view as function_walk takes it. An element is converted and
+ * broadcast; a pointer's operand is `whole`, packed and in one tile; a neighbourhood is dense. */
+struct map_operand function_prepare(struct call *call, const pld_function *f, int k,
+                                    struct view view, const struct view *shape);
+
+#endif
