@@ -2,7 +2,7 @@
 #ifndef CODELETS_SCATTER_H
 #define CODELETS_SCATTER_H
 
-#include "codelets/reduce.h"
+#include "codelets/reducer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,8 +15,8 @@ extern "C" {
 enum { SCATTER_OUT, SCATTER_INDICES, SCATTER_X, SCATTER_OPERANDS };
 
 struct scatter_argument {
-    enum reduction reduction; /* a sum, product, minimum or maximum */
-    int64_t rows;             /* of the whole output */
+    const pld_reducer *op;
+    int64_t rows; /* of the whole output */
 };
 
 extern const struct kernel scatter_kernel;

@@ -56,7 +56,7 @@ static inline struct scatter scatter_of(const pld_tile *tiles, const void *argum
     const struct scatter job = {tiles[SCATTER_OUT],
                                 tiles[SCATTER_INDICES],
                                 tiles[SCATTER_X],
-                                given->reduction,
+                                reducer_reduction(given->op),
                                 (uint64_t)given->rows,
                                 tile_source(&tiles[SCATTER_X]) != TILE_CONSTANT
                                     ? 0

@@ -2,6 +2,7 @@
 
 #include "array/combine.h"
 #include "array/parcel.h"
+#include "codelets/reducer.h"
 #include "runtime/callbacks.h"
 #include "runtime/cluster.h"
 #include "runtime/runtime.h"
@@ -53,7 +54,7 @@ void call_note(const struct call *call, int64_t argument) {
 
 void call_note_spread(const struct call *call, const struct spread *spread) {
     if (!spread || !in_cluster()) return;
-    call_note(call, 8 * spread->kind + (spread->combines ? 1 + spread->combine : 0));
+    call_note(call, 2 * spread->kind + (spread->combine != NULL));
     for (int i = 0; i < spread->count; i++) {
         call_note(call, spread->shares[i].device->index);
         call_note(call, spread->shares[i].first);
@@ -171,10 +172,11 @@ struct view call_update(struct call *call, const char *name, pld_array array) {
 }
 
 struct view call_accumulate(struct call *call, const char *name, pld_array array,
-                            enum reduction reduction, bool *defers) {
+                            const pld_reducer *op, bool *defers) {
     const struct view view = call_peek(call, name, array);
     const struct spread *spread = view.array ? view.array->spread : NULL;
-    *defers = spread && spread->combines && spread->combine == reduction && !view.is_derived;
+    *defers = spread && spread->combine && !view.is_derived &&
+              (!op || reducers_are_equal(op, spread->combine));
     if (view.array && !*defers && !call->is_alone) combine_settle(view.array);
     return written(call, name, view, true);
 }

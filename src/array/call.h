@@ -63,9 +63,9 @@ struct view call_output(struct call *call, const char *name, pld_array array);
 struct view call_update(struct call *call, const char *name, pld_array array);
 
 /* call_update for a reduction into the operand. `defers` says whether it is all of a PLD_COPY that
- * combines so, whose private copies are then left as they are. */
+ * combines by `op` (if that is NULL, by any), whose private copies are then left as they are. */
 struct view call_accumulate(struct call *call, const char *name, pld_array array,
-                            enum reduction reduction, bool *defers);
+                            const pld_reducer *op, bool *defers);
 
 /* The steps of the above. A peek only finds the array; a look-up also merges its private copies. */
 struct view call_peek(struct call *call, const char *name, pld_array array);

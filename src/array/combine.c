@@ -2,19 +2,9 @@
 
 #include "array/map.h"
 #include "array/parcel.h"
-#include "codelets/convert.h"
 #include "codelets/elementwise.h"
+#include "codelets/reducer.h"
 #include "runtime/cluster.h"
-
-#include <math.h>
-
-static const struct {
-    double identity; /* infinities convert to an integer type's extremes */
-    struct elementwise_argument merge;
-} reductions[] = {[REDUCE_SUM] = {-0.0, {ELEMENTWISE_add, 2}},
-                  [REDUCE_PRODUCT] = {1, {ELEMENTWISE_multiply, 2}},
-                  [REDUCE_MIN] = {INFINITY, {ELEMENTWISE_minimum, 2}},
-                  [REDUCE_MAX] = {-INFINITY, {ELEMENTWISE_maximum, 2}}};
 
 static struct view view_like(struct array *copy, const struct view *out) {
     return view_of_array(copy, out->dimensions, out->extent[ROWS], out->extent[COLUMNS],
@@ -22,16 +12,15 @@ static struct view view_like(struct array *copy, const struct view *out) {
 }
 
 struct view combine_copy(struct call *call, struct array **copies, const struct view *out,
-                         enum reduction reduction, const struct device *device) {
+                         const pld_reducer *op, const struct device *device) {
     for (; *copies; copies = &(*copies)->next)
         if ((*copies)->spread->shares->device == device) return view_like(*copies, out);
     const struct view copy = call_temporary(call, out->type, out, device);
     if (!call_ok(call)) return copy;
     *copies = call_keep(call, &copy);
 
-    const union element identity = {.f64 = reductions[reduction].identity};
     const struct view constant = {
-        .kind = VIEW_CONSTANT, .type = out->type, .value = convert(out->type, PLD_F64, identity)};
+        .kind = VIEW_CONSTANT, .type = out->type, .value = reducer_identity(op, out->type)};
     const struct piece_operand operands[] = {whole_operand(&copy, PLD_WRITE),
                                              {&constant, view_whole(&copy), .access = PLD_READ}};
     piece_submit(call, device, &copy_job, 2, operands);
@@ -39,9 +28,13 @@ struct view combine_copy(struct call *call, struct array **copies, const struct 
 }
 
 void combine_merge(struct call *call, struct array **copies, const struct view *out,
-                   enum reduction reduction) {
-    const struct job job = {&elementwise_kernel, &reductions[reduction].merge,
-                            sizeof reductions->merge, 1};
+                   const pld_reducer *op) {
+    static const struct elementwise_argument merges[] = {
+        [REDUCE_SUM] = {ELEMENTWISE_add, 2},
+        [REDUCE_PRODUCT] = {ELEMENTWISE_multiply, 2},
+        [REDUCE_MIN] = {ELEMENTWISE_minimum, 2},
+        [REDUCE_MAX] = {ELEMENTWISE_maximum, 2}};
+    const struct job job = {&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1};
     for (struct array *copy; (copy = *copies);) {
         *copies = copy->next;
         const struct map_operand operands[] = {{*out, PLD_WRITE, false},

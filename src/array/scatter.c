@@ -34,8 +34,7 @@ static void scatter_piece(struct call *call, const struct scattering *job, struc
     struct piece to = {{0, from.first[COLUMNS]}, {out->extent[ROWS], from.extent[COLUMNS]}};
     if (job->copies) {
         const struct device *device = device_of_index(call, job->indices, from.first[ROWS]);
-        const struct view copy =
-            combine_copy(call, job->copies, out, job->argument.reduction, device);
+        const struct view copy = combine_copy(call, job->copies, out, job->argument.op, device);
         submit(call, job, device, &copy, to, from);
         return;
     }
@@ -57,11 +56,11 @@ static bool copies_pay(const struct call *call, const struct view *out,
            device_of_index(call, indices, view_size(indices) - 1) != owner;
 }
 
-void scatter_submit(struct call *call, enum reduction reduction, const struct view *out,
+void scatter_submit(struct call *call, const pld_reducer *op, const struct view *out,
                     const struct view *indices, const struct view *x, bool defers) {
     if (!call_ok(call) || !view_size(x)) return;
     struct array *copies = NULL;
-    struct scattering job = {{reduction, out->extent[ROWS]}, out, indices, x, NULL};
+    struct scattering job = {{op, out->extent[ROWS]}, out, indices, x, NULL};
     if (defers && view_size(out))
         job.copies = &out->array->copies;
     else if (copies_pay(call, out, indices))
@@ -76,5 +75,5 @@ void scatter_submit(struct call *call, enum reduction reduction, const struct vi
             scatter_piece(call, &job, (struct piece){{row, column}, {next - row, end - column}});
         }
     }
-    combine_merge(call, &copies, out, reduction);
+    combine_merge(call, &copies, out, op);
 }

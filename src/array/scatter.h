@@ -7,7 +7,7 @@
 
 /* x has a row for each index and the output's columns. Neither input overlaps the output. With
  * `defers`, the output is all of a copy, and keeps each device's private copy for later. */
-void scatter_submit(struct call *call, enum reduction reduction, const struct view *out,
+void scatter_submit(struct call *call, const pld_reducer *op, const struct view *out,
                     const struct view *indices, const struct view *x, bool defers);
 
 #endif

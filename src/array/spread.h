@@ -15,8 +15,7 @@ struct share {
 
 struct spread {
     pld_spread kind;
-    bool combines; /* a copy's; with `combine` */
-    enum reduction combine;
+    const pld_reducer *combine; /* a copy's, or NULL */
     int64_t radius;
     int64_t lines; /* of a sparse matrix: rows */
 

@@ -93,7 +93,7 @@ static void set_free(struct array *array) {
     if (!array || !array->spread) return;
     array->spread->count = spread_parts(array->spread);
     array->spread->kind = PLD_AUTOMATIC;
-    array->spread->combines = false;
+    array->spread->combine = NULL;
 }
 
 static void apply(struct call *call, const struct view *view, const pld_distribution *wanted) {
@@ -105,15 +105,16 @@ static void apply(struct call *call, const struct view *view, const pld_distribu
         array->kind = PLD_AUTOMATIC;
         return;
     }
-    const enum reduction combine =
-        wanted->combine ? reduction_of(call, "combine", wanted->combine) : REDUCE_SUM;
+    const pld_reducer *combine =
+        wanted->combine ? reducer_check(call, "combine", wanted->combine) : NULL;
+    if (combine) reducer_check_type(call, "combine", combine, "the array", view->type);
+    CALL_REQUIRE(call, !combine || reducer_is_built_in(combine), "combine is not built in");
     struct spread *spread = spread_for(call, view, wanted);
     if (spread) check_room(call, view, spread);
     if (!spread || !call_ok(call)) {
         free(spread);
         return;
     }
-    spread->combines = wanted->combine != NULL;
     spread->combine = combine;
     spread->radius = wanted->kind == PLD_OVERLAP ? wanted->radius : 0;
     call_note_spread(call, spread);

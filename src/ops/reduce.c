@@ -6,20 +6,10 @@
 
 #include <inttypes.h>
 
-struct pld_reducer {
-    enum reduction reduction;
-};
-
-static const pld_reducer built_in[] = {{REDUCE_SUM}, {REDUCE_PRODUCT}, {REDUCE_MIN}, {REDUCE_MAX}};
-const pld_reducer *const PLD_SUM = &built_in[0], *const PLD_PRODUCT = &built_in[1],
-                         *const PLD_MIN = &built_in[2], *const PLD_MAX = &built_in[3];
-
-enum reduction reduction_of(struct call *call, const char *name, const pld_reducer *op) {
-    const bool is_known = op == PLD_SUM || op == PLD_PRODUCT || op == PLD_MIN || op == PLD_MAX;
-    CALL_REQUIRE(call, is_known, "%s is %s", name, op ? "not a reducer" : "NULL");
-    const enum reduction reduction = is_known ? op->reduction : REDUCE_SUM;
-    call_note(call, reduction);
-    return reduction;
+static enum reduction reduction_of(struct call *call, const char *name, const pld_reducer *op) {
+    op = reducer_check(call, name, op);
+    CALL_REQUIRE(call, reducer_is_built_in(op), "%s is not built in", name);
+    return reducer_reduction(op);
 }
 
 static bool may_widen(enum reduction reduction) {

@@ -14,10 +14,12 @@ static struct view apart_from(struct call *call, struct view input, const struct
 pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, pld_array x) {
     struct call call = call_begin(__func__);
     struct view where = call_input(&call, "indices", indices), what = call_input(&call, "x", x);
-    const enum reduction reduction = reduction_of(&call, "op", op);
+    op = reducer_check(&call, "op", op);
+    CALL_REQUIRE(&call, reducer_is_built_in(op), "op is not built in");
     bool defers;
-    const struct view target = call_accumulate(&call, "out", out, reduction, &defers);
+    const struct view target = call_accumulate(&call, "out", out, op, &defers);
 
+    reducer_check_type(&call, "op", op, "out", target.type);
     call_require_dimensions(&call, "indices", &where, 1);
     CALL_REQUIRE(&call, !type_is_real(where.type), "indices is %s, and must be PLD_I64 or PLD_I32",
                  type_name(where.type));
@@ -39,6 +41,6 @@ pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, 
     if (what.kind == VIEW_INDEX) what = map_snapshot(&call, &what, what.type, NULL);
     what = apart_from(&call, what, &target);
     where = apart_from(&call, where, &target);
-    scatter_submit(&call, reduction, &target, &where, &what, defers);
+    scatter_submit(&call, op, &target, &where, &what, defers);
     return call_end(&call);
 }
