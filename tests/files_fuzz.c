@@ -28,17 +28,7 @@ static size_t damage(char *file, size_t size, uint64_t *state) {
     }
 }
 
-static bool is_consistent(const contents *data) {
-    if (!contents_is_sparse(data)) return data->count == data->rows * data->columns;
-    for (int64_t i = 0; i < data->count; i++)
-        if (data->row_indices[i] < 0 || data->row_indices[i] >= data->rows ||
-            data->column_indices[i] < 0 || data->column_indices[i] >= data->columns)
-            return false;
-    return true;
-}
-
 START_TEST(survives_damage) {
-    static const char *const columns[] = {NULL, NULL, NULL, "x", "0", "1"};
     uint64_t state = _i;
     int accepted = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -47,19 +37,10 @@ START_TEST(survives_damage) {
                          : make_npy(file, 1, seeds[0], "12345678", 8);
         for (uint64_t n = 1 + next_random(&state) % 4; n > 0; n--)
             size = damage(file, size, &state);
-        read_options options = {.threads = 1};
-        options.type = (pld_type)(next_random(&state) % 5);
-        options.column = columns[next_random(&state) % COUNT(columns)];
-        options.tridiagonal = next_random(&state) % 3 == 0;
-        contents data;
-        io_report report;
-        if (parse_bytes(&data, file, size, &options, &report)) {
-            if (!is_consistent(&data)) ck_abort_msg("round %d: inconsistent contents", round);
-            contents_free(&data);
-            accepted++;
-        } else if (report.status != PLD_E_FILE || !report.message[0]) {
-            ck_abort_msg("round %d: status %d, \"%s\"", round, report.status, report.message);
-        }
+        bool is_read;
+        const char *fault = fault_in_reading(&is_read, file, size, next_random(&state) % 256);
+        if (fault) ck_abort_msg("round %d: %s", round, fault);
+        accepted += is_read;
     }
     ck_assert(accepted > 0 && accepted < ROUNDS);
 }

@@ -3,9 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static io_report report;
@@ -62,6 +65,47 @@ START_TEST(survives_running_out_of_room) {
 }
 END_TEST
 
+START_TEST(survives_a_full_disk) {
+    ck_assert(symlink("/dev/full", "full") == 0 && !write_zeros("full", 100000));
+    ck_assert(report.system_error == ENOSPC && strstr(report.message, "No space left"));
+
+    /* The disk fills when part of the new file is written. */
+    put_file("a", "old");
+    sink out;
+    int full = open("/dev/full", O_WRONLY);
+    ck_assert(full >= 0 && sink_open(&out, "a", 1, &report));
+    sink_write(&out, "ne", 2);
+    ck_assert(dup2(full, out.descriptor) >= 0 && close(full) == 0);
+    sink_write(&out, "w", 1);
+    ck_assert(!sink_close(&out, &report) && report.system_error == ENOSPC);
+    ck_assert_str_eq(file_text("a"), "old");
+    ck_assert_int_eq(count_files(), 2);
+}
+END_TEST
+
+static char *print_until_interrupted(char *to, int64_t item, const void *number) {
+    if (item == 90000) raise(*(const int *)number);
+    return stpcpy(to, "0\n");
+}
+
+START_TEST(survives_an_interrupt) {
+    const int number = (int[]){SIGINT, SIGTERM, SIGKILL}[_i];
+    put_file("a", "old");
+    int unnamed = open(".", O_WRONLY | O_TMPFILE, 0600), status;
+    if (fork() == 0) {
+        sink out;
+        signal(number, SIG_DFL);
+        if (sink_open(&out, "a", 1, &report))
+            sink_print_each(&out, 100000, 3, print_until_interrupted, &number);
+        _exit(EXIT_FAILURE);
+    }
+    ck_assert(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == number);
+    ck_assert_str_eq(file_text("a"), "old");
+    ck_assert_int_eq(count_files(), unnamed >= 0 ? 1 : 2);
+    close(unnamed);
+}
+END_TEST
+
 START_TEST(writes_pipes_directly) {
     ck_assert(mkfifo("pipe", 0600) == 0);
     int reader = open("pipe", O_RDONLY | O_NONBLOCK);
@@ -99,6 +143,8 @@ void add_sink_tests(TCase *tests) {
     tcase_add_test(tests, follows_links);
     tcase_add_test(tests, keeps_the_old_file_until_complete);
     tcase_add_test(tests, survives_running_out_of_room);
+    tcase_add_test(tests, survives_a_full_disk);
+    tcase_add_loop_test(tests, survives_an_interrupt, 0, 3);
     tcase_add_test(tests, writes_pipes_directly);
     tcase_add_test(tests, appends_to_an_open_file);
     tcase_add_test(tests, names_the_cause);

@@ -49,18 +49,6 @@ const char *file_text(const char *path) {
     return text;
 }
 
-bool parse_bytes(contents *data, const void *bytes, size_t size, const read_options *options,
-                 io_report *report) {
-    source file = {malloc(size + 1), size};
-    if (!file.bytes) abort();
-    memcpy(file.bytes, bytes, size);
-    *report = (io_report){0};
-    bool done = (source_starts_with(&file, NPY_MAGIC) || source_check_text(&file, report)) &&
-                formats_parse(data, &file, FORMAT_TEXT, options, report);
-    free(file.bytes);
-    return done;
-}
-
 static void describe_value(FILE *out, const contents *data, const char *before, const void *value) {
     char text[NUMBER_BYTES];
     *number_print(text, data->type, value, false) = '\0';

@@ -2,7 +2,7 @@
 #ifndef TESTS_FILES_SUPPORT_H
 #define TESTS_FILES_SUPPORT_H
 
-#include "io/codecs.h"
+#include "tests/files_fuzz_target.h"
 
 #include <check.h>
 
@@ -11,6 +11,7 @@
 void add_table_tests(TCase *tests);
 void add_format_tests(TCase *tests);
 void add_fuzz_tests(TCase *tests);
+void add_limit_tests(TCase *tests);
 void add_sink_tests(TCase *tests);
 void add_array_tests(TCase *tests);
 
@@ -20,10 +21,6 @@ int count_files(void); /* in the current folder */
 
 void put_file(const char *path, const char *text);
 const char *file_text(const char *path); /* of a small file; valid until the next call */
-
-/* Parses a copy with no spare bytes, so that a sanitizer sees any read past the end. */
-bool parse_bytes(contents *data, const void *bytes, size_t size, const read_options *options,
-                 io_report *report);
 
 /* Checks what reading gives. `expected` is the type and the values, as in "i64 1 2" for a vector,
  * "f64 [1 2; 3 4]" for a matrix, "i64 (7)" for a scalar and "i64 2x3 {0,1=5}" for a sparse matrix.

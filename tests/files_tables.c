@@ -1,8 +1,10 @@
 /* Text tables as people save them: the right values, or an error that names the place. */
 #include "tests/files_support.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DEPTHS "f64 2.5 -1.25 1000.5"
 
@@ -13,7 +15,8 @@ static const struct {
     /* Shapes and separators */
     {"3\n1\n2\n", .expected = "i64 3 1 2"},
     {"3\n1.5", .expected = "f64 3 1.5"},
-    {"1,2\n3,4\n", .expected = "i64 [1 2; 3 4]"},
+    {"1,2\n3,4\n", .expected = "i64 [1 2; 3 4]", .note = "took \"1,2\" as 2 cells"},
+    {"1,2\n3,-4\n", .expected = "i64 [1 2; 3 -4]"},
     {"1, 2\n3, 4\n", .expected = "i64 [1 2; 3 4]"},
     {"1\t2\n3\t4\n", .expected = "i64 [1 2; 3 4]"},
     {"1;2\n3;4\n", .expected = "i64 [1 2; 3 4]"},
@@ -74,6 +77,13 @@ static const struct {
     {"a;b\nx;1.234\n", "b", .expected = "!may be thousands"},
     {"a;b\n1.5;2\n3;4,5\n", .expected = "!line 3, column 1 (\"b\"): \"4,5\" needs a decimal comma"},
     {"depth\n2,5\n3,5\n", .expected = "!line 2: \"2,5\" may be one number or several"},
+    {"1,500.5\n2,000.25\n", .expected = "!line 2: \"2,000.25\" may be one number or several"},
+    {"2,5\n1,05\n", "0", .expected = "!line 2: \"1,05\" may be one number or several"},
+    {"1 000,5\n2 500,25\n", .expected = "!line 1: \"1 000,5\" may be one number or several"},
+    {"1 500\n2 500\n", .expected = "i64 [1 500; 2 500]", .note = "not as one number"},
+    {"1,05\n2,06\n", "1", .expected = "i64 5 6"},
+    {"day,hour\n1,05\n", .expected = "i64 [1 5]"},
+    {"n\n1,000.5\n2,000\n", "n", .expected = "f64 1000.5 2000"},
     {"1\n2\n3,5\n", .expected = "!line 3"},
     {"a;b\n1;12,34.5\n", "b", .expected = "!is not a number"},
 
@@ -88,6 +98,8 @@ static const struct {
     {"# made today\n# x y\n1 2\n", "y", .expected = "i64 2"},
     {"% done,n\n5,6\n", "% done", .expected = "i64 5"},
     {"site, DEPTH \nN,2\n", "depth", .expected = "i64 2"},
+    {"x\u00A0,y\n\u00A0 1\u200B,2\n\uFEFF3,4\n\u00A0,5\n", "x", .expected = "i64 1 3",
+     .note = "skipped 1"},
     {"x,X\n1,2\n", "X", .expected = "i64 2"},
     {"\"a \"\"b\"\"\",c\n1,2\n", "a \"b\"", .expected = "i64 1"},
     {"Body mass\n1\n", "body mass", .expected = "i64 1"},
@@ -106,6 +118,7 @@ static const struct {
     {"1,\n3,4\n", .expected = "!line 1, column 1: the cell is empty"},
     {"NA\n1\n", .expected = "!line 1, column 0"},
     {"1\n2\nthree\n4\n", .expected = "!line 3, column 0: \"three\" is not a number"},
+    {"1\n2\x9D\x1B[2J\n", .expected = "!line 2, column 0: \"2\?\?\?[2J\" is not"},
     {"1.5x\n2\n", .expected = "!line 1"},
     {"1\n#DIV/0!\n2\n", .expected = "!line 2"},
     {"a,b\n1,x\n2,3\n", .expected = "!line 2, column 1"},
@@ -126,11 +139,13 @@ static const struct {
     {"op,b\nsum,1\nmax,2\nsum,3\n", "b", .expected = "i64 1 2 3"},
 };
 
-START_TEST(reads_or_refuses) {
-    read_options options = {.type = tables[_i].type, .column = tables[_i].column};
-    expect_reading(tables[_i].text, strlen(tables[_i].text), &options, tables[_i].expected,
-                   tables[_i].note);
+static void expect_table(int i) {
+    read_options options = {.type = tables[i].type, .column = tables[i].column};
+    expect_reading(tables[i].text, strlen(tables[i].text), &options, tables[i].expected,
+                   tables[i].note);
 }
+
+START_TEST(reads_or_refuses) { expect_table(_i); }
 END_TEST
 
 static const struct {
@@ -194,7 +209,26 @@ START_TEST(joins_stretches) {
 }
 END_TEST
 
+/* The locale is compiled here, since few machines have it. */
+START_TEST(ignores_the_locale) {
+    char folder[PATH_MAX];
+    put_file("source",
+             "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
+    /* Its status says that the other categories are missing. */
+    ck_assert(system("localedef -c -i ./source ./commas >/dev/null 2>&1") != -1);
+    ck_assert(getcwd(folder, sizeof folder) && setenv("LOCPATH", folder, 1) == 0);
+    if (!setlocale(LC_NUMERIC, "commas")) {
+        puts("Skipped ignores_the_locale: localedef could not make a locale");
+        return;
+    }
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
+    for (int i = 0; i < COUNT(tables); i++) expect_table(i);
+    setlocale(LC_NUMERIC, "C");
+}
+END_TEST
+
 void add_table_tests(TCase *tests) {
+    tcase_add_test(tests, ignores_the_locale);
     tcase_add_loop_test(tests, reads_or_refuses, 0, COUNT(tables));
     tcase_add_loop_test(tests, reads_tridiagonals, 0, COUNT(tridiagonals));
     tcase_add_loop_test(tests, reads_utf16, 0, 4);

@@ -17,9 +17,9 @@ static bool starts_remark(const char *at, const dialect *form) {
 
 /* Returns what follows the closing quote, or NULL if the quote at `at` is only a character. */
 static const char *take_quoted(cell *next, const char *at, const dialect *form) {
-    const char *end = is_delimited(form) ? form->end : span_line(at).end, *quote = at + 1;
-    while ((quote = memchr(quote, '"', end - quote)) && quote[1] == '"') quote += 2;
-    if (!quote) return NULL;
+    const char *quote = at + 1;
+    while ((quote = memchr(quote, '"', form->end - quote)) && quote[1] == '"') quote += 2;
+    if (!quote || (!is_delimited(form) && span_has((span){at, quote}, '\n'))) return NULL;
     const char *after = skip_blanks(quote + 1, form->separator);
     bool ends_cell = *after == '\n' || *after == form->separator ||
                      (form->separator == BY_BLANKS && after > quote + 1);
@@ -83,15 +83,33 @@ line_kind line_kind_of(const char *at, const dialect *form) {
     return LINE_EMPTY;
 }
 
+/* Web pages and spreadsheets pad with no-break and zero-width spaces, and files that were joined
+ * have byte order marks inside. */
+static span trim_unseen(span text) {
+    static const char *const blanks[] = {" ", "\u00A0", "\u202F", "\u2009", "\u200B", "\uFEFF"};
+    if (text.at == text.end || !((text.at[0] | text.end[-1]) & 0x80)) return text;
+    for (size_t before = 0; before != span_length(text);) {
+        before = span_length(text);
+        for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++) {
+            size_t length = strlen(blanks[i]);
+            span_take(&text, blanks[i]);
+            if (span_length(text) >= length &&
+                span_is((span){text.end - length, text.end}, blanks[i]))
+                text.end -= length;
+        }
+    }
+    return text;
+}
+
 bool cell_is_missing(cell item) {
     static const char *const words[] = {"", "NA", "N/A", "#N/A", NULL};
-    return span_is_any(item.text, words);
+    return span_is_any(trim_unseen(item.text), words);
 }
 
 bool cell_respell(span *text, char buffer[SPELLING_BYTES], cell item, char mark,
                   const dialect *form) {
     if (!item.quoted && !form->bare_commas && span_has(item.text, ',')) return false;
-    *text = item.text;
+    *text = trim_unseen(item.text);
     bool spaces = item.quoted || (is_delimited(form) && form->separator != ',');
     return number_respell(text, buffer, mark, spaces);
 }
@@ -125,7 +143,7 @@ static wint_t take_character(span *text, bool fold) {
 }
 
 bool cell_has_name(cell item, span name, bool exactly) {
-    span text = item.text;
+    span text = trim_unseen(item.text);
     while (text.at < text.end && name.at < name.end) {
         if (item.quoted && span_take(&text, "\"\"")) text.at--;
         if (take_character(&text, !exactly) != take_character(&name, !exactly)) return false;

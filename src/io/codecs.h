@@ -11,13 +11,21 @@
 bool formats_parse(contents *data, source *file, file_format named, const read_options *options,
                    io_report *report);
 
+/* Fails if a long file's start shows that formats_parse would. `file_bytes` is 0 for a stream. Sets
+ * `claimed` if the header gives the file's size. */
+bool formats_check_start(size_t *claimed, const source *start, size_t file_bytes, file_format named,
+                         const read_options *options, io_report *report);
+
+bool npy_check_start(size_t *claimed, const source *start, size_t file_bytes, io_report *report);
 bool npy_read(contents *data, source *file, io_report *report);
 void npy_write(sink *out, const contents *data);
 
 bool mtx_has_banner(span text);
+bool mtx_check_start(span start, io_report *report);
 bool mtx_read(contents *data, span text, pld_type type, io_report *report);
 void mtx_write(sink *out, const contents *data);
 
+bool table_check_start(span start, const read_options *options, io_report *report);
 bool table_read(contents *data, span text, const read_options *options, io_report *report);
 void table_write(sink *out, const contents *data, char separator, bool typed);
 

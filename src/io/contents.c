@@ -2,11 +2,13 @@
 
 #include "io/number.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 const char *io_type_name(pld_type type) {
@@ -15,7 +17,33 @@ const char *io_type_name(pld_type type) {
     return names[type];
 }
 
-int64_t io_memory_bytes(void) { return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+/* The number in a file, or else INT64_MAX. */
+static int64_t limit_in(const char *path) {
+    char text[NUMBER_BYTES];
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return INT64_MAX;
+    ssize_t size = read(descriptor, text, sizeof text);
+    close(descriptor);
+    int64_t limit;
+    return size > 1 && charconv_parse(&limit, PLD_I64, text, text + size - 1) ? limit : INT64_MAX;
+}
+
+static int64_t limit_on(int resource) {
+    struct rlimit limit;
+    bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur < INT64_MAX;
+    return is_set ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+int64_t io_memory_bytes(void) {
+    /* Linux does not enforce RLIMIT_RSS, but batch systems state a job's memory in it. */
+    const int64_t limits[] = {limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA), limit_on(RLIMIT_RSS),
+                              limit_in("/sys/fs/cgroup/memory.max"),
+                              limit_in("/sys/fs/cgroup/memory/memory.limit_in_bytes")};
+    int64_t least = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        if (limits[i] < least) least = limits[i];
+    return least;
+}
 
 void *io_allocate(int64_t count, size_t item_bytes) {
     enum { HUGE_PAGE = 2 << 20 };

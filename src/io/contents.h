@@ -28,7 +28,7 @@ static inline double io_real_at(const void *value, pld_type type) {
 }
 const char *io_type_name(pld_type type);
 
-/* The machine's memory, which bounds what a file may claim. */
+/* The machine's memory, or the less that a container or ulimit allows. It bounds what is read. */
 int64_t io_memory_bytes(void);
 
 /* Room for `count` items, to be freed with free. NULL only on failure, also for no items. */

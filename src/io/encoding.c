@@ -51,26 +51,6 @@ bool source_check_text(const source *file, io_report *report) {
     return io_fail(report, "it is binary data, not .npy, Matrix Market or a text table");
 }
 
-static bool is_utf8(const source *file) {
-    const unsigned char *at = (const unsigned char *)file->bytes, *end = at + file->size;
-    while (at < end) {
-        uint64_t words[4];
-        if ((size_t)(end - at) >= sizeof words) {
-            memcpy(words, at, sizeof words);
-            if (!((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080)) {
-                at += sizeof words;
-                continue;
-            }
-        }
-        unsigned char lead = *at++;
-        if (lead < 0x80) continue;
-        if (lead < 0xC2 || lead > 0xF4) return false;
-        for (int more = 1 + (lead >= 0xE0) + (lead >= 0xF0); more > 0; more--)
-            if (at == end || (*at++ & 0xC0) != 0x80) return false;
-    }
-    return true;
-}
-
 static bool transcode(source *file, const char *encoding, io_report *report) {
     /* No encoding here grows by more than 3 times, and the pages that stay unused cost nothing. */
     size_t left = file->size, room = 3 * left;
@@ -120,7 +100,7 @@ bool source_decode(source *file, io_report *report) {
     if (wide && !transcode(file, wide, report)) return false;
     drop_byte_order_mark(file);
     /* Windows's superset of Latin-1 adds the euro sign and curly quotes, but has five gaps. */
-    if (!wide && !is_utf8(file) && !transcode(file, "WINDOWS-1252", &(io_report){0}) &&
+    if (!wide && !is_utf8(source_span(file)) && !transcode(file, "WINDOWS-1252", &(io_report){0}) &&
         !transcode(file, "ISO-8859-1", report))
         return false;
     unify_line_ends(file);

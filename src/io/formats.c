@@ -62,6 +62,26 @@ bool formats_parse(contents *data, source *file, file_format named, const read_o
     return false;
 }
 
+bool formats_check_start(size_t *claimed, const source *start, size_t file_bytes, file_format named,
+                         const read_options *options, io_report *report) {
+    if (named == FORMAT_NPY || source_starts_with(start, NPY_MAGIC))
+        return npy_check_start(claimed, start, file_bytes, report);
+    source copy = {malloc(start->size + 1), start->size};
+    if (!copy.bytes) return io_fail_memory(report);
+    /* Half a character would make UTF-8 look like Latin-1. Steps of 4 suit every encoding. */
+    while (copy.size >= 4 && start->bytes[copy.size - 1] & 0x80) copy.size -= 4;
+    memcpy(copy.bytes, start->bytes, copy.size);
+    bool may_do = true;
+    if (source_decode(&copy, &(io_report){0})) {
+        span text = source_span(&copy);
+        may_do = named == FORMAT_MTX || mtx_has_banner(text)
+                     ? mtx_check_start(text, report)
+                     : table_check_start(text, options, report);
+    }
+    free(copy.bytes);
+    return may_do;
+}
+
 bool formats_write(const char *path, file_format format, const contents *data, int threads,
                    io_report *report) {
     sink out;

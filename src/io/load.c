@@ -39,7 +39,7 @@ pld_array pld_load(const char *path, const pld_load_options *options) {
         if (asked.reserved[i] != 0)
             return array_failure(call, PLD_E_ARGUMENT, "options.reserved[%zu] is not zero", i);
     int cores = peers_own_cores();
-    if (cores == 0) return array_failure(call, PLD_E_CONFIG, "call pld_init first");
+    if (cores == 0) return array_failure(call, PLD_E_CONFIG, NOT_RUNNING);
 
     saves_settle(path);
     pld_array array;

@@ -220,6 +220,10 @@ static bool read_array(contents *data, reader *in) {
     return true;
 }
 
+bool mtx_check_start(span start, io_report *report) {
+    return read_banner(&(reader){.text = start, .report = report});
+}
+
 bool mtx_read(contents *data, span text, pld_type type, io_report *report) {
     reader in = {.text = text, .next = text.at, .report = report};
     if (!read_banner(&in)) return false;

@@ -207,6 +207,20 @@ static bool fail_no_column(const proposal *guess, const char *column, io_report 
                    names);
 }
 
+static bool fail_no_numbers(const sample *first, span text, const char *column, io_report *report) {
+    char limit[80] = "";
+    if (first->is_full)
+        snprintf(limit, sizeof limit, "; the limit for a preamble is %d lines or %d bytes",
+                 SAMPLE_ROWS, SAMPLE_BYTES);
+    if (column)
+        return io_fail(report, "found no numbers in a column %s%s",
+                       excerpt_of(span_of(column)).text, limit);
+    return io_fail(
+        report, "found no row of numbers from line %" PRId64 " (%s) to line %" PRId64 "%s",
+        line_number(text, first->rows[0].at), excerpt_of(span_line(first->rows[0].at)).text,
+        line_number(text, first->rows[first->count - 1].at), limit);
+}
+
 static bool has_word_of_digits(span line) {
     for (const char *at = line.at; at < line.end; at++)
         if (is_digit(*at) && (at == line.at || span_has(span_of("\"-" SEPARATORS), at[-1])))
@@ -249,13 +263,7 @@ static bool choose(outline *table, sample *first, span text, const char *column,
         *table = (outline){.form = first->form, .body = text.end, .width = 1, .columns = 1};
         return true;
     }
-    if (!best.found && column)
-        return io_fail(report, "found no numbers in a column %s", excerpt_of(span_of(column)).text);
-    if (!best.found)
-        return io_fail(
-            report, "found no row of numbers from line %" PRId64 " (%s) to line %" PRId64,
-            line_number(text, first->rows[0].at), excerpt_of(span_line(first->rows[0].at)).text,
-            line_number(text, first->rows[first->count - 1].at));
+    if (!best.found) return fail_no_numbers(first, text, column, report);
     if (column && !by_name && (!by_number || first->chosen >= best.table.width))
         return fail_no_column(&best, column, report);
     if (best.rivals > 0)
@@ -279,4 +287,15 @@ bool outline_find(outline *table, span text, const char *from, const char *colum
     bool found = choose(table, &first, text, column, report);
     free(first.rows);
     return found;
+}
+
+bool outline_check_start(span start, const char *from, const char *column, io_report *report) {
+    sample first = {.form.end = start.end, .from = from, .chosen = ALL_COLUMNS};
+    if (!(first.rows = malloc(SAMPLE_ROWS * sizeof *first.rows))) return io_fail_memory(report);
+    sample_take(&first, BY_LINES);
+    int notes = report->note_count;
+    bool may_do = !first.is_full || choose(&(outline){0}, &first, start, column, report);
+    report->note_count = notes; /* reading the whole will make them again */
+    free(first.rows);
+    return may_do;
 }

@@ -23,4 +23,7 @@ typedef struct {
 bool outline_find(outline *table, span text, const char *from, const char *column,
                   io_report *report);
 
+/* Fails if the start of a longer text holds all that outline_find looks at, and that fails. */
+bool outline_check_start(span start, const char *from, const char *column, io_report *report);
+
 #endif

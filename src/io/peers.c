@@ -58,9 +58,10 @@ bool peers_choose(reading *way, const peers *ranks, const char *path, io_report 
 }
 
 static bool fetch(source *file, const peers *ranks, const char *path, reading way,
-                  io_report *report) {
+                  const read_options *options, io_report *report) {
     bool reads = way != READ_BY_FIRST || pld_rank() == 0;
-    if (!peers_agree(ranks, !reads || source_read(file, path, report), report)) return false;
+    if (!peers_agree(ranks, !reads || source_read(file, path, options, report), report))
+        return false;
     size_t size = file->size;
     if (!broadcast(ranks, &size, sizeof size, report)) return false;
     if (!reads) *file = (source){io_allocate((int64_t)size + 1, 1), size};
@@ -77,7 +78,7 @@ bool peers_read(contents *data, const peers *ranks, const char *path, reading wa
     source file = {0};
     *data = (contents){0};
     bool done =
-        fetch(&file, ranks, path, way, report) &&
+        fetch(&file, ranks, path, way, options, report) &&
         peers_agree(ranks, formats_parse(data, &file, format_of(path), options, report), report) &&
         peers_compare(ranks, data, report);
     free(file.bytes);

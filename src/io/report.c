@@ -39,6 +39,26 @@ void io_note(io_report *report, const char *format, ...) {
     va_end(arguments);
 }
 
+bool is_utf8(span text) {
+    const unsigned char *at = (const unsigned char *)text.at, *end = at + span_length(text);
+    while (at < end) {
+        uint64_t words[4];
+        if ((size_t)(end - at) >= sizeof words) {
+            memcpy(words, at, sizeof words);
+            if (!((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080)) {
+                at += sizeof words;
+                continue;
+            }
+        }
+        unsigned char lead = *at++;
+        if (lead < 0x80) continue;
+        if (lead < 0xC2 || lead > 0xF4) return false;
+        for (int more = 1 + (lead >= 0xE0) + (lead >= 0xF0); more > 0; more--)
+            if (at == end || (*at++ & 0xC0) != 0x80) return false;
+    }
+    return true;
+}
+
 excerpt excerpt_of(span text) {
     enum { SHOWN = 48 };
     excerpt shown = {"\""};
@@ -47,8 +67,14 @@ excerpt excerpt_of(span text) {
     if (cut) length = SHOWN;
     while (cut && length > 0 && (text.at[length] & 0xC0) == 0x80) length--; /* inside a character */
     memcpy(shown.text + 1, text.at, length);
-    for (char *at = shown.text + 1; at <= shown.text + length; at++)
-        if ((unsigned char)*at < ' ' || *at == 0x7F) *at = *at == '\t' ? ' ' : '?';
+    const bool is_text = is_utf8((span){text.at, text.at + length});
+    for (char *at = shown.text + 1; at <= shown.text + length; at++) {
+        const unsigned char byte = *at;
+        if (is_text && byte == 0xC2 && (unsigned char)at[1] < 0xA0)
+            at[0] = at[1] = '?'; /* U+0080 to U+009F are controls too */
+        else if (byte < ' ' || byte == 0x7F || (byte > 0x7F && !is_text))
+            *at = byte == '\t' ? ' ' : '?';
+    }
     snprintf(shown.text + 1 + length, sizeof shown.text - 1 - length, "%s\"", cut ? "..." : "");
     return shown;
 }

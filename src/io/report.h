@@ -27,6 +27,8 @@ bool io_succeeded(pld_status status, io_report *report);
 
 void io_note(io_report *report, const char *format, ...) PRINTF_LIKE(2);
 
+bool is_utf8(span text);
+
 /* The start of some text in quotes, safe to show on a terminal. */
 typedef struct {
     char text[64];

@@ -64,8 +64,11 @@ void sample_take(sample *first, char separator) {
     first->count = 0;
     const char *comment = NULL;
     bool after_gap = false;
-    for (const char *at = first->from; at < first->form.end && first->count < SAMPLE_ROWS;) {
-        if (first->count >= ROWS_AT_LEAST && at - first->rows[0].at > SAMPLE_BYTES) break;
+    first->is_full = false;
+    for (const char *at = first->from; at < first->form.end;) {
+        first->is_full = first->count == SAMPLE_ROWS ||
+                         (first->count >= ROWS_AT_LEAST && at - first->rows[0].at > SAMPLE_BYTES);
+        if (first->is_full) break;
         line_kind kind = line_kind_of(at, &first->form);
         if (kind != LINE_ROW) {
             if (kind == LINE_COMMENT) comment = at;

@@ -31,6 +31,7 @@ typedef struct {
     const char *from;
     sampled_row *rows; /* room for SAMPLE_ROWS */
     int count;
+    bool is_full; /* a limit has stopped it, before the text's end */
 } sample;
 
 void sample_take(sample *first, char separator);

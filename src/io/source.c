@@ -1,6 +1,6 @@
 #include "io/source.h"
 
-#include "io/contents.h"
+#include "io/codecs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_BYTES = 1 << 16, STEP_BYTES = 1 << 26 };
+enum { FIRST_BYTES = 1 << 16, STEP_BYTES = 1 << 24, LINE_BYTES_MAX = 1 << 30 };
+
+/* The start holds the longest header or preamble, in any encoding. Judging it takes about as long
+ * as reading a few times as much, so smaller files are just read. */
+enum { START_BYTES = 5 << 20, JUDGE_AFTER_BYTES = 32 << 20 };
 
 bool source_fill(source *file, size_t size, int descriptor, io_report *report) {
     while (file->size < size) {
@@ -21,53 +25,78 @@ bool source_fill(source *file, size_t size, int descriptor, io_report *report) {
     return true;
 }
 
-static bool fail_size(io_report *report) {
-    return io_fail(report, "it is larger than the limit of %" PRId64 " bytes, half of the memory",
-                   io_memory_bytes() / 2);
+typedef struct {
+    source *file;
+    size_t capacity, most_bytes, most_line_bytes;
+    size_t line_start; /* of the last line so far */
+    io_report *report;
+} intake;
+
+static bool fail_size(const intake *in) {
+    return io_fail(in->report, "it is larger than the limit of %zu bytes, half of the memory",
+                   in->most_bytes);
 }
 
-/* Follows the start of the last line as text arrives, so that an endless line stops the reading. */
-static bool check_line(const source *file, size_t *line_start, size_t fresh, io_report *report) {
-    size_t at = file->size;
-    while (at > fresh && file->bytes[at - 1] != '\n' && file->bytes[at - 1] != '\r') at--;
-    if (at > fresh) *line_start = at;
-    if (file->size - *line_start <= LINE_BYTES_MAX) return true;
-    return io_fail(report, "line %" PRId64 " is longer than the limit of %d bytes",
-                   line_number(source_span(file), file->bytes + *line_start), LINE_BYTES_MAX);
+static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+/* A step is no longer than a line may be, so only a line that reaches into it can be too long. */
+static bool check_line(intake *in, size_t fresh) {
+    const source *file = in->file;
+    size_t end = fresh, start = file->size;
+    while (end < file->size && !ends_line(file->bytes[end])) end++;
+    if (end - in->line_start > in->most_line_bytes)
+        return io_fail(in->report, "line %" PRId64 " is longer than the limit of %zu bytes",
+                       line_number(source_span(file), file->bytes + in->line_start),
+                       in->most_line_bytes);
+    while (start > end && !ends_line(file->bytes[start - 1])) start--;
+    if (start > end) in->line_start = start;
+    return true;
 }
 
-static bool read_all(source *file, int descriptor, io_report *report) {
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+/* One byte past the limit shows that the file goes on. */
+static bool grow(intake *in) {
+    in->capacity = least(2 * in->capacity, in->most_bytes + 1);
+    char *grown = realloc(in->file->bytes, in->capacity + 1);
+    if (grown) in->file->bytes = grown;
+    return grown || io_fail_memory(in->report);
+}
+
+static bool read_all(source *file, int descriptor, file_format named, const read_options *options,
+                     io_report *report) {
     struct stat about;
     if (fstat(descriptor, &about) != 0) return io_fail_system(report, "read it", errno);
-    size_t limit = io_memory_bytes() / 2, known = S_ISREG(about.st_mode) ? about.st_size : 0;
-    if (known > limit) return fail_size(report);
-    size_t capacity = known + FIRST_BYTES, line_start = 0;
-    if (!(file->bytes = io_allocate((int64_t)capacity + 1, 1))) return io_fail_memory(report);
+    size_t memory = io_memory_bytes(), known = S_ISREG(about.st_mode) ? about.st_size : 0;
+    intake in = {file,  known + FIRST_BYTES, memory / 2, least(LINE_BYTES_MAX, memory / 16), 0,
+                 report};
+    if (known > in.most_bytes) return fail_size(&in);
+    if (!(file->bytes = io_allocate((int64_t)in.capacity + 1, 1))) return io_fail_memory(report);
 
-    for (size_t goal = FIRST_BYTES;;) {
+    size_t step = least(STEP_BYTES, in.most_line_bytes), claimed = SIZE_MAX;
+    for (size_t goal = FIRST_BYTES;; goal = least(in.capacity, file->size + step)) {
         size_t fresh = file->size;
         if (!source_fill(file, goal, descriptor, report)) return false;
-        if (!source_starts_with(file, NPY_MAGIC)) {
-            if (fresh == 0 && !source_check_text(file, report)) return false;
-            if (!check_line(file, &line_start, fresh, report)) return false;
-        }
+        if (!source_starts_with(file, NPY_MAGIC) &&
+            !((fresh > 0 || source_check_text(file, report)) && check_line(&in, fresh)))
+            return false;
         if (file->size < goal) return true;
-        if (file->size > limit) return fail_size(report);
-        if (file->size == capacity) {
-            capacity *= 2;
-            char *grown = realloc(file->bytes, capacity + 1);
-            if (!grown) return io_fail_memory(report);
-            file->bytes = grown;
-        }
-        goal = capacity - file->size < STEP_BYTES ? capacity : file->size + STEP_BYTES;
+        if (fresh < JUDGE_AFTER_BYTES && file->size >= JUDGE_AFTER_BYTES &&
+            !formats_check_start(&claimed, &(source){file->bytes, START_BYTES}, known, named,
+                                 options, report))
+            return false;
+        if (file->size > claimed)
+            return io_fail(report, "the array ends at byte %zu, before the file does", claimed);
+        if ((claimed == SIZE_MAX ? file->size : claimed) > in.most_bytes) return fail_size(&in);
+        if (file->size == in.capacity && !grow(&in)) return false;
     }
 }
 
-bool source_read(source *file, const char *path, io_report *report) {
+bool source_read(source *file, const char *path, const read_options *options, io_report *report) {
     *file = (source){0};
     int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) : STDIN_FILENO;
     if (descriptor < 0) return io_fail_system(report, "open it", errno);
-    bool done = read_all(file, descriptor, report);
+    bool done = read_all(file, descriptor, format_of(path), options, report);
     if (path) close(descriptor);
     return done;
 }

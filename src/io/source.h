@@ -2,11 +2,9 @@
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H
 
-#include "io/report.h"
+#include "io/formats.h"
 
 #define NPY_MAGIC "\x93NUMPY"
-
-enum { LINE_BYTES_MAX = 1 << 30 };
 
 /* `bytes` is from malloc, and has room for one byte more than `size`. */
 typedef struct {
@@ -22,9 +20,10 @@ static inline bool source_starts_with(const source *file, const char *magic) {
     return file->size >= strlen(magic) && memcmp(file->bytes, magic, strlen(magic)) == 0;
 }
 
-/* Reads a .npy or text file, or standard input if `path` is NULL. The caller frees the bytes, also
- * after a failure. */
-bool source_read(source *file, const char *path, io_report *report);
+/* Reads a .npy or text file, or standard input if `path` is NULL. It stops as soon as the file is
+ * past a limit, or its start shows that it cannot be read with these options. The caller frees the
+ * bytes, also after a failure. */
+bool source_read(source *file, const char *path, const read_options *options, io_report *report);
 
 /* Appends until there are `size` bytes, for which there must be room, or the file ends. */
 bool source_fill(source *file, size_t size, int descriptor, io_report *report);

@@ -222,6 +222,35 @@ static bool check_no_totals(const reading *job) {
     return true;
 }
 
+/* With no header, rows like 2,5 or 1 000 may each be one number. Few columns are padded with zeros,
+ * so a cell like 000 makes that too likely for a guess. */
+static bool check_rows_are_not_numbers(const reading *job) {
+    enum { ROWS_JUDGED = 10000 };
+    const outline *table = &job->table;
+    char separator = table->form.separator;
+    if (table->header || table->width == 1 || table->chosen > 0 || job->plan.last_cell_ignored ||
+        (separator != ',' && separator != BY_BLANKS))
+        return true;
+    const char *padded = NULL, *at = table->body;
+    for (int rows = 0; at < job->text.end && rows < ROWS_JUDGED; at = span_line(at).end + 1) {
+        if (line_kind_of(at, &table->form) != LINE_ROW) continue;
+        span line = span_trim(span_line(at));
+        if (!cell_marks((cell){line, true}, &table->form)) return true;
+        for (const char *c = line.at; !padded && c + 2 < line.end; c++)
+            if (c[0] == separator && c[1] == '0' && is_digit(c[2])) padded = at;
+        rows++;
+    }
+    if (padded)
+        return io_fail(job->report,
+                       "line %" PRId64 ": %s may be one number or several; put the names of the "
+                       "columns above the rows, and choose a lone one by its name",
+                       line_number(job->text, padded), excerpt_of(span_line(padded)).text);
+    io_note(job->report, "line %" PRId64 ": took %s as %" PRId64 " cells, not as one number",
+            line_number(job->text, table->model), excerpt_of(span_line(table->model)).text,
+            table->width);
+    return true;
+}
+
 static bool read_table(contents *data, span text, const char *from, const read_options *options,
                        io_report *report) {
     reading job = {.text = text, .report = report};
@@ -237,7 +266,7 @@ static bool read_table(contents *data, span text, const char *from, const read_o
     *data = contents_dense(PLD_F64, 1, cut_stretches(&job, threads), 1);
     stretch all;
     if (!contents_allocate(data, false, report) || !read_as_asked(&job, data, &all) ||
-        !check_no_totals(&job))
+        !check_no_totals(&job) || !check_rows_are_not_numbers(&job))
         return false;
     if (all.does_not_fit.row && data->type == PLD_I64)
         return fail_cell(&job, &all.does_not_fit, "does not fit in i64",
@@ -273,12 +302,22 @@ static bool read_counted(contents *data, span text, int64_t declared, const read
     return true;
 }
 
+static bool is_counted(int64_t *declared, span text, const read_options *options) {
+    if (!options->tridiagonal || text.at == text.end) return false;
+    span line = span_trim(span_line(text.at));
+    return charconv_parse(declared, PLD_I64, line.at, line.end);
+}
+
+bool table_check_start(span start, const read_options *options, io_report *report) {
+    int64_t declared;
+    const char *from =
+        is_counted(&declared, start, options) ? span_line(start.at).end + 1 : start.at;
+    return outline_check_start(start, from, options->column, report);
+}
+
 bool table_read(contents *data, span text, const read_options *options, io_report *report) {
-    if (options->tridiagonal && text.at < text.end) {
-        span line = span_trim(span_line(text.at));
-        int64_t declared;
-        if (charconv_parse(&declared, PLD_I64, line.at, line.end))
-            return read_counted(data, text, declared, options, report);
-    }
+    int64_t declared;
+    if (is_counted(&declared, text, options))
+        return read_counted(data, text, declared, options, report);
     return read_table(data, text, text.at, options, report);
 }
