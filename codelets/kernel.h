@@ -70,12 +70,21 @@ struct kernel {
     /* For a kernel that runs a function of the user's: that function's name, or NULL. */
     const char *(*name_of)(const void *argument);
 
+    /* Optional: told that a task has ended, whether or not the kernel ran. */
+    void (*is_over)(const void *argument);
+
+    bool writes_before_reporting; /* so its outputs are not intact after a report */
     bool is_transfer;    /* it only moves bytes to or from the caller, and counts as no task */
     bool is_serial;      /* `cpu` is given one thread, so that many tasks run side by side */
     bool eludes_capture; /* `cuda` does more than launch on its stream, so no CUDA graph holds it */
 };
 
 enum { KERNEL_CHEAP_SCRATCH = 1 << 20 };
+
+static inline const char *kernel_name(const struct kernel *kernel, const void *argument) {
+    const char *function = kernel->name_of ? kernel->name_of(argument) : NULL;
+    return function ? function : kernel->name;
+}
 
 /* A failing kernel returns kernel_fail(status, why), with a string that outlives the call. */
 pld_status kernel_fail(pld_status status, const char *why);

@@ -75,6 +75,7 @@ bool array_cut(struct operation *operation, struct array *array, int64_t count,
     }
     if (made) {
         array->bounds[array->tile_count] = array->lines * array->leading;
+        array->cut_count++;
         return true;
     }
     array_drop_tiles(array, NULL);

@@ -1,11 +1,15 @@
 #include "array/call.h"
 
 #include "array/combine.h"
+#include "array/graph.h"
 #include "array/parcel.h"
 #include "codelets/reducer.h"
+#include "runtime/batch.h"
 #include "runtime/callbacks.h"
 #include "runtime/cluster.h"
 #include "runtime/runtime.h"
+
+static _Thread_local struct call *enclosing;
 
 static void refuse_as(struct call *call, struct cause *cause) {
     if (!call_ok(call)) return;
@@ -13,14 +17,35 @@ static void refuse_as(struct call *call, struct cause *cause) {
     call->operation->refused = true;
 }
 
-struct call call_inner(const char *name) {
-    return (struct call){.operation = operation_begin(name),
+static struct call new_call(const char *name, struct operation *operation) {
+    static uint64_t last_serial; /* inside runtime_lock */
+    return (struct call){.name = name,
+                         .serial = ++last_serial,
+                         .operation = operation,
                          .allowance = {.cpus = true, .gpus = true}};
 }
 
+struct call call_inner(const char *name) {
+    return new_call(name, operation_begin(name));
+}
+
+void call_enclose(struct call *whole) { enclosing = whole; }
+
+const struct device *call_batch_device(const struct call *call) {
+    return call->operation->batch ? batch_device(call->operation->batch) : NULL;
+}
+
+void call_require_unrecorded(struct call *call) {
+    CALL_REQUIRE(call, !call->graph, NOT_RECORDABLE);
+}
+
 struct call call_begin_alone(const char *name) {
-    runtime_lock();
-    struct call call = call_inner(name);
+    if (enclosing)
+        operation_hold(enclosing->operation);
+    else
+        runtime_lock();
+    struct call call = new_call(name, enclosing ? enclosing->operation : operation_begin(name));
+    call.graph = graph_in_progress();
     call.allowance = place_allowance(NULL);
     call.floats = !in_cluster();
     call.is_alone = true;
@@ -66,23 +91,34 @@ pld_future call_close(struct call *call) {
     return operation_release(call->operation);
 }
 
-pld_future call_end(struct call *call) {
-    for (int i = 0; i < call->output_count && !call->is_alone; i++) {
-        struct array *array = call->outputs[i].array;
-        /* After a small write, a copy's other devices fetch its tiles when they next need them. */
-        if (call_ok(call) && call->outputs[i].is_broad && spread_is_copy(array->spread))
-            parcel_publish_all(call, array);
-        if (!call_ok(call)) {
-            array->mark = call->operation;
-            array->damaged = array->damaged || call->has_written;
-        } else if (call->outputs[i].is_renewed) {
-            array->mark = NULL;
-            array->damaged = false;
-        }
+void call_mark(const struct call *call, struct array *output, bool is_renewed) {
+    if (!call_ok(call)) {
+        output->mark = call->operation;
+        output->damaged = output->damaged || call->has_written;
+    } else if (is_renewed) {
+        output->mark = NULL;
+        output->damaged = false;
     }
-    call_note(call, call_ok(call));
+}
+
+static void finish_output(struct call *call, const struct call_output *output) {
+    /* After a small write, a copy's other devices fetch its tiles when they next need them. */
+    if (call_ok(call) && output->is_broad && spread_is_copy(output->array->spread))
+        parcel_publish_all(call, output->array);
+    call_mark(call, output->array, output->is_renewed);
+}
+
+pld_future call_end(struct call *call) {
+    if (call->graph)
+        graph_note_end(call);
+    else if (!call->is_alone && !call->operation->batch)
+        for (int i = 0; i < call->output_count; i++) finish_output(call, &call->outputs[i]);
+    call_note(call, call->graph ? !call->operation->cause : call_ok(call));
     const pld_future future = call_close(call);
-    runtime_unlock();
+    if (enclosing)
+        enclosing->has_written = enclosing->has_written || call->has_written;
+    else
+        runtime_unlock();
     return future;
 }
 
@@ -121,7 +157,11 @@ struct view call_lookup(struct call *call, const char *name, pld_array array) {
 }
 
 void call_require_unmarked(struct call *call, const struct view *view) {
-    if (view->array && view->array->mark) refuse_as(call, view->array->mark->cause);
+    if (!view->array || call->operation->batch) return;
+    if (call->graph)
+        graph_note_input(call, view->array);
+    else if (view->array->mark)
+        refuse_as(call, view->array->mark->cause);
 }
 
 /* An array first used beside one that is split is split alike, so that nothing has to move. */

@@ -8,10 +8,13 @@
 #include "runtime/cost.h"
 #include "runtime/place.h"
 
-enum { CALL_MOST_OUTPUTS = 4 };
+enum { CALL_MOST_OUTPUTS = 16 };
 
 struct call {
+    const char *name;
+    uint64_t serial; /* no other call has it */
     struct operation *operation;
+    struct pld_graph *graph; /* the one that this thread is recording, or NULL */
     struct allowance allowance;
     const struct device *device; /* once placed: where work runs that has no owner */
     bool floats;                 /* no operand is distributed, so data follows the work */
@@ -42,6 +45,19 @@ struct call call_begin_regardless(const char *name);
 /* An operation of the library's own, inside runtime_lock. It runs where the data lives. */
 struct call call_inner(const char *name);
 pld_future call_close(struct call *call);
+
+/* Until this is given NULL, the calls that this thread begins are parts of `whole`, and share its
+ * operation and its hold on runtime_lock. */
+void call_enclose(struct call *whole);
+
+/* The device of the batch that takes the call's tasks, or NULL. */
+const struct device *call_batch_device(const struct call *call);
+
+/* What call_end does to each output. */
+void call_mark(const struct call *call, struct array *output, bool is_renewed);
+
+/* Refuses the call if the thread is recording. Placing and submitting begin with this. */
+void call_require_unrecorded(struct call *call);
 
 /* Adds an argument to what the ranks compare. Operands are added already. */
 void call_note(const struct call *call, int64_t argument);

@@ -4,6 +4,7 @@
 
 #include "array/map.h"
 #include "array/placement.h"
+#include "array/recording.h"
 #include "array/wrap.h"
 #include "codelets/convert.h"
 #include "runtime/gpu.h"
@@ -46,8 +47,18 @@ static pld_status pass_on_cpu(const pld_tile *tile, const void *argument) {
     return pass(tile, argument, NULL);
 }
 
-static const struct kernel passage_kernel = {
-    .name = "the copy", .cpu = pass_on_cpu, .cuda = pass, .is_transfer = true};
+/* A CUDA graph can hold a copy of pinned memory only. */
+static const struct kernel *passage_kernel(const struct call *call, const void *memory) {
+    static const struct kernel kernels[] = {
+        {.name = "the copy", .cpu = pass_on_cpu, .cuda = pass, .is_transfer = true},
+        {.name = "the copy",
+         .cpu = pass_on_cpu,
+         .cuda = pass,
+         .is_transfer = true,
+         .eludes_capture = true}};
+    const struct device *device = call_batch_device(call);
+    return &kernels[!(device && device->info.is_gpu && gpu_is_pinned(memory))];
+}
 
 /* A copy engine moves runs of bytes, and single elements very slowly. */
 static bool is_scattered(const struct view *view) {
@@ -68,6 +79,7 @@ static const struct device *reader_of(const struct tile *tile, int rank) {
 
 static void submit_passage(struct call *call, const struct device *device, const struct view *view,
                            struct piece piece, char *memory, bool is_write) {
+    if (call_batch_device(call)) device = call_batch_device(call);
     const bool by_rows = view->layout == PLD_ROW_MAJOR;
     const struct passage passage = {memory,
                                     by_rows ? view->extent[COLUMNS] : 1,
@@ -77,7 +89,8 @@ static void submit_passage(struct call *call, const struct device *device, const
                                     device};
     const struct piece_operand operand = {view, piece, is_write ? PLD_WRITE : PLD_READ,
                                           .needs_packing = is_scattered(view)};
-    piece_submit(call, device, &(struct job){&passage_kernel, &passage, sizeof passage, 0}, 1,
+    piece_submit(call, device,
+                 &(struct job){passage_kernel(call, memory), &passage, sizeof passage, 0}, 1,
                  &operand);
 }
 
@@ -141,8 +154,17 @@ void host_check(struct call *call, const char *name, const struct view *view, co
 }
 
 void host_check_may_wait(struct call *call, const struct view *view, bool writes) {
+    call_require_unrecorded(call);
     CALL_REQUIRE(call, !wrap_blocks_this_thread(view->array, writes),
                  "it would wait forever, since this thread has acquired the array");
+}
+
+static pld_future write_again(const union argument *a) {
+    return pld_write_async(a[0].array, a[1].pointer, a[2].bits);
+}
+
+static pld_future read_again(const union argument *a) {
+    return pld_read_async(a[0].memory, a[1].bits, a[2].array);
 }
 
 static pld_future write_call(const char *name, pld_array to, const void *from, size_t bytes,
@@ -151,6 +173,7 @@ static pld_future write_call(const char *name, pld_array to, const void *from, s
     const struct view view = call_output(&call, "to", to);
     host_check(&call, "from", &view, from, bytes);
     if (waits) host_check_may_wait(&call, &view, true);
+    CALL_RECORD(&call, write_again, {to}, {.pointer = from}, {.bits = bytes});
     if (call_ok(&call)) host_write(&call, &view, from);
     return call_end(&call);
 }
@@ -160,6 +183,7 @@ static pld_future read_call(const char *name, void *to, size_t bytes, pld_array 
     const struct view view = call_input(&call, "from", from);
     host_check(&call, "to", &view, to, bytes);
     if (waits) host_check_may_wait(&call, &view, false);
+    CALL_RECORD(&call, read_again, {.memory = to}, {.bits = bytes}, {from});
     if (call_ok(&call)) host_read(&call, to, &view);
     return call_end(&call);
 }

@@ -2,6 +2,7 @@
 #include "array/lifetime.h"
 
 #include "array/combine.h"
+#include "array/graph.h"
 #include "array/wrap.h"
 #include "runtime/cluster.h"
 #include "runtime/runtime.h"
@@ -18,6 +19,7 @@ static void free_array(struct call *call, struct array *array) {
 
 pld_future pld_free(pld_array array) {
     struct call call = call_begin_regardless(__func__);
+    call_require_unrecorded(&call);
     const struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, !view.is_derived, "views and constants are never freed; free the array");
     if (call_ok(&call)) free_array(&call, view.array);
@@ -38,6 +40,7 @@ static void release_all(void) {
 
 static void free_all(void) {
     runtime_lock();
+    graphs_unplan();
     table_each(free_at_shutdown);
     table_clear();
     wraps_clear();
@@ -45,7 +48,7 @@ static void free_all(void) {
 }
 
 void lifetime_serve(void) {
-    static const struct runtime_client client = {release_all, free_all};
+    static const struct runtime_client client = {release_all, free_all, graph_check_may_wait};
     runtime_serve(&client);
 }
 
@@ -65,6 +68,7 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
 
 pld_status pld_recover(pld_array array) {
     struct call call = call_begin(__func__);
+    call_require_unrecorded(&call);
     const struct view view = call_lookup(&call, "the array", array);
     struct operation *refusal = NULL, *damage = NULL;
     struct tile_hold *holds = NULL;

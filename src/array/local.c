@@ -54,6 +54,7 @@ struct spread *local_spread(struct call *call, const int64_t *lengths, int strid
 
 pld_array pld_vector_from_local(pld_type type, int64_t length, const void *values) {
     struct call call = call_begin(__func__);
+    call_require_unrecorded(&call);
     struct shape shape = {type, 1, length, 1, PLD_ROW_MAJOR};
     call_note(&call, type);
     create_check_room(&call, &shape);

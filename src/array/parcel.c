@@ -21,7 +21,7 @@ bool parcel_is_better(const struct call *call, const struct view *view, struct p
                       const struct device *device) {
     const struct tile *tile = piece_tile(view, piece);
     const struct device *keeper = tile->keeper;
-    if (spread_is_copy(view->array->spread)) return false;
+    if (spread_is_copy(view->array->spread) || call_batch_device(call)) return false;
     if (keeper && (!call->floats || keeper->info.is_gpu == device->info.is_gpu))
         return !(tile->owner ? tile_is_at(tile, device) : keeper == device) &&
                !is_all_of(tile, view, piece);
@@ -47,7 +47,7 @@ static void ferry(struct call *call, struct piece_operand there, const struct vi
     struct tile *tile = piece_tile(there.view, there.piece);
     tile->parcel_bytes += view_bytes(parcel) + PARCEL_OVERHEAD_BYTES;
 
-    const struct device *beside = tile->owner;
+    const struct device *beside = call_batch_device(call) ? call_batch_device(call) : tile->owner;
     if (!beside && tile->keeper && device_is_local(tile->keeper)) beside = tile->keeper;
     if (!beside) beside = parcel->array->tiles[0]->keeper;
     const struct piece_operand both[] = {back ? there : here, back ? here : there};

@@ -6,7 +6,6 @@
 #include "runtime/ranks.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const struct elementwise_argument copy = {ELEMENTWISE_copy, 1};
 const struct job copy_job = {&elementwise_kernel, &copy, sizeof copy, 0};
@@ -45,10 +44,9 @@ static struct task_operand operand_for(struct call *call, const struct piece_ope
                     (int64_t)type_size(view->type);
 
     /* Of several pieces that together overwrite a tile, the first renews it. */
-    const pld_future *future = &call->operation->future;
     if (operand->access == PLD_WRITE && view_covers_tile(view, index)) {
-        result.renews = memcmp(&result.tile->overwriter, future, sizeof *future) != 0;
-        result.tile->overwriter = *future;
+        result.renews = result.tile->overwriter != call->serial;
+        result.tile->overwriter = call->serial;
     }
     return result;
 }
@@ -57,7 +55,8 @@ static void submit(struct call *call, const struct device *device, const struct 
                    const struct task_operand *operands) {
     task_submit(call->operation,
                 &(struct task_request){job->kernel, job->argument, job->argument_bytes, device,
-                                       call->allowance.threads, job->flops, count, operands});
+                                       call->allowance.threads, job->flops, count, operands,
+                                       .call = call->name});
     for (int i = 0; i < count && call_ok(call); i++)
         if (operands[i].tile && !operands[i].tile->temporary && operands[i].access != PLD_READ)
             call->has_written = true;
@@ -65,6 +64,7 @@ static void submit(struct call *call, const struct device *device, const struct 
 
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands) {
+    call_require_unrecorded(call);
     struct task_operand *parts = call_ok(call) ? calloc((size_t)count, sizeof *parts) : NULL;
     if (!parts) {
         operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left for a task");
@@ -139,6 +139,7 @@ void piece_submit(struct call *call, const struct device *device, const struct j
                   const struct piece_operand *operands) {
     struct task_operand parts[PIECE_MOST_OPERANDS];
     struct route routes[PIECE_MOST_OPERANDS];
+    call_require_unrecorded(call);
     if (!call_ok(call) || count < 1) return;
     const int rank = device->info.rank;
     for (int i = 0; i < count; i++) {

@@ -5,7 +5,7 @@
 #include "array/call.h"
 #include "runtime/task.h"
 
-enum { PIECE_MOST_OPERANDS = 16 };
+enum { PIECE_MOST_OPERANDS = 40 };
 
 struct job {
     const struct kernel *kernel;

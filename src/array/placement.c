@@ -160,6 +160,7 @@ static void split_over_gpus(struct call *call, int count, const struct operand *
 
 void call_place(struct call *call, struct work work, int64_t workspace, int count,
                 const struct operand *operands) {
+    call_require_unrecorded(call);
     if (!call_ok(call)) return;
     call->allowance = place_allowance(call->operation);
     if (call->allowance.gpu_count > 1) split_over_gpus(call, count, operands);

@@ -175,6 +175,7 @@ static struct wrapping *wrapping_of(struct call *call, const struct view *view) 
 
 pld_status pld_acquire(pld_array wrapped, pld_access access) {
     struct call call = call_begin(__func__);
+    call_require_unrecorded(&call);
     const struct view view =
         (access == PLD_WRITE ? call_lookup : call_input)(&call, "the array", wrapped);
     struct wrapping *wrapping = wrapping_of(&call, &view);

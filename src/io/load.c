@@ -1,4 +1,5 @@
 #include "array/files.h"
+#include "array/graph.h"
 #include "io/parts.h"
 #include "io/save.h"
 
@@ -31,6 +32,7 @@ static bool load(pld_array *array, const char *path, const read_options *options
 
 pld_array pld_load(const char *path, const pld_load_options *options) {
     pld_load_options asked = options ? *options : (pld_load_options){0};
+    if (graph_check_may_wait(call)) return array_failure(call, PLD_E_ARGUMENT, NOT_RECORDABLE);
     if (!path) return array_failure(call, PLD_E_ARGUMENT, "path is NULL");
     if ((unsigned)asked.type > PLD_F64)
         return array_failure(call, PLD_E_ARGUMENT, "options.type is %d, which is not a type",

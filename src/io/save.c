@@ -3,6 +3,7 @@
 #include "io/save.h"
 
 #include "array/files.h"
+#include "array/graph.h"
 #include "io/parts.h"
 #include "io/sink.h"
 
@@ -192,6 +193,7 @@ static bool start(pld_future *done, const char *path, pld_array array, io_report
 }
 
 pld_future pld_save(const char *path, pld_array array) {
+    if (graph_check_may_wait(call)) return future_failure(call, PLD_E_ARGUMENT, NOT_RECORDABLE);
     if (!path) return future_failure(call, PLD_E_ARGUMENT, "path is NULL");
     if (format_of(path) == FORMAT_FOREIGN)
         return future_failure(call, PLD_E_ARGUMENT, "%s: " FORMATS_WRITTEN, path);

@@ -125,6 +125,7 @@ static void apply(struct call *call, const struct view *view, const pld_distribu
 pld_future pld_distribute(pld_array array, const pld_distribution *distribution) {
     sparse_learn_starts(array);
     struct call call = call_begin(__func__);
+    call_require_unrecorded(&call);
     const struct view view = call_lookup(&call, "the array", array);
     call_require_unmarked(&call, &view);
     CALL_REQUIRE(&call, !view.is_derived, "it takes an array, not a view or a constant");

@@ -2,6 +2,7 @@
 
 #include "array/map.h"
 #include "array/placement.h"
+#include "array/recording.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -75,6 +76,15 @@ static void solve(struct call *call, const struct problem *problem, pld_access a
     if (is_shared) map_copy(call, &problem->out, &results);
 }
 
+static pld_future by_index_again(const union argument *a) {
+    return pld_tridiag_eigenvalues(a[0].array, a[1].array, a[2].array, a[3].pointer);
+}
+
+static pld_future between_again(const union argument *a) {
+    return pld_tridiag_eigenvalues_between(a[0].array, a[1].array, a[2].array, a[3].array,
+                                           a[4].real, a[5].real, a[6].pointer);
+}
+
 pld_future pld_tridiag_eigenvalues(pld_array out, pld_array diagonal, pld_array off_diagonal,
                                    const pld_eigen_options *options) {
     struct call call = call_begin(__func__);
@@ -87,6 +97,8 @@ pld_future pld_tridiag_eigenvalues(pld_array out, pld_array diagonal, pld_array 
     CALL_REQUIRE(&call, first <= order && view_size(&problem.out) <= order - first,
                  "first is %" PRId64 " and out %s, but there are %" PRId64 " eigenvalues", first,
                  view_shape(&problem.out).text, order);
+    CALL_RECORD(&call, by_index_again, {out}, {diagonal}, {off_diagonal},
+                {.pointer = call_record_copy(&call, options, sizeof *options)});
     if (call_ok(&call)) solve(&call, &problem, PLD_WRITE);
     return call_end(&call);
 }
@@ -112,6 +124,8 @@ pld_future pld_tridiag_eigenvalues_between(pld_array out, pld_array count, pld_a
     call_note(&call, (union element){.f64 = low}.i64);
     call_note(&call, (union element){.f64 = high}.i64);
     problem.argument.first = least_of(problem.argument.first, order);
+    CALL_RECORD(&call, between_again, {out}, {count}, {diagonal}, {off_diagonal}, {.real = low},
+                {.real = high}, {.pointer = call_record_copy(&call, options, sizeof *options)});
     if (call_ok(&call)) solve(&call, &problem, PLD_READ_WRITE);
     return call_end(&call);
 }

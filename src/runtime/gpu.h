@@ -44,6 +44,13 @@ const char *gpu_copy(const struct transfer *transfer, void *stream);
 const char *gpu_finish(void *stream);
 void gpu_settle(int ordinal);
 
+/* Collects what this thread launches on the stream into a CUDA graph, rather than running it. The
+ * second gives NULL if that failed, or the graph is not wanted. */
+bool gpu_capture_begin(void *stream);
+void *gpu_capture_end(void *stream, bool is_wanted);
+const char *gpu_graph_launch(void *graph, void *stream);
+void gpu_graph_free(void *graph);
+
 /* Makes and frees the buffers that gpu_copy stages through, which is too slow for a first copy. */
 void gpu_copy_start(const struct device *gpu);
 void gpu_copy_stop(void);

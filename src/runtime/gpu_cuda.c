@@ -3,6 +3,7 @@
 #include "codelets/probe.h"
 #include "runtime/hash.h"
 
+#include <pthread.h>
 #include <starpu.h>
 #include <stdio.h>
 
@@ -120,8 +121,37 @@ const char *gpu_zero(void *data, size_t bytes, void *stream) {
 
 const char *gpu_finish(void *stream) { return gpu_reason(cudaStreamSynchronize(stream)); }
 
+/* CUDA refuses to wait for a device while one of its streams is being captured. */
+static pthread_rwlock_t capture_lock = PTHREAD_RWLOCK_INITIALIZER;
+
 void gpu_settle(int ordinal) {
     const int previous = gpu_enter(ordinal);
+    pthread_rwlock_wrlock(&capture_lock);
     gpu_reason(cudaDeviceSynchronize());
+    pthread_rwlock_unlock(&capture_lock);
     gpu_enter(previous);
 }
+
+bool gpu_capture_begin(void *stream) {
+    if (pthread_rwlock_tryrdlock(&capture_lock)) return false;
+    if (!gpu_reason(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed))) return true;
+    pthread_rwlock_unlock(&capture_lock);
+    return false;
+}
+
+void *gpu_capture_end(void *stream, bool is_wanted) {
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t executable = NULL;
+    const bool is_whole = !gpu_reason(cudaStreamEndCapture(stream, &graph));
+    pthread_rwlock_unlock(&capture_lock);
+    if (is_whole && is_wanted && gpu_reason(cudaGraphInstantiateWithFlags(&executable, graph, 0)))
+        executable = NULL;
+    if (graph) gpu_reason(cudaGraphDestroy(graph));
+    return executable;
+}
+
+const char *gpu_graph_launch(void *graph, void *stream) {
+    return gpu_reason(cudaGraphLaunch(graph, stream));
+}
+
+void gpu_graph_free(void *graph) { gpu_reason(cudaGraphExecDestroy(graph)); }

@@ -27,6 +27,10 @@ const char *gpu_zero(void *data, size_t bytes, void *stream) { return absent; }
 const char *gpu_copy(const struct transfer *transfer, void *stream) { return absent; }
 const char *gpu_finish(void *stream) { return absent; }
 void gpu_settle(int ordinal) {}
+bool gpu_capture_begin(void *stream) { return false; }
+void *gpu_capture_end(void *stream, bool is_wanted) { return NULL; }
+const char *gpu_graph_launch(void *graph, void *stream) { return absent; }
+void gpu_graph_free(void *graph) {}
 void gpu_copy_start(const struct device *gpu) {}
 void gpu_copy_stop(void) {}
 

@@ -31,6 +31,7 @@ struct operation {
     _Atomic(struct cause *) cause; /* the first */
     atomic_bool wrote;             /* some task has changed an array of the caller's */
     bool refused;                  /* it failed at submission, and submits nothing more */
+    struct batch *batch;           /* if not NULL, it takes the operation's tasks, and none runs */
 
     /* The store's own. */
     atomic_int holds;

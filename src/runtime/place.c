@@ -4,6 +4,7 @@ enum { KIND, NUMBER }; /* the words of a placement */
 enum { ANYWHERE, CPUS, GPUS, ON_DEVICE };
 
 static _Thread_local pld_place current;
+static _Thread_local const struct device *confinement;
 
 pld_place pld_anywhere(void) { return (pld_place){{ANYWHERE, 0}}; }
 pld_place pld_cpus(int threads) { return (pld_place){{CPUS, threads}}; }
@@ -15,6 +16,9 @@ pld_place pld_use(pld_place place) {
     current = place;
     return previous;
 }
+
+pld_place place_present(void) { return current; }
+void place_confine(const struct device *device) { confinement = device; }
 
 static void explain(struct operation *operation, int64_t kind, int number) {
     const int gpus = devices_gpu_count();
@@ -39,6 +43,11 @@ static void explain(struct operation *operation, int64_t kind, int number) {
 struct allowance place_allowance(struct operation *operation) {
     const int64_t kind = current.opaque[KIND];
     const int number = (int)current.opaque[NUMBER], gpus = devices_gpu_count();
+    if (confinement)
+        return (struct allowance){.cpus = !confinement->info.is_gpu,
+                                  .gpus = confinement->info.is_gpu,
+                                  .only = confinement,
+                                  .threads = kind == CPUS ? number : 0};
     if (kind == CPUS && number >= 0) return (struct allowance){.cpus = true, .threads = number};
     if (kind == GPUS && number >= 0 && gpus && number <= gpus)
         return (struct allowance){.gpus = true, .gpu_count = number};

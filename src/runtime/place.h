@@ -15,6 +15,12 @@ struct allowance {
 /* If the placement cannot be met, it refuses the operation, unless that is NULL, and allows all. */
 struct allowance place_allowance(struct operation *operation);
 
+/* As pld_use last set it. */
+pld_place place_present(void);
+
+/* Narrows this thread's placements to a device that they allow; NULL ends that. */
+void place_confine(const struct device *device);
+
 bool place_allows(const struct allowance *allowance, const struct device *device);
 
 #endif

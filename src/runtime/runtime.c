@@ -141,7 +141,9 @@ static pld_status init(const pld_config *config, const void *communicator) {
 static pld_status check_may_drain(const char *call) {
     if (callbacks_on_this_thread())
         return error_set(PLD_E_CONFIG, "%s: a callback would wait for itself", call);
-    return running ? PLD_OK : error_set(PLD_E_CONFIG, "%s: " NOT_RUNNING, call);
+    if (!running) return error_set(PLD_E_CONFIG, "%s: " NOT_RUNNING, call);
+    const struct runtime_client *arrays = client;
+    return arrays ? arrays->check_may_wait(call) : PLD_OK;
 }
 
 pld_status runtime_start(const pld_config *config, const void *communicator) {

@@ -19,6 +19,7 @@ void runtime_unlock(void);
 struct runtime_client {
     void (*release_all)(void);
     void (*free_all)(void);
+    pld_status (*check_may_wait)(const char *call); /* pld_sync asks too */
 };
 void runtime_serve(const struct runtime_client *arrays);
 

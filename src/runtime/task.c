@@ -1,5 +1,6 @@
 #include "runtime/task.h"
 
+#include "runtime/batch.h"
 #include "runtime/cluster.h"
 #include "runtime/counters.h"
 #include "runtime/fault.h"
@@ -30,6 +31,7 @@ struct task {
     const struct device *device;
     struct worker *worker;
     struct tile *scratch; /* NULL: the worker's workspace will do */
+    int64_t scratch_bytes;
     double seconds;
     int threads, most_workers, count;
     bool for_leader, fetching;
@@ -131,8 +133,8 @@ static void run(void *buffers[], void *argument) {
         const char *why = status ? kernel_take_reason() : NULL;
         if (status)
             operation_fail(task->operation, status, "%s failed on device %d (%s): %s",
-                           function_name(task) ? function_name(task) : task->kernel->name,
-                           device->index, device->info.name, why ? why : pld_status_name(status));
+                           kernel_name(task->kernel, task->argument), device->index,
+                           device->info.name, why ? why : pld_status_name(status));
     }
     omp_set_num_threads(threads);
 }
@@ -146,7 +148,7 @@ static void conclude(void *argument) {
         char text[ERROR_BYTES / 2];
         task->kernel->explain(text, sizeof text, report);
         operation_fail(operation, PLD_E_VALUE, "%s", text);
-        task->outcome = SKIPPED;
+        task->outcome = task->kernel->writes_before_reporting ? BROKE : SKIPPED;
     }
     for (int i = 0; i < task->count; i++) {
         const struct use *use = &task->uses[i];
@@ -158,6 +160,7 @@ static void conclude(void *argument) {
         tile_commit(use->tile, task->device);
         if (!use->tile->temporary) operation->wrote = true;
     }
+    if (task->kernel && task->kernel->is_over) task->kernel->is_over(task->argument);
     pool_note_running(task->device, -1);
     worker_discharge(task->worker, task->seconds);
     free(task);
@@ -177,6 +180,33 @@ static struct starpu_codelet codelet = {
 
 /* ---- Submitting */
 
+static bool is_serial(const struct task_request *request) {
+    return request->kernel && request->kernel->is_serial;
+}
+
+struct task_needs task_needs_of(const struct task_request *request, const pld_tile *tiles) {
+    const struct kernel *kernel = request->kernel;
+    const struct device *device = request->device;
+    struct work work = {.flops = request->flops};
+    for (int i = 0; i < request->count && kernel; i++)
+        if (request->operands[i].tile)
+            work.bytes +=
+                (double)tiles[i].rows * (double)tiles[i].columns * (double)type_size(tiles[i].type);
+    struct task_needs needs = {.threads = 1, .seconds = cost_on(device, work)};
+    size_t bytes = 0;
+    if (!device->info.is_gpu) {
+        if (!is_serial(request)) needs.threads = cost_threads(device, work, request->threads);
+        if (kernel && kernel->cpu_scratch)
+            bytes = kernel->cpu_scratch(tiles, request->argument, needs.threads);
+    } else if (kernel && kernel->cuda_scratch) {
+        const int previous = gpu_enter(device->info.cuda_ordinal);
+        bytes = kernel->cuda_scratch(tiles, request->argument);
+        gpu_enter(previous);
+    }
+    needs.scratch_bytes = bytes > KERNEL_CHEAP_SCRATCH ? (int64_t)bytes : 0;
+    return needs;
+}
+
 static struct task *new_task(const struct task_request *request) {
     const size_t count = (size_t)request->count, align = alignof(max_align_t);
     const size_t head =
@@ -195,42 +225,24 @@ static struct task *new_task(const struct task_request *request) {
     if (request->argument_bytes) memcpy(task->argument, request->argument, request->argument_bytes);
     memset(task->tiles + count, 0, TILE_EXTRAS * sizeof(pld_tile));
 
-    struct work work = {.flops = request->flops};
     for (size_t i = 0; i < count; i++) {
         const struct task_operand *operand = &request->operands[i];
-        const pld_tile *part = &operand->part;
         task->uses[i] = (struct use){operand->tile,
                                      operand->offset,
                                      operand->access != PLD_WRITE,
                                      operand->access != PLD_READ,
                                      operand->renews,
                                      operand->window};
-        task->tiles[i] = *part;
-        if (operand->tile && request->kernel)
-            work.bytes +=
-                (double)part->rows * (double)part->columns * (double)type_size(part->type);
+        task->tiles[i] = operand->part;
     }
-    const bool on_gpu = request->device->info.is_gpu;
-    const bool is_serial = request->kernel && request->kernel->is_serial;
-    if (!on_gpu && !is_serial)
-        task->threads = cost_threads(request->device, work, request->threads);
-    task->for_leader = task->threads > 1 || (request->threads && !is_serial);
+    const struct task_needs needs =
+        request->needs ? *request->needs : task_needs_of(request, task->tiles);
+    task->threads = needs.threads;
+    task->scratch_bytes = needs.scratch_bytes;
+    task->seconds = needs.seconds;
     task->most_workers = request->threads;
-    task->seconds = cost_on(request->device, work);
+    task->for_leader = task->threads > 1 || (request->threads && !is_serial(request));
     return task;
-}
-
-static int64_t scratch_bytes(const struct task *task) {
-    const struct kernel *kernel = task->kernel;
-    size_t bytes = 0;
-    if (kernel && task->device->info.is_gpu && kernel->cuda_scratch) {
-        const int previous = gpu_enter(task->device->info.cuda_ordinal);
-        bytes = kernel->cuda_scratch(task->tiles, task->argument);
-        gpu_enter(previous);
-    } else if (kernel && !task->device->info.is_gpu && kernel->cpu_scratch) {
-        bytes = kernel->cpu_scratch(task->tiles, task->argument, task->threads);
-    }
-    return bytes > KERNEL_CHEAP_SCRATCH ? (int64_t)bytes : 0;
 }
 
 /* A tile may be several operands, but is one buffer of the StarPU task. */
@@ -275,7 +287,7 @@ static void add_buffer(struct starpu_task *starpu, struct tile *tile,
     (starpu->dyn_modes ? starpu->dyn_modes : starpu->modes)[index] = mode;
 }
 
-static struct starpu_task *new_starpu_task(struct task *task, double flops) {
+static struct starpu_task *new_starpu_task(struct task *task, const struct task_request *request) {
     struct starpu_task *starpu = starpu_task_create();
     const size_t most_buffers = (size_t)task->count + 1;
     if (most_buffers > STARPU_NMAXBUFS) {
@@ -291,8 +303,9 @@ static struct starpu_task *new_starpu_task(struct task *task, double flops) {
     starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
     starpu->prologue_callback_func = become_ready;
     starpu->epilogue_callback_func = conclude;
-    starpu->name = trace_task_name(task->operation->call, function_name(task));
-    starpu->flops = flops;
+    starpu->name =
+        trace_task_name(request->call ? request->call : task->operation->call, function_name(task));
+    starpu->flops = request->flops;
     /* Of the tasks that are ready, the oldest goes first. Data is then used while it is at hand,
      * and parcels are freed before more are made. */
     static uint32_t submitted;
@@ -316,15 +329,19 @@ static struct starpu_task *new_starpu_task(struct task *task, double flops) {
 
 void task_submit(struct operation *operation, const struct task_request *request) {
     if (operation->refused) return;
+    if (operation->batch) {
+        batch_add(operation, request);
+        return;
+    }
     throttle_wait(THROTTLE_TASKS);
     struct task *task = new_task(request);
-    const int64_t bytes = task ? scratch_bytes(task) : 0;
+    const int64_t bytes = task ? task->scratch_bytes : 0;
     struct tile *scratch = NULL;
     if (task && fits(operation, task, bytes)) {
         task->operation = operation;
         if (bytes) scratch = tile_new((struct tile_shape){bytes, 1, bytes}, NULL, NULL);
         task->scratch = scratch;
-        if (scratch || !bytes) task->starpu = new_starpu_task(task, request->flops);
+        if (scratch || !bytes) task->starpu = new_starpu_task(task, request);
     }
     if (task && task->starpu) {
         operation_hold(operation);

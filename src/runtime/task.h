@@ -28,6 +28,13 @@ struct task_operand {
     struct window window;
 };
 
+/* What a task takes of its device. */
+struct task_needs {
+    int threads;
+    int64_t scratch_bytes; /* 0: the cheap scratch will do */
+    double seconds;
+};
+
 struct task_request {
     const struct kernel *kernel; /* NULL: only brings the tiles to the device */
     const void *argument;        /* copied */
@@ -37,7 +44,12 @@ struct task_request {
     double flops;
     int count;
     const struct task_operand *operands;
+    const char *call;               /* for traces; NULL: the operation's */
+    const struct task_needs *needs; /* NULL: as task_needs_of says */
 };
+
+/* `tiles` are the operands' parts, side by side. */
+struct task_needs task_needs_of(const struct task_request *request, const pld_tile *tiles);
 
 /* Adds a task to the operation, on a device of this rank. If the task cannot fit there, the
  * operation is refused, or in a cluster fails at run time. Does nothing once the operation is

@@ -36,7 +36,8 @@ struct tile {
     uint32_t present;            /* a bit for the slot of each device that has it */
     bool has_left_home;          /* it has been written elsewhere */
     int64_t parcel_bytes;        /* that have moved in its stead since it last moved */
-    pld_future overwriter;       /* the last operation that overwrote all of it */
+    uint64_t overwriter;         /* the last call that overwrote all of it */
+    int64_t batch_end;           /* a temporary one's, in the memory of the batch that uses it */
 
     /* As of the last task run; StarPU's dependencies order all access. */
     struct operation *mark;

@@ -1,0 +1,13 @@
+/* A seal makes an operation of many tasks fail as one: if any task fails, on any rank, all tiles of
+ * the arrays under the seal are marked before anything else can use them. No data moves. */
+#ifndef ARRAY_SEAL_H
+#define ARRAY_SEAL_H
+
+#include "array/call.h"
+
+/* After the operation's last task. NULL, which the others take, once the call is refused. */
+struct seal *seal_new(struct call *call);
+void seal_add(struct call *call, struct seal *seal, const struct array *array);
+void seal_close(struct call *call, struct seal *seal);
+
+#endif
