@@ -13,7 +13,8 @@ size_t reduce_lines_scratch(const struct lines *lines);
 void reduce_lines(struct rule rule, const struct lines *lines, const struct sink *sink,
                   struct partial *scratch);
 
-/* On the calling thread alone. */
+/* On the calling thread alone. The first takes one or more lines, each with its result. */
+void reduce_block(struct rule rule, const struct lines *lines, const struct sink *sink);
 struct partial reduce_one_line(struct rule rule, const struct lines *line);
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);
 

@@ -237,6 +237,15 @@ static struct lines part_of(struct rule rule, struct lines x, const struct plan 
     return x;
 }
 
+void reduce_block(struct rule rule, const struct lines *lines, const struct sink *sink) {
+    struct plan plan = plan_of(lines);
+    plan.segment_length = lines->length;
+    for (int64_t line = 0; line < lines->count; line += plan.width) {
+        const struct job job = {part_of(rule, *lines, &plan, line, 0), plan.depth, *sink, line, 1};
+        run_typed[rule.type](rule, &job);
+    }
+}
+
 struct partial reduce_one_line(struct rule rule, const struct lines *line) {
     struct partial result;
     const struct job job = {*line, depth_of_line(line->length), sink_into(&result), 0, 1};
