@@ -46,10 +46,11 @@ ANY_DEVICE union element tile_constant(const pld_tile *tile) {
     return constant;
 }
 
-/* Two more tiles follow a task's operands: tiles[operands + TILE_SCRATCH] is the scratch that the
- * kernel asked for, uninitialised and aligned to 256 bytes; tiles[operands + TILE_REPORT] is one
- * int64_t, zero at first, that a GPU reaches too (by plain stores: it is host memory). */
-enum { TILE_SCRATCH, TILE_REPORT, TILE_EXTRAS };
+/* More tiles follow a task's operands, from tiles[operands] on:
+ *   TILE_SCRATCH  what the kernel asked for, uninitialised and aligned to 256 bytes
+ *   TILE_REPORT   one int64_t, zero at first; a GPU reaches it by plain stores, as host memory
+ *   TILE_TICKET   on a GPU, one unsigned that is 0 when the kernel starts, and that it leaves 0 */
+enum { TILE_SCRATCH, TILE_REPORT, TILE_TICKET, TILE_EXTRAS };
 
 struct kernel {
     const char *name;

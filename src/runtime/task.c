@@ -96,6 +96,7 @@ static bool open_tiles(struct task *task, void *stream) {
     pld_tile *extras = task->tiles + task->count;
     extras[TILE_REPORT].data = worker_next_report(task->worker);
     extras[TILE_SCRATCH].data = task->worker->workspace;
+    extras[TILE_TICKET].data = task->worker->workspace + KERNEL_CHEAP_SCRATCH;
     if (task->scratch && opened)
         extras[TILE_SCRATCH].data =
             tile_open(task->scratch, task->device, false, stream, task->operation);

@@ -130,13 +130,24 @@ static void gather_team(void *unused) {
     sched_yield();
 }
 
+static char *gpu_workspace(int ordinal) {
+    char *workspace = gpu_allocate(ordinal, KERNEL_CHEAP_SCRATCH + sizeof(unsigned));
+    const int previous = gpu_enter(ordinal);
+    if (workspace &&
+        (gpu_zero(workspace + KERNEL_CHEAP_SCRATCH, sizeof(unsigned), NULL) || gpu_finish(NULL))) {
+        gpu_deallocate(ordinal, workspace);
+        workspace = NULL;
+    }
+    gpu_enter(previous);
+    return workspace;
+}
+
 static bool equip(struct worker *worker) {
     const struct device *device = worker->device;
     if (!leaders[device->slot]) leaders[device->slot] = worker;
     worker->reports = reports + (ptrdiff_t)worker->id * REPORTS;
-    worker->workspace = device->info.is_gpu
-                            ? gpu_allocate(device->info.cuda_ordinal, KERNEL_CHEAP_SCRATCH)
-                            : pages_allocate(KERNEL_CHEAP_SCRATCH);
+    worker->workspace = device->info.is_gpu ? gpu_workspace(device->info.cuda_ordinal)
+                                            : pages_allocate(KERNEL_CHEAP_SCRATCH);
     return worker->workspace != NULL;
 }
 

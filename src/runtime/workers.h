@@ -14,7 +14,7 @@
 struct worker {
     int id;
     const struct device *device; /* NULL if Pleiad does not use it */
-    char *workspace;             /* KERNEL_CHEAP_SCRATCH bytes on its device */
+    char *workspace;             /* KERNEL_CHEAP_SCRATCH bytes on its device, then a GPU's ticket */
 
     /* The module's own. */
     _Atomic int64_t load; /* nanoseconds of tasks that it was given and has not finished */
