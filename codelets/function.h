@@ -42,6 +42,10 @@ enum function_mode {
     FUNCTION_NEAR
 };
 
+/* A tile's lines are its columns if `down`, else its rows. */
+struct function_operand function_operand_of(const pld_tile *tile, bool down);
+bool function_is_packed(const struct function_operand *operand, pld_type type, int64_t lines);
+
 struct function_walk {
     const pld_function *function;
     int64_t lines, width;

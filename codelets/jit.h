@@ -19,7 +19,7 @@ void jit_print(struct jit_source *source, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Pastes a file that the Makefile lists in EMBEDDED, such as "codelets/reduce_skeleton.cuh", and
- * those that it includes in quotes. */
+ * the listed files that it includes. Each is pasted once; other includes are dropped. */
 void jit_include(struct jit_source *source, const char *path);
 
 /* Defines the device function `user::as`, with the code's parameters. It takes any

@@ -26,7 +26,7 @@ typedef struct {
     int32_t version, line;
     const char *file, *body;
     pld_internal_parameter result; /* with the function's name */
-    int64_t count;
+    int32_t is_cxx, count;
     pld_internal_parameter parameters[PLD_INTERNAL_MOST_PARAMETERS];
 } pld_internal_code;
 
@@ -51,10 +51,12 @@ typedef void pld_internal_loop(void *out, const pld_internal_source *sources, in
 #define PLD_INTERNAL_CAST(type, value) static_cast<type>(value)
 #define PLD_INTERNAL_ASSERT static_assert
 #define PLD_INTERNAL_NULL nullptr
+#define PLD_INTERNAL_IS_CXX 1
 #else
 #define PLD_INTERNAL_CAST(type, value) ((type)(value))
 #define PLD_INTERNAL_ASSERT _Static_assert
 #define PLD_INTERNAL_NULL 0
+#define PLD_INTERNAL_IS_CXX 0
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and lists
@@ -213,12 +215,13 @@ template <int N> const pld_array *first(const pld_array (&pld_arrays)[N]) { retu
     __attribute__((unused)) type name = PLD_INTERNAL_LOADER(type)(&pld_sources[k], pld_i);
 
 /* The initialiser of a pld_internal_code. */
-#define PLD_INTERNAL_CODE(name, result, pairs, ...)                                  \
-    {                                                                                \
-        PLD_INTERNAL_VERSION, __LINE__, __FILE__, __extension__ #__VA_ARGS__,        \
-            {#name, #result, PLD_INTERNAL_FORM(result)}, PLD_INTERNAL_PAIRS pairs, { \
-            PLD_INTERNAL_EACH(PLD_INTERNAL_DESCRIBE, pairs)                          \
-        }                                                                            \
+#define PLD_INTERNAL_CODE(name, result, pairs, ...)                           \
+    {                                                                         \
+        PLD_INTERNAL_VERSION, __LINE__, __FILE__, __extension__ #__VA_ARGS__, \
+            {#name, #result, PLD_INTERNAL_FORM(result)}, PLD_INTERNAL_IS_CXX, \
+            PLD_INTERNAL_PAIRS pairs, {                                       \
+            PLD_INTERNAL_EACH(PLD_INTERNAL_DESCRIBE, pairs)                   \
+        }                                                                     \
     }
 #define PLD_INTERNAL_DESCRIBE(k, type, name) {#name, #type, PLD_INTERNAL_FORM(type)},
 

@@ -1,5 +1,6 @@
 #include "runtime/calibration.h"
 
+#include "codelets/cache.h"
 #include "runtime/error.h"
 #include "runtime/hash.h"
 
@@ -118,22 +119,9 @@ static bool try_folder(struct calibration *calibration) {
 }
 
 static bool try_cache(struct calibration *calibration, int gpus) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    const bool has_cache = cache && *cache == '/';
-    if (!has_cache && (!home || *home != '/')) return false;
-    char *folder = calibration->folder;
-    if (snprintf(folder, LONGEST_FOLDER, "%s%s/pleiad/starpu-%016llx/", has_cache ? cache : home,
-                 has_cache ? "" : "/.cache",
-                 (unsigned long long)machine_key(gpus)) >= LONGEST_FOLDER)
-        return false;
-    /* A missing home folder is not ours to make. */
-    for (char *slash = strchr(folder + (has_cache ? 1 : strlen(home) + 1), '/'); slash;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(folder, 0700);
-        *slash = '/';
-    }
-    return try_folder(calibration);
+    char name[32];
+    snprintf(name, sizeof name, "starpu-%016llx", (unsigned long long)machine_key(gpus));
+    return cache_folder(calibration->folder, LONGEST_FOLDER, name) && try_folder(calibration);
 }
 
 static bool try_temporary(struct calibration *calibration, const char *parent) {

@@ -1,0 +1,105 @@
+/* What every source for NVRTC begins with, in place of the C library's headers. */
+
+typedef signed char int8_t, int_least8_t, int_fast8_t;
+typedef short int16_t, int_least16_t;
+typedef int int32_t, int_least32_t;
+typedef long int64_t, int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t,
+    ptrdiff_t;
+typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
+typedef unsigned short uint16_t, uint_least16_t;
+typedef unsigned uint32_t, uint_least32_t;
+typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t,
+    uintptr_t, uintmax_t;
+typedef float float_t;
+typedef double double_t;
+
+/* For Pleiad's own headers. A body's macros have been expanded. */
+#define INT32_MAX 0x7fffffff
+#define INT32_MIN (-INT32_MAX - 1)
+#define UINT32_MAX 0xffffffffU
+#define INT64_MAX 0x7fffffffffffffffL
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT64_MAX 0xffffffffffffffffUL
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+
+/* What the macros of <math.h> expand to under gcc and clang. */
+namespace classify {
+template <typename T> int sign_if_infinite(T x) { return isinf(+x) ? (x < 0 ? -1 : 1) : 0; }
+inline bool is_normal(float x) { return fabsf(x) >= 0x1p-126F && isfinite(x); }
+inline bool is_normal(double x) { return fabs(x) >= 0x1p-1022 && isfinite(x); }
+template <typename T> int kind(int nan, int infinite, int normal, int subnormal, int zero, T x) {
+    return isnan(x) ? nan : isinf(x) ? infinite : is_normal(x) ? normal : x ? subnormal : zero;
+}
+template <typename T, typename U> int unordered(T x, U y) { return x != x || y != y; }
+template <typename T, typename U> int less_or_greater(T x, U y) { return x < y || x > y; }
+} // namespace classify
+
+#define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)
+#define __builtin_inf() __builtin_bit_cast(double, 0x7ff0000000000000)
+#define __builtin_huge_valf() __builtin_inff()
+#define __builtin_huge_val() __builtin_inf()
+#define __builtin_nanf(payload) __builtin_bit_cast(float, 0x7fc00000)
+#define __builtin_nan(payload) __builtin_bit_cast(double, 0x7ff8000000000000)
+#define __builtin_isnan(x) int(::isnan(x))
+#define __builtin_isinf(x) int(::isinf(x))
+#define __builtin_isinf_sign(x) ::classify::sign_if_infinite(x)
+#define __builtin_isfinite(x) int(::isfinite(x))
+#define __builtin_isnormal(x) int(::classify::is_normal(x))
+#define __builtin_fpclassify ::classify::kind
+#define __builtin_signbit(x) int(::signbit(x))
+#define __builtin_signbitf(x) int(::signbit(float(x)))
+#define __builtin_signbitl(x) int(::signbit(double(x)))
+#define __builtin_isgreater(x, y) int((x) > (y))
+#define __builtin_isgreaterequal(x, y) int((x) >= (y))
+#define __builtin_isless(x, y) int((x) < (y))
+#define __builtin_islessequal(x, y) int((x) <= (y))
+#define __builtin_islessgreater ::classify::less_or_greater
+#define __builtin_isunordered ::classify::unordered
+
+#define __builtin_popcount __popc
+#define __builtin_popcountl __popcll
+#define __builtin_popcountll __popcll
+#define __builtin_clz __clz
+#define __builtin_clzl __clzll
+#define __builtin_clzll __clzll
+#define __builtin_ctz(x) __clz(__brev(x))
+#define __builtin_ctzl(x) __clzll(__brevll(x))
+#define __builtin_ctzll(x) __clzll(__brevll(x))
+
+#include <pleiad/internal_math.h>
+
+/* Bodies are defined in here. */
+namespace user {
+
+PLD_INTERNAL_MATH
+
+/* For C++, in which these are functions and overloads that the body asks for by name. */
+using ::classify::is_normal;
+inline bool isnormal(float x) { return is_normal(x); }
+inline bool isnormal(double x) { return is_normal(x); }
+namespace std {
+#define USE_OVERLOADS(result, name, parameters, arguments) using ::name;
+PLD_INTERNAL_OVERLOADED(USE_OVERLOADS)
+PLD_INTERNAL_REPLACED(USE_OVERLOADS)
+using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit, user::isnormal;
+using ::int32_t, ::int64_t, ::size_t, ::uint32_t, ::uint64_t;
+template <typename T> T min(T a, T b) { return b < a ? b : a; }
+template <typename T> T max(T a, T b) { return a < b ? b : a; }
+} // namespace std
+
+/* PLD_AT(u, row, column) comes to centre[Offset{row, column}]. */
+struct Offset {
+    int row, column;
+};
+struct Strides {};
+template <typename Centre> struct Near {
+    Centre pld_centre;
+    Strides pld_strides;
+};
+inline Offset pld_internal_in_vector(Strides, long row) { return {int(row), 0}; }
+inline Offset pld_internal_in_matrix(Strides, long row, long column) {
+    return {int(row), int(column)};
+}
+
+} // namespace user

@@ -1,0 +1,115 @@
+#include "ops/function.h"
+
+#include "array/sparse.h"
+#include "runtime/cluster.h"
+#include "runtime/hash.h"
+
+#include <ctype.h>
+
+void function_check_code(struct call *call, const char *name, const pld_internal_code *code) {
+    CALL_REQUIRE(call, code, "%s is NULL", name);
+    if (!code) return;
+    CALL_REQUIRE(call, code->version >> 8 == PLD_INTERNAL_VERSION >> 8,
+                 "%s was not made by PLD_FUNCTION or PLD_REDUCER", name);
+    CALL_REQUIRE(call, code->version == PLD_INTERNAL_VERSION,
+                 "%s has version %d, and this library reads version %d; compile the program with "
+                 "this library's headers",
+                 name, code->version & 0xff, PLD_INTERNAL_VERSION & 0xff);
+    /* Not its body: ranks built by different compilers expand its macros differently. */
+    if (call_ok(call) && in_cluster())
+        call_note(call, (int64_t)hash(HASH_START, code->result.name, strlen(code->result.name)));
+}
+
+static struct view input_for(struct call *call, const pld_internal_code *code, int k,
+                             pld_array operand, bool takes_near) {
+    const pld_internal_parameter *parameter = &code->parameters[k];
+    const char *name = parameter->name, *function = code->result.name;
+    const int kind = parameter_kind(parameter);
+    const struct view view = call_input(call, name, operand);
+    CALL_REQUIRE(call, kind != PLD_INTERNAL_NEAR || takes_near,
+                 "%s takes %s as a neighbourhood, which only pld_stencil gives", function, name);
+    CALL_REQUIRE(call, kind == PLD_INTERNAL_ELEMENT || view.array,
+                 "%s is a constant or an index, and %s takes it as a %s", name, function,
+                 kind == PLD_INTERNAL_NEAR ? "neighbourhood" : "pointer to an array");
+    CALL_REQUIRE(call,
+                 view.type == parameter_type(parameter) ||
+                     (!view.dimensions && kind == PLD_INTERNAL_ELEMENT),
+                 "%s is %s, and %s takes %s; pld_copy converts", name, type_name(view.type),
+                 function, type_name(parameter_type(parameter)));
+    return view;
+}
+
+void function_inputs(struct call *call, const pld_function *f, int count, const pld_array *operands,
+                     bool takes_near, struct view *views) {
+    function_check_code(call, "f", f ? &f->pld_code : NULL);
+    if (!f || !call_ok(call)) return;
+    const pld_internal_code *code = &f->pld_code;
+    CALL_REQUIRE(call, count == code->count, "%s has %d parameter%s, and is given %d operand%s",
+                 code->result.name, code->count, code->count == 1 ? "" : "s", count,
+                 count == 1 ? "" : "s");
+    CALL_REQUIRE(call, operands, "operands is NULL");
+    for (int k = 0; k < count && operands && call_ok(call); k++)
+        views[k] = input_for(call, code, k, operands[k], takes_near);
+}
+
+void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,
+                           const char *shape_name, const struct view *shape) {
+    for (int k = 0; call_ok(call) && k < f->pld_code.count; k++) {
+        const pld_internal_parameter *parameter = &f->pld_code.parameters[k];
+        if (parameter_kind(parameter) != PLD_INTERNAL_POINTER)
+            map_check_input(call, parameter->name, views[k], shape_name, shape, true);
+    }
+}
+
+/* An operator is a flop, a call of <math.h> some 16, and a loop is taken to run 16 times. */
+double function_flops(const pld_internal_code *code) {
+    enum { CALL_FLOPS = 16, TURNS = 16 };
+    double flops = 1;
+    bool loops = false;
+    for (const char *at = code->body; *at; at++) {
+        if (*at == '+' || *at == '-' || *at == '*' || *at == '/' || *at == '?') flops++;
+        if (!isalpha((unsigned char)*at) && *at != '_') continue;
+        const char *word = at;
+        while (isalnum((unsigned char)at[1]) || at[1] == '_') at++;
+        if (at[1] != '(' && (at[1] != ' ' || at[2] != '(')) continue;
+        if (!strncmp(word, "for", 3) || !strncmp(word, "while", 5))
+            loops = true;
+        else if (*word != '_' && strncmp(word, "pld_", 4) != 0 && strncmp(word, "if", 2) != 0 &&
+                 strncmp(word, "return", 6) != 0 && strncmp(word, "fm", 2) != 0 &&
+                 strncmp(word, "fabs", 4) != 0)
+            flops += CALL_FLOPS;
+    }
+    return loops ? flops * TURNS : flops;
+}
+
+struct work function_work(const pld_function *f, const struct view *views, const struct view *shape,
+                          struct operand *stored) {
+    struct work work = {.flops = function_flops(&f->pld_code) * (double)shape->extent[ROWS] *
+                                 (double)shape->extent[COLUMNS]};
+    for (int k = 0; k < f->pld_code.count; k++) {
+        stored[k] = (struct operand){view_stored(&views[k]), PLD_READ};
+        if (views[k].array) work.bytes += (double)view_bytes(&stored[k].view);
+    }
+    return work;
+}
+
+static bool is_packed(const struct view *view) {
+    const int outer = view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
+    return (view->extent[inner] <= 1 || view->stride[inner] == 1) &&
+           (view->extent[outer] <= 1 || view->stride[outer] == view->extent[inner]);
+}
+
+struct map_operand function_prepare(struct call *call, const pld_function *f, int k,
+                                    struct view view, const struct view *shape) {
+    const pld_internal_parameter *parameter = &f->pld_code.parameters[k];
+    if (parameter_kind(parameter) != PLD_INTERNAL_POINTER) {
+        struct view typed = *shape;
+        typed.type = (uint8_t)parameter_type(parameter);
+        return (struct map_operand){map_prepare_input(call, view, &typed, false), PLD_READ, false};
+    }
+    view = sparse_expand(call, &view);
+    if (call_ok(call))
+        view = is_packed(&view) ? map_gather(call, &view)
+                                : map_snapshot(call, &view, view.type, call->device);
+    return (struct map_operand){view, PLD_READ, true};
+}

@@ -1,0 +1,29 @@
+#include "codelets/map.h"
+
+#include "ops/function.h"
+
+pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_array *operands) {
+    struct view inputs[FUNCTION_MOST_OPERANDS];
+    struct call call = call_begin("pld_map");
+    function_inputs(&call, f, count, operands, false, inputs);
+    const struct view to = call_output(&call, "out", out);
+    if (!call_ok(&call)) return call_end(&call);
+    const pld_internal_parameter *result = &f->pld_code.result;
+    CALL_REQUIRE(&call, to.type == parameter_type(result), "out is %s, and %s gives %s",
+                 type_name(to.type), result->name, type_name(parameter_type(result)));
+    function_check_shapes(&call, f, inputs, "out", &to);
+    if (!call_ok(&call)) return call_end(&call);
+
+    struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {{to, PLD_WRITE}};
+    struct work work = function_work(f, inputs, &to, stored + 1);
+    work.bytes += (double)view_bytes(&to);
+    call_place(&call, work, 0, 1 + count, stored);
+
+    struct map_operand all[1 + FUNCTION_MOST_OPERANDS] = {{to, PLD_WRITE, false}};
+    for (int k = 0; k < count; k++) all[1 + k] = function_prepare(&call, f, k, inputs[k], &to);
+    const struct map_argument argument = {f};
+    map_submit(&call,
+               (struct job){&map_kernel, &argument, sizeof argument, function_flops(&f->pld_code)},
+               1 + count, all);
+    return call_end(&call);
+}
