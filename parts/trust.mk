@@ -1,1 +1,6 @@
-tests_check_pleiad_SOURCES += tests/faults.c
+tests_check_pleiad_SOURCES += tests/faults.c tests/faults.h tests/faults_host.c \
+	tests/faults_injected.c tests/faults_steps.c tests/faults_surroundings.c tests/folder.c \
+	tests/folder.h
+tests_check_pleiad_LDFLAGS = $(AM_LDFLAGS) \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
+	-Wl,--wrap=strdup,--wrap=mmap,--wrap=pthread_create

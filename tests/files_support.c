@@ -1,39 +1,27 @@
 #include "tests/files_support.h"
 
 #include "io/number.h"
+#include "tests/folder.h"
 
-#include <dirent.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static char scratch[PATH_MAX], home[PATH_MAX];
+static struct folder scratch;
+static char home[PATH_MAX];
 
 void enter_scratch_folder(void) {
-    const char *base = getenv("TMPDIR");
-    snprintf(scratch, sizeof scratch, "%s/pleiad-files-XXXXXX", base ? base : "/tmp");
-    ck_assert(getcwd(home, sizeof home) && mkdtemp(scratch) && chdir(scratch) == 0);
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
+    scratch = folder_new();
+    ck_assert(getcwd(home, sizeof home) && chdir(scratch.text) == 0);
 }
 
 void leave_scratch_folder(void) {
-    ck_assert(chdir(home) == 0 && nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    ck_assert(chdir(home) == 0);
+    folder_remove(&scratch);
 }
 
-int count_files(void) {
-    DIR *folder = opendir(".");
-    ck_assert(folder);
-    int count = -2; /* . and .. */
-    while (readdir(folder)) count++;
-    closedir(folder);
-    return count;
-}
+int count_files(void) { return folder_count("."); }
 
 void put_file(const char *path, const char *text) {
     FILE *file = fopen(path, "w");

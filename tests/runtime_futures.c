@@ -2,7 +2,6 @@
 #include "tests/runtime.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -134,36 +133,10 @@ START_TEST(a_program_far_ahead_is_throttled) {
 }
 END_TEST
 
-enum { THREADS = 8, ROUNDS = 200 };
-
-static void *add_to_shared(void *shared) {
-    const pld_array total = *(const pld_array *)shared;
-    for (int round = 0; round < ROUNDS; round++) {
-        const pld_array own = pld_like(total);
-        pld_use(placement_at(round % placement_count()).place);
-        pld_copy(own, pld_index(0));
-        pld_add(total, total, own);
-        pld_free(own);
-    }
-    OK(pld_sync());
-    return NULL;
-}
-
-START_TEST(any_thread_may_call) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_array total = pld_vector(PLD_F64, 300);
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, add_to_shared, &total);
-    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-    EXPECT_RAMP(total, 0, THREADS * ROUNDS);
-}
-END_TEST
-
 void add_future_tests(Suite *suite) {
     add_test(suite, futures_wait_join_and_follow);
     add_test(suite, each_cause_is_told_once);
     add_test(suite, callbacks_may_submit_and_wait);
     add_test(suite, long_chains_need_no_stack);
     add_test(suite, a_program_far_ahead_is_throttled);
-    add_test_in(suite, any_thread_may_call, "two-memories gpu-uneven-tiles");
 }

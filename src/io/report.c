@@ -1,5 +1,6 @@
 #include "io/report.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -15,7 +16,9 @@ bool io_fail(io_report *report, const char *format, ...) {
 bool io_fail_system(io_report *report, const char *action, int error) {
     char buffer[128];
     report->system_error = error;
-    return io_fail(report, "cannot %s: %s", action, strerror_r(error, buffer, sizeof buffer));
+    io_fail(report, "cannot %s: %s", action, strerror_r(error, buffer, sizeof buffer));
+    if (error == ENOMEM) report->status = PLD_E_MEMORY;
+    return false;
 }
 
 bool io_fail_memory(io_report *report) {

@@ -3,14 +3,15 @@
 #ifndef RUNTIME_ENVIRONMENT_H
 #define RUNTIME_ENVIRONMENT_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 struct variable {
     const char *name;  /* NULL ends a list */
     const char *value; /* NULL leaves it alone */
     bool overrides;    /* the user's own value */
-    bool changed;
-    char *saved;
+    bool changed, was_set;
+    char saved[PATH_MAX];
 };
 
 void environment_set(struct variable *variables);

@@ -12,22 +12,29 @@ enum { EPOCH, SEQUENCE }; /* the words of a future */
 enum { FIRST_BUCKETS = 1024 };
 
 /* Failures that cannot be stored. Their futures have epoch 0, and their index as sequence. */
-enum { NO_FUTURE, NO_RUNTIME, NO_MEMORY, BYGONE, FIXED_FAILURES };
+enum { NO_FUTURE, NO_MEMORY, BYGONE, FIXED_FAILURES };
 static struct cause fixed_causes[FIXED_FAILURES] = {
     {.status = PLD_E_ARGUMENT,
      .told = true,
      .message = "the future was not returned by any operation"},
-    {.status = PLD_E_CONFIG, .told = true, .message = NOT_RUNNING},
     {.status = PLD_E_MEMORY,
      .told = true,
      .message = "no host memory is left to keep track of an operation"},
     {.status = PLD_E_CONFIG,
      .told = true,
      .message = "the future's outcome was forgotten at pld_shutdown"}};
-static struct operation no_runtime = {
-    .call = "", .future = {{0, NO_RUNTIME}}, .cause = &fixed_causes[NO_RUNTIME], .refused = true};
 static struct operation no_memory = {
     .call = "", .future = {{0, NO_MEMORY}}, .cause = &fixed_causes[NO_MEMORY], .refused = true};
+
+/* Without a runtime, each call has a failure of its own, so that the message can name it. Their
+ * sequences follow the fixed ones'. There is room for every call in the interface. */
+enum { MOST_UNSERVED = 256 };
+static struct unserved {
+    struct operation operation;
+    struct cause cause;
+    char message[48 + sizeof NOT_RUNNING];
+} unserved[MOST_UNSERVED];
+static size_t unserved_count;
 
 struct drain {
     uint64_t last_ticket;
@@ -130,6 +137,21 @@ static void count_unfinished(const struct operation *operation, int change) {
     }
 }
 
+static struct operation *unserved_operation(const char *call) {
+    size_t i = 0;
+    while (i < unserved_count && i < MOST_UNSERVED - 1 &&
+           strcmp(unserved[i].operation.call, call) != 0)
+        i++;
+    struct unserved *entry = &unserved[i];
+    if (i < unserved_count) return &entry->operation;
+    unserved_count++;
+    snprintf(entry->message, sizeof entry->message, "%s: " NOT_RUNNING, call);
+    entry->cause = (struct cause){.status = PLD_E_CONFIG, .told = true, .message = entry->message};
+    entry->operation = (struct operation){
+        .call = call, .future = {{0, FIXED_FAILURES + i}}, .cause = &entry->cause, .refused = true};
+    return &entry->operation;
+}
+
 struct operation *operation_begin(const char *call) {
     struct operation *operation = malloc(sizeof *operation);
     if (!operation) {
@@ -137,8 +159,8 @@ struct operation *operation_begin(const char *call) {
         return &no_memory;
     }
     pthread_mutex_lock(&lock);
-    const bool running = store.epoch != 0;
-    if (running) {
+    struct operation *refused = store.epoch ? NULL : unserved_operation(call);
+    if (!refused) {
         const uint64_t sequence = ++store.last_sequence;
         *operation = (struct operation){.call = call,
                                         .future = {{store.epoch, sequence}},
@@ -149,9 +171,9 @@ struct operation *operation_begin(const char *call) {
         count_unfinished(operation, 1);
     }
     pthread_mutex_unlock(&lock);
-    if (running) return operation;
+    if (!refused) return operation;
     free(operation);
-    return &no_runtime;
+    return refused;
 }
 
 void operation_act_for(const struct operation *parent) {
@@ -265,6 +287,8 @@ struct cause *operation_cause_locked(pld_future future) {
         return operation ? operation->cause : NULL;
     }
     if (!epoch && sequence < BYGONE) return &fixed_causes[sequence];
+    if (!epoch && sequence - FIXED_FAILURES < unserved_count)
+        return &unserved[sequence - FIXED_FAILURES].cause;
     return &fixed_causes[epoch && epoch <= last_epoch && epoch != store.epoch ? BYGONE : NO_FUTURE];
 }
 

@@ -21,6 +21,7 @@ static struct pool {
     int64_t used, kept, most_used;
     int running;
     double refusing_since; /* 0 if anything has changed since the last refusal */
+    bool is_hopeless;      /* the last refusal is not one that waiting or evicting cures */
     double receiving_until;
     struct block *lists[SIZE_CLASSES];
 } pools[MOST_DEVICES];
@@ -104,8 +105,10 @@ struct block *pool_take(const struct device *device, int64_t bytes) {
     struct pool *pool = &pools[device->slot];
     bytes = pool_footprint(bytes);
     pthread_mutex_lock(&pool->lock);
-    const bool allowed = pool->used + bytes <= device->capacity && !fault_strikes(FAULT_ALLOCATION);
-    struct block *block = allowed ? find(device, pool, bytes) : NULL;
+    const bool has_room = pool->used + bytes <= device->capacity;
+    const bool is_struck = has_room && fault_strikes(FAULT_ALLOCATION);
+    struct block *block = has_room && !is_struck ? find(device, pool, bytes) : NULL;
+    pool->is_hopeless = is_struck || (has_room && !block && is_mallocs(device, bytes));
     if (block) {
         pool->used += bytes;
         if (pool->used > pool->most_used) pool->most_used = pool->used;
@@ -152,8 +155,9 @@ bool pool_is_exhausted(const struct device *device) {
     struct pool *pool = &pools[device->slot];
     pthread_mutex_lock(&pool->lock);
     const bool exhausted =
-        pool->refusing_since && !pool->running &&
-        clock_now() > fmax(pool->refusing_since, pool->receiving_until) + PATIENCE_SECONDS;
+        pool->is_hopeless ||
+        (pool->refusing_since && !pool->running &&
+         clock_now() > fmax(pool->refusing_since, pool->receiving_until) + PATIENCE_SECONDS);
     pthread_mutex_unlock(&pool->lock);
     return exhausted;
 }
