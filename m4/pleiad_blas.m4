@@ -1,3 +1,26 @@
-# PLEIAD_BLAS: finds a CBLAS.
+# PLEIAD_BLAS: finds a CBLAS, which the library loads at the first product on a CPU. Defines
+# CBLAS_LIBRARY, and sets DL_LIBS.
 AC_DEFUN([PLEIAD_BLAS], [
+AC_ARG_WITH([cblas],
+  [AS_HELP_STRING([--with-cblas=FILE],
+    [the name or path of a shared CBLAS with 32-bit integers @<:@libopenblas.so.0@:>@])],
+  [], [with_cblas=yes])
+AS_CASE([$with_cblas],
+  [yes], [with_cblas=libopenblas.so.0],
+  [no], [AC_MSG_ERROR([Pleiad needs a CBLAS])])
+
+pleiad_saved_LIBS=$LIBS
+LIBS=
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen was not found])])
+AC_SUBST([DL_LIBS], [$LIBS])
+AC_MSG_CHECKING([whether $with_cblas is a CBLAS])
+AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[
+    void *library = dlopen("$with_cblas", RTLD_NOW);
+    return !library || !dlsym(library, "cblas_dgemm");]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([$with_cblas cannot be loaded, or has no cblas_dgemm; see --with-cblas])],
+  [AC_MSG_RESULT([assumed])])
+LIBS=$pleiad_saved_LIBS
+AC_DEFINE_UNQUOTED([CBLAS_LIBRARY], ["$with_cblas"], [The CBLAS to load.])
 ])

@@ -18,6 +18,9 @@ struct bands bands_cut(struct operation *operation, const struct spread *spread,
 struct bands bands_cut_together(struct call *call, const struct spread *spread,
                                 const int64_t *own_starts, int64_t first_entry, int64_t entries);
 
+/* The index of the band that holds a row. */
+int64_t bands_find(const struct bands *bands, int64_t row);
+
 void bands_free(struct bands *bands);
 
 #endif

@@ -9,6 +9,7 @@
 struct sparsity {
     struct array *columns, *starts;
     struct bands bands;
+    int64_t longest_row; /* in entries */
     int64_t *row_starts; /* all of them, to cut it anew; NULL if it was made of the ranks' parts */
 };
 

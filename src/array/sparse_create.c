@@ -59,7 +59,15 @@ struct layout {
     struct spread *spread;
     struct bands bands;
     int64_t first_row, first_entry;
+    int64_t longest_row;
 };
+
+static int64_t longest_row(const struct csr *csr, int64_t rows) {
+    int64_t longest = 0;
+    for (int64_t row = 0; row < rows; row++)
+        longest = most_of(longest, csr->row_starts[row + 1] - csr->row_starts[row]);
+    return longest;
+}
 
 static struct layout lay_out_whole(struct call *call, const struct entries *entries,
                                    const struct csr *csr) {
@@ -67,21 +75,25 @@ static struct layout lay_out_whole(struct call *call, const struct entries *entr
     struct layout layout = {.spread = spread_automatic(call->operation, &call->allowance,
                                                        entries->rows, bytes, csr->row_starts)};
     if (layout.spread) layout.bands = bands_cut(call->operation, layout.spread, csr->row_starts);
+    layout.longest_row = longest_row(csr, entries->rows);
     host_place_write(call, &(struct view){0}, bytes);
     return layout;
 }
 
 static struct layout lay_out_parts(struct call *call, const struct entries *entries,
                                    const struct csr *csr) {
-    enum { ROW_COUNT, ENTRY_COUNT, SIZES };
+    enum { ROW_COUNT, ENTRY_COUNT, LONGEST_ROW, SIZES };
     struct layout layout = {0};
-    int64_t *sizes = local_gather(call, (int64_t[SIZES]){entries->rows, csr->count}, SIZES),
+    const int64_t longest = call_ok(call) ? longest_row(csr, entries->rows) : 0;
+    int64_t *sizes =
+                local_gather(call, (int64_t[SIZES]){entries->rows, csr->count, longest}, SIZES),
             total = 0;
     if (sizes) layout.spread = local_spread(call, sizes + ROW_COUNT, SIZES);
     if (layout.spread) {
         for (int rank = 0; rank < ranks_count(); rank++) {
             if (rank == ranks_own()) layout.first_entry = total;
             total += sizes[rank * SIZES + ENTRY_COUNT];
+            layout.longest_row = most_of(layout.longest_row, sizes[rank * SIZES + LONGEST_ROW]);
         }
         layout.first_row = layout.spread->shares[ranks_own()].first;
         check_positions(call, layout.spread->lines, entries->columns);
@@ -120,6 +132,7 @@ static struct array *store(struct call *call, const struct entries *entries, str
             csr->row_starts[row] += layout.first_entry;
         array->sparsity = sparsity;
         sparsity->bands = layout.bands;
+        sparsity->longest_row = layout.longest_row;
         sparsity->columns = store_part(call, &layout, csr->column_type, bands->entries,
                                        layout.first_entry, csr->count, csr->columns);
         sparsity->starts = store_part(call, &layout, PLD_I64, bands->rows, layout.first_row,

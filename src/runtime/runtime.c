@@ -1,6 +1,6 @@
 #include "runtime/runtime.h"
 
-#include "codelets/kernel.h"
+#include "codelets/product.h"
 #include "runtime/callbacks.h"
 #include "runtime/cluster.h"
 #include "runtime/config.h"
@@ -44,6 +44,9 @@ static void *stop(void *unused) {
     callbacks_stop();
     workers_rouse();
     messages_stop();
+#ifdef HAVE_CUDA
+    product_cuda_stop();
+#endif
     engine_stop(&engine);
     for (int i = 0; i < local_count(); i++) pool_trim(local_device(i));
     gpu_copy_stop();

@@ -1,0 +1,18 @@
+/* The CBLAS that configure chose. It is loaded at first use, because OpenBLAS starts a spinning
+ * thread for each core as it loads, which a program with no product should not pay for. */
+#ifndef CODELETS_CBLAS_H
+#define CODELETS_CBLAS_H
+
+#include "codelets/product_terms.h"
+
+/* Extents and strides must be below the first. OpenBLAS has buffers for so many callers at once. */
+enum { CBLAS_EXTENT_LIMIT = 1 << 30, CBLAS_MOST_THREADS = 64 };
+
+/* Between these two, calls run on their caller's thread alone. The first fails as a kernel does. */
+pld_status cblas_enter(void);
+void cblas_leave(void);
+
+/* For a real type. A solution takes no factors. */
+void cblas_run(pld_type type, const struct terms *terms, union element alpha, union element beta);
+
+#endif

@@ -1,0 +1,123 @@
+/* The products of matrices that cuBLAS does not do: those of integers, and those that only pass
+ * over the output. */
+#include "codelets/product_cuda.cuh"
+
+namespace {
+
+constexpr int MOST_BLOCKS = 1 << 14;
+constexpr int BATCH = 4; /* elements that a thread has in flight */
+
+/* c's rows are contiguous, and each has 2^lane_bits threads. */
+template <typename T>
+__global__ __launch_bounds__(THREADS) void outer(const product p, int lane_bits,
+                                                 T *stored_factors) {
+    Factors<T> factors(p);
+    if (stored_factors && !blockIdx.x && !threadIdx.x) {
+        stored_factors[0] = factors.alpha;
+        stored_factors[1] = factors.beta;
+    }
+    if (stored_factors && factors.beta != 0) return;
+    if (stored_factors || !p.a.columns) factors.alpha = 0;
+
+    const int lanes = 1 << lane_bits, rows_in_block = THREADS >> lane_bits;
+    const int64_t across = divide_up(p.c.columns, BATCH * lanes);
+    for (int64_t block = blockIdx.x;; block += gridDim.x) {
+        const int64_t down = block / across,
+                      row = down * rows_in_block + (threadIdx.x >> lane_bits);
+        const int64_t first = (block - down * across) * BATCH * lanes + (threadIdx.x & (lanes - 1));
+        if (row >= p.c.rows) return;
+        T old[BATCH] = {}, term[BATCH] = {};
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            const int64_t column = first + i * lanes;
+            if (column >= p.c.columns) continue;
+            if (factors.beta != 0) old[i] = element_of<T>(p.c, row, column);
+            if (factors.alpha != 0)
+                term[i] = element_of<T>(p.a, row, 0) * element_of<T>(p.b, 0, column);
+        }
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            const int64_t column = first + i * lanes;
+            factors.store(old[i], term[i]);
+            if (column < p.c.columns && product_writes(p.is, row, column))
+                element_of<T>(p.c, row, column) = old[i];
+        }
+    }
+}
+
+/* A block has a square of c, and each of its SIDE x SIDE threads EACH x EACH elements of that. */
+constexpr int SIDE = 16, EACH = 4, SQUARE = SIDE * EACH, DEPTH = 16;
+
+/* Loads SQUARE rows and DEPTH columns, with neighbouring threads along the matrix's memory. */
+template <typename T>
+__device__ void stage(T (&to)[DEPTH][SQUARE + 1], const matrix &x, int64_t first_row,
+                      int64_t first_column, bool is_symmetric, bool is_lower) {
+    for (int i = int(threadIdx.x); i < SQUARE * DEPTH; i += THREADS) {
+        const int down = x.row_stride == 1 ? i % SQUARE : i / DEPTH;
+        const int across = x.row_stride == 1 ? i / SQUARE : i % DEPTH;
+        const int64_t row = first_row + down, column = first_column + across;
+        const bool is_mirrored = is_symmetric && is_lower == (row < column);
+        to[across][down] = row >= x.rows || column >= x.columns ? 0
+                           : is_mirrored                        ? element_of<T>(x, column, row)
+                                                                : element_of<T>(x, row, column);
+    }
+}
+
+template <typename T>
+__global__ __launch_bounds__(THREADS) void by_squares(const product p, const matrix b_transposed) {
+    __shared__ T left[DEPTH][SQUARE + 1], right[DEPTH][SQUARE + 1];
+    const int64_t across = divide_up(p.c.columns, SQUARE);
+    const int64_t first_row = blockIdx.x / across * SQUARE,
+                  first_column = blockIdx.x % across * SQUARE;
+    if (!product_writes(p.is, first_row, first_column)) return;
+    const int y = int(threadIdx.x) / SIDE, x = int(threadIdx.x) % SIDE;
+
+    T sums[EACH][EACH] = {};
+    for (int64_t first = 0; first < p.a.columns; first += DEPTH) {
+        stage(left, p.a, first_row, first, p.is.form == PRODUCT_SYMMETRIC, p.is.is_lower);
+        stage(right, b_transposed, first_column, first, false, false);
+        __syncthreads();
+#pragma unroll 4
+        for (int k = 0; k < DEPTH; k++)
+#pragma unroll
+            for (int i = 0; i < EACH * EACH; i++)
+                sums[i / EACH][i % EACH] +=
+                    left[k][y + i / EACH * SIDE] * right[k][x + i % EACH * SIDE];
+        __syncthreads();
+    }
+
+    const Factors<T> factors(p);
+#pragma unroll
+    for (int i = 0; i < EACH * EACH; i++) {
+        const int64_t row = first_row + y + i / EACH * SIDE,
+                      column = first_column + x + i % EACH * SIDE;
+        if (row < p.c.rows && column < p.c.columns && product_writes(p.is, row, column))
+            factors.store(element_of<T>(p.c, row, column), sums[i / EACH][i % EACH]);
+    }
+}
+
+void pass_over(product p, void *factors, cudaStream_t stream) {
+    if (p.c.columns == 1 || (p.c.rows > 1 && p.c.row_stride == 1)) p = product_transposed(p);
+    const int lane_bits = bits_within(2 * divide_up(p.c.columns, BATCH) - 1, THREAD_BITS);
+    const int64_t wanted = divide_up(p.c.rows, THREADS >> lane_bits) *
+                           divide_up(p.c.columns, int64_t{BATCH} << lane_bits);
+    const auto blocks = unsigned(least_of(wanted, MOST_BLOCKS));
+    with_number(p.type, [&](auto zero) {
+        outer<<<blocks, THREADS, 0, stream>>>(p, lane_bits, static_cast<decltype(zero) *>(factors));
+    });
+}
+
+} // namespace
+
+void launch_outer(const product &p, cudaStream_t stream) { pass_over(p, nullptr, stream); }
+
+void launch_clearing(const product &p, void *factors, cudaStream_t stream) {
+    pass_over(p, factors, stream);
+}
+
+void launch_integer_product(const product &p, cudaStream_t stream) {
+    const auto blocks = unsigned(divide_up(p.c.rows, SQUARE) * divide_up(p.c.columns, SQUARE));
+    (p.type == PLD_I32
+         ? by_squares<uint32_t>
+         : by_squares<uint64_t>)<<<blocks, THREADS, 0, stream>>>(p, matrix_transposed(p.b));
+}

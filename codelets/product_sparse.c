@@ -1,0 +1,156 @@
+/* Sparse products on the CPUs. */
+#include "codelets/product_sparse.h"
+
+#include "codelets/product_number.h"
+#include "codelets/simd.h"
+
+#include <omp.h>
+
+enum { RUN_ENTRIES = 1024 }; /* summed apart, so that a long row of floats loses little */
+enum { WIDE_COLUMNS = 8 };   /* from which on whole rows of b are worth adding at once */
+
+struct sparse_rows sparse_rows_of(const pld_tile *tiles, bool is_transposed) {
+    const pld_tile *values = &tiles[PRODUCT_A], *starts = &tiles[PRODUCT_STARTS];
+    const pld_tile *taken = &tiles[is_transposed ? PRODUCT_B : PRODUCT_C];
+    const int64_t skipped = taken->first_row - starts->first_row;
+    return (struct sparse_rows){values->data,
+                                tiles[PRODUCT_COLUMNS].data,
+                                (const int64_t *)starts->data + skipped,
+                                tiles[PRODUCT_COLUMNS].type,
+                                taken->rows,
+                                starts->rows - skipped,
+                                values->first_row,
+                                values->rows,
+                                divide_up(values->rows, starts->rows)};
+}
+
+struct job {
+    struct product p;
+    struct sparse_rows a;
+    bool is_transposed;
+};
+
+static inline int64_t column_of(const struct sparse_rows *a, int64_t entry) {
+    return a->column_type == PLD_I32 ? ((const int32_t *)a->columns)[entry]
+                                     : ((const int64_t *)a->columns)[entry];
+}
+
+#define TEMPLATE "codelets/product_sparse_typed.h"
+#include "codelets/each_type.h"
+
+static void (*const gather_column[])(const struct job *, int64_t, int64_t,
+                                     int64_t) = BY_TYPE(gather_column);
+static void (*const add_rows[])(const struct job *, int64_t, int64_t) = BY_TYPE(add_rows);
+
+/* The first row of one of `count` shares with about as many steps each. */
+static int64_t first_row_of(const struct sparse_rows *a, int count, int share) {
+    const int64_t first = sparse_steps_before(a, 0);
+    const int64_t step = first + (sparse_steps_before(a, a->count) - first) * share / count;
+    int64_t low = 0, high = a->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (sparse_steps_before(a, middle) < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void scale_rows(struct product p, int64_t from, int64_t to) {
+    p.c = matrix_block(p.c, p.type, from, to, 0, p.c.columns);
+    product_scale(&p);
+}
+
+static void scale_on_team(const struct product *p, int threads) {
+#pragma omp parallel for
+    for (int i = 0; i < threads; i++)
+        scale_rows(*p, p->c.rows * i / threads, p->c.rows * (i + 1) / threads);
+}
+
+static void multiply(const struct job *job, int threads) {
+    const struct product *p = &job->p;
+    const bool is_wide = p->c.columns >= WIDE_COLUMNS && p->b.column_stride == 1;
+#pragma omp parallel for
+    for (int i = 0; i < threads; i++) {
+        const int64_t from = first_row_of(&job->a, threads, i);
+        const int64_t to = first_row_of(&job->a, threads, i + 1);
+        if (is_wide) scale_rows(*p, from, to);
+        if (is_wide) add_rows[p->type](job, from, to);
+        for (int64_t column = 0; !is_wide && column < p->c.columns; column++)
+            gather_column[p->type](job, from, to, column);
+    }
+}
+
+/* Threads that share out the rows of a transposed band each add into a copy of c, but for the
+ * first. There are only so many that the copies take less time than the entries. */
+static int copies_for(const pld_tile *tiles, int threads) {
+    if (tiles[PRODUCT_C].columns >= threads) return 0;
+    return (int)least_of(threads - 1, tiles[PRODUCT_A].rows / tiles[PRODUCT_C].rows);
+}
+
+static void multiply_transposed_by_columns(const struct job *job, int threads) {
+    const int64_t columns = job->p.c.columns;
+#pragma omp parallel for
+    for (int i = 0; i < threads; i++) {
+        const int64_t from = columns * i / threads, to = columns * (i + 1) / threads;
+        struct job part = *job;
+        part.p.c = matrix_block(part.p.c, part.p.type, 0, part.p.c.rows, from, to);
+        part.p.b = matrix_block(part.p.b, part.p.type, 0, part.p.b.rows, from, to);
+        if (from < to) add_rows[part.p.type](&part, 0, part.a.count);
+    }
+}
+
+static void multiply_transposed_by_rows(const struct job *job, int threads, int copies,
+                                        void *scratch) {
+    const pld_type type = job->p.type;
+    const int64_t rows = job->p.c.rows, columns = job->p.c.columns;
+    const struct matrix all = {scratch, rows * copies, columns, columns, 1};
+#pragma omp parallel for
+    for (int i = 0; i <= copies; i++) {
+        struct job part = *job;
+        if (i) {
+            part.p.c = matrix_block(all, type, (i - 1) * rows, i * rows, 0, columns);
+            part.p.beta = factor_of_int(0);
+            product_scale(&part.p);
+        }
+        add_rows[type](&part, first_row_of(&job->a, copies + 1, i),
+                       first_row_of(&job->a, copies + 1, i + 1));
+    }
+#pragma omp parallel for
+    for (int i = 0; i < threads; i++) {
+        const int64_t from = rows * i / threads, to = rows * (i + 1) / threads;
+        for (int64_t copy = 0; copy < copies; copy++)
+            matrix_add(type, matrix_block(job->p.c, type, from, to, 0, columns),
+                       matrix_block(all, type, copy * rows + from, copy * rows + to, 0, columns));
+    }
+}
+
+static size_t sparse_product_scratch(const pld_tile *tiles, const void *argument, int threads) {
+    const pld_tile *c = &tiles[PRODUCT_C];
+    if (!((const struct sparse_product_argument *)argument)->is_transposed) return 0;
+    return (size_t)(copies_for(tiles, threads) * c->rows * c->columns) * type_size(c->type);
+}
+
+static pld_status sparse_product_cpu(const pld_tile *tiles, const void *argument) {
+    const bool is_transposed = ((const struct sparse_product_argument *)argument)->is_transposed;
+    const struct job job = {product_on_host(product_of(tiles, (struct product_argument){0})),
+                            sparse_rows_of(tiles, is_transposed), is_transposed};
+    const int threads = omp_get_max_threads(), copies = copies_for(tiles, threads);
+    const bool has_term = !factor_is(job.p.alpha, job.p.type, 0);
+    if (is_transposed || !has_term) scale_on_team(&job.p, threads);
+    if (!has_term) return PLD_OK;
+    if (!is_transposed)
+        multiply(&job, threads);
+    else if (copies)
+        multiply_transposed_by_rows(&job, threads, copies,
+                                    tiles[SPARSE_PRODUCT_OPERANDS + TILE_SCRATCH].data);
+    else
+        multiply_transposed_by_columns(&job, threads);
+    return PLD_OK;
+}
+
+const struct kernel sparse_product_kernel = {.name = "the sparse product",
+                                             .cpu = sparse_product_cpu,
+                                             .cuda = IF_CUDA(sparse_product_cuda),
+                                             .cpu_scratch = sparse_product_scratch};

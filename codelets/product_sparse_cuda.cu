@@ -1,0 +1,259 @@
+/* Sparse products on a GPU. cuSPARSE takes no integers, and wants a band's starts to be of the
+ * columns' type and to count from its first entry. Here each warp takes an equal stretch of steps,
+ * after Merrill and Garland's "Merge-based parallel sparse matrix-vector multiplication" (2016). */
+#include "codelets/product_cuda.cuh"
+#include "codelets/product_sparse.h"
+
+namespace {
+
+constexpr int BATCH = 8;             /* entries that a thread has in flight */
+constexpr int WINDOW = WARP * BATCH; /* entries that a warp has */
+constexpr int WARPS = THREADS / WARP;
+constexpr int BLOCKS_ON_MULTIPROCESSOR = 5;
+constexpr int MOST_WAVES = 6;
+constexpr int LONG_STRETCH = 8 * WINDOW; /* steps, beside which finding the first costs little */
+constexpr int WIDE_COLUMNS = 8;          /* from which on the lanes lie along the rows of b */
+constexpr int WIDE_LONGEST_ROW = 2048;
+
+/* What a stretch has summed of the row in which it ends. */
+template <typename T> struct Carry {
+    int64_t row;
+    T sum;
+};
+constexpr int MOST_STRETCHES = KERNEL_CHEAP_SCRATCH / sizeof(Carry<double>);
+
+struct Job {
+    product p;
+    sparse_rows a;
+    int stretches; /* for each column of c */
+    int lane_bits; /* of the threads that sum one row */
+    void *carries; /* NULL if stretches end only where rows do */
+};
+
+struct Position {
+    int64_t row, entry;
+};
+
+__device__ int lane_number() { return int(threadIdx.x) % WARP; }
+__device__ int64_t warp_number() { return int64_t(blockIdx.x) * WARPS + threadIdx.x / WARP; }
+
+/* Each half of the warp finds one end of its stretch, and narrows the rows 16-fold in each round.
+ */
+__device__ void find_stretch(const Job &job, int stretch, bool cuts_rows, Position &from,
+                             Position &to) {
+    constexpr int HALF = WARP / 2;
+    const sparse_rows &a = job.a;
+    const int half = lane_number() / HALF, lane = lane_number() % HALF;
+    const int64_t first = sparse_steps_before(&a, 0);
+    const int64_t steps = sparse_steps_before(&a, a.count) - first;
+    const int64_t step = first + min(steps, divide_up(steps, job.stretches) * (stretch + half));
+
+    int64_t row = 0; /* the last with at most `step` steps before it */
+    for (int shift = (63 - __clzll(a.count)) / 4 * 4; shift >= 0; shift -= 4) {
+        const int64_t probe = row + (int64_t(lane) << shift);
+        const bool is_before = probe <= a.count && sparse_steps_before(&a, probe) <= step;
+        const unsigned votes = __ballot_sync(~0U, is_before) >> (half * HALF) & 0xffff;
+        row += int64_t(__popc(votes) - 1) << shift;
+    }
+    const int64_t entry = cuts_rows ? step - row : sparse_start(&a, row);
+    from = {__shfl_sync(~0U, row, 0), __shfl_sync(~0U, entry, 0)};
+    to = {__shfl_sync(~0U, row, HALF), __shfl_sync(~0U, entry, HALF)};
+}
+
+/* The products of a window's entries with their elements of x, a batch for each lane. */
+template <typename T, typename Column>
+__device__ void load_terms(T (&terms)[BATCH], const Job &job, const T *x, int64_t first,
+                           int count) {
+    const auto *columns = static_cast<const Column *>(job.a.columns) + first + lane_number();
+    const T *values = static_cast<const T *>(job.a.values) + first + lane_number();
+    Column at[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        at[i] = i * WARP + lane_number() < count ? __ldcs(columns + i * WARP) : -1;
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        terms[i] = i * WARP + lane_number() < count ? __ldcs(values + i * WARP) : 0;
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        terms[i] *= at[i] < 0 ? 0 : __ldg(x + at[i] * job.p.b.row_stride);
+}
+
+template <typename T, typename Column>
+__global__ __launch_bounds__(THREADS, BLOCKS_ON_MULTIPROCESSOR) void by_stretches(const Job job) {
+    __shared__ T windows[WARPS][WINDOW];
+    T *const window = windows[threadIdx.x / WARP];
+    const unsigned warp = unsigned(warp_number()), column = warp / job.stretches;
+    if (column >= job.p.c.columns) return;
+    const Factors<T> factors(job.p);
+    const T *x = &element_of<T>(job.p.b, 0, column);
+    T *y = &element_of<T>(job.p.c, 0, column);
+    const int lanes = 1 << job.lane_bits, group = lane_number() >> job.lane_bits;
+
+    Position at, end;
+    find_stretch(job, int(warp % job.stretches), job.carries, at, end);
+
+    /* Where a group's row ends in the window, or beyond it if the row is another stretch's. */
+    const auto end_of_row = [&] {
+        const int64_t row = at.row + group;
+        return row < end.row
+                   ? int(min(sparse_start(&job.a, row + 1) - at.entry, int64_t{WINDOW + 1}))
+                   : WINDOW + 1;
+    };
+
+    T carry = 0; /* of the row in which the last window ended */
+    while (at.entry < end.entry || at.row < end.row) {
+        const int count = int(min(end.entry - at.entry, int64_t{WINDOW}));
+        int to = end_of_row();
+        T terms[BATCH];
+        load_terms<T, Column>(terms, job, x, at.entry, count);
+        if (__shfl_sync(~0U, to, 0) > count) {
+            T sum = 0;
+#pragma unroll
+            for (int i = 0; i < BATCH; i++) sum += terms[i];
+            carry += sum_of_lanes(sum, WARP);
+            at.entry += count;
+            continue;
+        }
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) window[i * WARP + lane_number()] = terms[i];
+        __syncwarp();
+
+        for (int first = 0;; to = end_of_row()) {
+            const int before = __shfl_up_sync(~0U, to, lanes);
+            T sum = 0;
+            for (int i = (group ? before : first) + (lane_number() & (lanes - 1));
+                 i < min(to, count); i += lanes)
+                sum += window[i];
+            sum = sum_of_lanes(sum, lanes) + (group ? 0 : carry);
+            if (to <= count && !(lane_number() & (lanes - 1)))
+                factors.store(y[(at.row + group) * job.p.c.row_stride], sum);
+
+            const int finished = __popc(__ballot_sync(~0U, to <= count)); /* lanes */
+            at.row += finished >> job.lane_bits;
+            carry = finished < WARP ? __shfl_sync(~0U, sum, finished) : 0;
+            if (finished < WARP) break;
+            first = __shfl_sync(~0U, to, WARP - 1);
+        }
+        at.entry += count;
+    }
+    if (job.carries && !lane_number()) static_cast<Carry<T> *>(job.carries)[warp] = {at.row, carry};
+}
+
+/* The warp of the first stretch that ends in a row adds all that row's carries, in a fixed order.
+ */
+template <typename T> __global__ __launch_bounds__(THREADS) void add_carries(const Job job) {
+    const int64_t column = warp_number() / job.stretches;
+    const int stretch = int(warp_number() % job.stretches);
+    if (column >= job.p.c.columns) return;
+    const auto *carries = static_cast<const Carry<T> *>(job.carries) + column * job.stretches;
+    const int64_t row = carries[stretch].row;
+    if (row == job.a.count || (stretch && carries[stretch - 1].row == row)) return;
+    T sum = 0;
+    for (int i = stretch + lane_number(); i < job.stretches && carries[i].row == row; i += WARP)
+        sum += carries[i].sum;
+    sum = sum_of_lanes(sum, WARP);
+    if (!lane_number()) element_of<T>(job.p.c, row, column) += Factors<T>(job.p).times_alpha(sum);
+}
+
+/* Lanes lie along a row of c. */
+template <typename T, typename Column>
+__global__ __launch_bounds__(THREADS) void by_wide_rows(const Job job) {
+    const int64_t row = (int64_t(blockIdx.x) * THREADS + threadIdx.x) >> job.lane_bits;
+    if (row >= job.a.count) return;
+    const Factors<T> factors(job.p);
+    const int lanes = 1 << job.lane_bits;
+    const int64_t from = sparse_start(&job.a, row), to = sparse_start(&job.a, row + 1);
+    for (int64_t j = threadIdx.x & (lanes - 1); j < job.p.c.columns; j += lanes) {
+        T sum = 0;
+#pragma unroll 4
+        for (int64_t i = from; i < to; i++)
+            sum += static_cast<const T *>(job.a.values)[i] *
+                   element_of<T>(job.p.b, static_cast<const Column *>(job.a.columns)[i], j);
+        factors.store(element_of<T>(job.p.c, row, j), sum);
+    }
+}
+
+template <typename T> __device__ void add_atomically(T &to, T term) {
+    if constexpr (std::is_same_v<T, uint64_t>)
+        atomicAdd(reinterpret_cast<unsigned long long *>(&to), term);
+    else
+        atomicAdd(&to, term);
+}
+
+/* Adds to a c that has been scaled. Each group of lanes takes an entry, and lies along c's row. */
+template <typename T, typename Column>
+__global__ __launch_bounds__(THREADS) void transposed(const Job job) {
+    const T alpha = value_of<T>(job.p.alpha);
+    if (warp_number() >= job.stretches || alpha == 0) return;
+    const int lanes = 1 << job.lane_bits;
+    Position from, to;
+    find_stretch(job, int(warp_number()), true, from, to);
+    int64_t row = from.row;
+    for (int64_t entry = from.entry + (lane_number() >> job.lane_bits); entry < to.entry;
+         entry += WARP >> job.lane_bits) {
+        const Column column = __ldcs(static_cast<const Column *>(job.a.columns) + entry);
+        const T times = alpha * __ldcs(static_cast<const T *>(job.a.values) + entry);
+        const auto is_reached = [&](int64_t rows) {
+            return row + rows <= to.row && sparse_start(&job.a, row + rows) <= entry;
+        };
+        int64_t leap = 1;
+        for (; is_reached(leap); leap *= 2) row += leap;
+        while (leap /= 2) row += is_reached(leap) ? leap : 0;
+        for (int64_t j = lane_number() & (lanes - 1); j < job.p.c.columns; j += lanes)
+            add_atomically(element_of<T>(job.p.c, column, j),
+                           times * element_of<T>(job.p.b, row, j));
+    }
+}
+
+unsigned blocks_for(int64_t warps) { return unsigned(divide_up(warps, WARPS)); }
+
+/* Whole waves of warps, if there are steps enough for all the columns that run side by side. */
+int stretches_for(int64_t steps, int64_t columns) {
+    static const int64_t wave = multiprocessor_count() * BLOCKS_ON_MULTIPROCESSOR * WARPS;
+    const int64_t waves = most_of(1, least_of(MOST_WAVES, steps / LONG_STRETCH * columns / wave));
+    const int64_t most = least_of(waves * wave, MOST_STRETCHES) / columns;
+    return int(most_of(1, least_of(most, divide_up(steps, WINDOW))));
+}
+
+template <typename T, typename Column>
+void launch(Job job, const sparse_product_argument &argument, void *scratch, cudaStream_t stream) {
+    const int64_t columns = job.p.c.columns, steps = job.a.count * (job.a.mean_length + 1);
+    if (argument.is_transposed) {
+        if (!factor_is(job.p.beta, job.p.type, 1))
+            launch_outer(product_without_term(job.p), stream);
+        job.lane_bits = job.p.c.column_stride == 1 ? bits_within(columns, WARP_BITS) : 0;
+        job.stretches = stretches_for(steps << job.lane_bits, 1);
+        transposed<T, Column><<<blocks_for(job.stretches), THREADS, 0, stream>>>(job);
+    } else if (columns > INT32_MAX || (columns >= WIDE_COLUMNS && job.p.b.column_stride == 1 &&
+                                       argument.longest_row <= WIDE_LONGEST_ROW)) {
+        job.lane_bits = bits_within(columns, THREAD_BITS);
+        const auto blocks = unsigned(divide_up(job.a.count << job.lane_bits, THREADS));
+        by_wide_rows<T, Column><<<blocks, THREADS, 0, stream>>>(job);
+    } else {
+        job.lane_bits = bits_within(job.a.mean_length / 4, WARP_BITS);
+        job.stretches = stretches_for(steps, columns);
+        const bool is_even = argument.longest_row <= most_of(WINDOW, steps / job.stretches / 2);
+        job.carries = is_even || job.stretches == 1 ? nullptr : scratch;
+        const unsigned blocks = blocks_for(job.stretches * columns);
+        by_stretches<T, Column><<<blocks, THREADS, 0, stream>>>(job);
+        if (job.carries) add_carries<T><<<blocks, THREADS, 0, stream>>>(job);
+    }
+}
+
+} // namespace
+
+pld_status sparse_product_cuda(const pld_tile *tiles, const void *raw_argument, void *stream) {
+    const auto &argument = *static_cast<const sparse_product_argument *>(raw_argument);
+    const Job job = {product_of(tiles, {}), sparse_rows_of(tiles, argument.is_transposed), 0, 0,
+                     nullptr};
+    with_number(job.p.type, [&](auto zero) {
+        using T = decltype(zero);
+        (job.a.column_type == PLD_I32
+             ? launch<T, int32_t>
+             : launch<T, int64_t>)(job, argument,
+                                   tiles[SPARSE_PRODUCT_OPERANDS + TILE_SCRATCH].data,
+                                   static_cast<cudaStream_t>(stream));
+    });
+    return launch_status();
+}

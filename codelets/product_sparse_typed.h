@@ -1,0 +1,46 @@
+/* Sparse products for one type; see each_type.h. */
+
+/* Rows [from, to) of c, one column at a time. */
+static void TYPED(gather_column)(const struct job *job, int64_t from, int64_t to, int64_t column) {
+    const struct sparse_rows a = job->a;
+    const struct matrix b = job->p.b, c = job->p.c;
+    const NUMBER alpha = NUMBER_OF(job->p.alpha, job->p.type);
+    const NUMBER beta = NUMBER_OF(job->p.beta, job->p.type);
+    const NUMBER *values = a.values, *x = (const NUMBER *)b.data + column * b.column_stride;
+    NUMBER *y = (NUMBER *)c.data + column * c.column_stride;
+    for (int64_t row = from, entry = sparse_start(&a, from); row < to; row++) {
+        const int64_t end = sparse_start(&a, row + 1);
+        NUMBER sum = 0;
+        while (entry < end) {
+            NUMBER run = 0;
+            for (const int64_t stop = least_of(end, entry + RUN_ENTRIES); entry < stop; entry++)
+                run += values[entry] * x[column_of(&a, entry) * b.row_stride];
+            sum += run;
+        }
+        y[row * c.row_stride] =
+            beta == 0 ? alpha * sum : alpha * sum + beta * y[row * c.row_stride];
+    }
+}
+
+/* For each entry of rows [from, to), adds a multiple of a row of b to a row of c. */
+SIMD_BODY void TYPED(add_rows_body)(const struct job *job, int64_t from, int64_t to) {
+    const struct sparse_rows a = job->a;
+    const struct matrix b = job->p.b, c = job->p.c;
+    const bool is_transposed = job->is_transposed;
+    const NUMBER alpha = NUMBER_OF(job->p.alpha, job->p.type), *values = a.values;
+    for (int64_t row = from, entry = sparse_start(&a, from); row < to; row++)
+        for (const int64_t end = sparse_start(&a, row + 1); entry < end; entry++) {
+            const int64_t column = column_of(&a, entry);
+            NUMBER *restrict y = (NUMBER *)c.data + (is_transposed ? column : row) * c.row_stride;
+            const NUMBER *x =
+                (const NUMBER *)b.data + (is_transposed ? row : column) * b.row_stride;
+            const NUMBER times = alpha * values[entry];
+            if (c.columns == 1)
+                *y += times * *x;
+            else
+                for (int64_t j = 0; j < c.columns; j++)
+                    y[j * c.column_stride] += times * x[j * b.column_stride];
+        }
+}
+SIMD_FUNCTION(TYPED(add_rows), TYPED(add_rows_body),
+              (const struct job *job, int64_t from, int64_t to), (job, from, to))
