@@ -2,13 +2,19 @@
  * block is staged through a buffer, so each operation needs only one loop, and that vectorises. */
 #include "codelets/elementwise.h"
 
-#include "codelets/convert.h"
-#include "codelets/simd.h"
+#include "codelets/prefetch.h"
 
 #include <omp.h>
 #include <tgmath.h>
 
-enum { BLOCK = 1024, SQUARE = 32 };
+/* A transposed operand is read in larger, square blocks, so that its cache lines are used whole. */
+enum { BLOCK = 1024, SIDE = 64, SQUARE = SIDE * SIDE, QUAD = 4, RUNS_AHEAD = 16 };
+
+const struct formula elementwise_formulas[] = {
+#define FORMULA(name, outputs, inputs, factors, integers, flops, ...) \
+    {outputs, inputs, factors, integers, flops},
+#include "codelets/elementwise.def"
+};
 
 struct patch {
     int64_t line, lines, at, width;
@@ -21,7 +27,7 @@ static int64_t start_of(const struct walker *walker, const struct patch *patch) 
 #define TEMPLATE "codelets/elementwise_typed.h"
 #include "codelets/each_type.h"
 
-static struct walker walker_of(const pld_tile *tile, bool down_columns) {
+struct walker walker_of(const pld_tile *tile, bool down_columns) {
     struct walker walker = {.data = tile->data, .type = tile->type, .value = tile_constant(tile)};
     int64_t row_stride = tile->row_stride, column_stride = tile->column_stride;
     if (tile_source(tile) != TILE_MEMORY) {
@@ -35,15 +41,24 @@ static struct walker walker_of(const pld_tile *tile, bool down_columns) {
     return walker;
 }
 
-struct walk elementwise_walk(const pld_tile *tiles, int inputs) {
+struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_argument *argument) {
+    const struct formula *formula = &elementwise_formulas[argument->operation];
     const pld_tile *out = tiles;
     const bool down = out->columns == 1 || (out->rows > 1 && out->row_stride < out->column_stride);
-    struct walk walk = {.lines = down ? out->columns : out->rows,
+    struct walk walk = {.operation = argument->operation,
+                        .output_count = formula->outputs,
+                        .input_count = formula->inputs,
+                        .lines = down ? out->columns : out->rows,
                         .width = down ? out->rows : out->columns};
+    const pld_tile *inputs = tiles + formula->outputs, *factors = inputs + formula->inputs;
+    const struct walker zero = {.type = out->type};
     bool joins = true;
-    for (int i = 0; i <= inputs; i++) {
-        walk.operands[i] = walker_of(&tiles[i], down);
-        joins = joins && walk.operands[i].line_stride == walk.width * walk.operands[i].step;
+    for (int i = 0; i < ELEMENTWISE_MOST_EACH; i++) {
+        walk.outputs[i] = i < formula->outputs ? walker_of(&tiles[i], down) : zero;
+        walk.inputs[i] = i < formula->inputs ? walker_of(&inputs[i], down) : zero;
+        walk.factors[i] = i < formula->factors ? walker_of(&factors[i], down) : zero;
+        joins = joins && walk.outputs[i].line_stride == walk.width * walk.outputs[i].step &&
+                walk.inputs[i].line_stride == walk.width * walk.inputs[i].step;
     }
     if (joins) {
         walk.width *= walk.lines;
@@ -52,23 +67,17 @@ struct walk elementwise_walk(const pld_tile *tiles, int inputs) {
     return walk;
 }
 
-/* A transposed operand is read in squares, so that its cache lines are used whole. */
-static int64_t patch_width(const struct walk *walk, int inputs) {
-    for (int i = 1; i <= inputs; i++) {
-        const struct walker *input = &walk->operands[i];
-        if (input->data && walk->lines >= SQUARE && input->line_stride == 1 && input->step > 1)
-            return least_of(walk->width, SQUARE);
-    }
-    return least_of(walk->width, BLOCK);
-}
-
 static pld_status elementwise_cpu(const pld_tile *tiles, const void *argument) {
-    static void (*const apply_by_type[])(const struct elementwise_argument *, const struct walk *,
-                                         const struct patch *) = BY_TYPE(apply);
-    const struct elementwise_argument *what = argument;
-    const struct walk walk = elementwise_walk(tiles, what->inputs);
+    static void (*const apply_by_type[])(const struct walk *, const struct patch *) =
+        BY_TYPE(apply);
+    struct walk walk = elementwise_walk(tiles, argument);
     if (!walk.lines || !walk.width) return PLD_OK;
-    const int64_t width = patch_width(&walk, what->inputs), lines = BLOCK / width;
+    for (int i = 0; i < ELEMENTWISE_MOST_EACH; i++)
+        walk.factors[i].value = walker_get(&walk.factors[i], tiles->type, 0);
+    const bool transposes = walk_transposes(&walk);
+    const int64_t width =
+        least_of(walk.width, transposes ? SQUARE / least_of(walk.lines, SIDE) : BLOCK);
+    const int64_t lines = (transposes ? SQUARE : BLOCK) / width;
     const int64_t across = divide_up(walk.width, width);
     const int64_t count = across * divide_up(walk.lines, lines);
 
@@ -77,7 +86,7 @@ static pld_status elementwise_cpu(const pld_tile *tiles, const void *argument) {
         const int64_t line = i / across * lines, at = i % across * width;
         const struct patch patch = {line, least_of(lines, walk.lines - line), at,
                                     least_of(width, walk.width - at)};
-        apply_by_type[tiles->type](what, &walk, &patch);
+        apply_by_type[tiles->type](&walk, &patch);
     }
     return PLD_OK;
 }

@@ -2,22 +2,30 @@
 #ifndef CODELETS_ELEMENTWISE_H
 #define CODELETS_ELEMENTWISE_H
 
-#include "codelets/kernel.h"
+#include "codelets/convert.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 enum elementwise {
-#define ELEMENTWISE(name, ...) ELEMENTWISE_##name,
+#define FORMULA(name, ...) ELEMENTWISE_##name,
 #include "codelets/elementwise.def"
-#undef ELEMENTWISE
     ELEMENTWISE_COUNT
 };
 
-/* The operands are the output and then the inputs. Only a copy's input may be memory of another
- * type. An input may be the very elements of the output, but not overlap it otherwise. */
-enum { ELEMENTWISE_MOST_OPERANDS = 3 };
+struct formula {
+    int outputs, inputs, factors;
+    bool takes_integers;
+    double flops;
+};
+
+extern const struct formula elementwise_formulas[ELEMENTWISE_COUNT];
+
+/* The operands are the outputs, the inputs, and then the factors, which are scalars. Only a factor
+ * or a copy's input may have another type. An input may be the very elements of an output, but not
+ * overlap one otherwise. */
+enum { ELEMENTWISE_MOST_EACH = 2, ELEMENTWISE_MOST_OPERANDS = 3 * ELEMENTWISE_MOST_EACH };
 
 struct elementwise_argument {
     enum elementwise operation;
@@ -34,13 +42,44 @@ struct walker {
     int64_t line_stride, step; /* in elements, or of the index */
 };
 
-/* The operands as lines along the output's memory, joined into one line where all allow it. */
+/* The operands as lines along the first output's memory, joined into one line where all allow it.
+ * Those that the formula does not have are the constant 0. */
 struct walk {
+    enum elementwise operation;
+    int output_count, input_count;
     int64_t lines, width;
-    struct walker operands[ELEMENTWISE_MOST_OPERANDS];
+    struct walker outputs[ELEMENTWISE_MOST_EACH], inputs[ELEMENTWISE_MOST_EACH];
+    struct walker factors[ELEMENTWISE_MOST_EACH];
 };
 
-struct walk elementwise_walk(const pld_tile *tiles, int inputs);
+struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_argument *argument);
+
+/* Whether its memory runs across the lines, as that of a transposed matrix does. */
+ANY_DEVICE bool walker_crosses(const struct walker *walker) {
+    return walker->data && walker->line_stride > 0 && walker->line_stride < walker->step;
+}
+
+static inline bool walk_transposes(const struct walk *walk) {
+    return walk->lines > 1 &&
+           (walker_crosses(&walk->inputs[0]) || walker_crosses(&walk->inputs[1]));
+}
+
+/* The element at this offset, converted. */
+ANY_DEVICE union element walker_get(const struct walker *walker, pld_type type, int64_t at) {
+    union element value = walker->value;
+    if (walker->is_index) {
+        value.i64 += at;
+        return convert(type, PLD_I64, value);
+    }
+    if (walker->data && type_size(walker->type) == 4)
+        value.i32 = ((const int32_t *)walker->data)[at];
+    else if (walker->data)
+        value.i64 = ((const int64_t *)walker->data)[at];
+    return convert(type, walker->type, value);
+}
+
+struct walker walker_of(const pld_tile *tile, bool down_columns);
+
 pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *stream);
 
 #ifdef __cplusplus

@@ -8,25 +8,60 @@
 typedef __typeof__(_Generic((T)0, int32_t : (uint32_t)0, default : (uint64_t)0)) U;
 #endif
 
-SIMD_BODY void TYPED(loop_body)(enum elementwise operation, T *out, const T *xs, const T *ys,
-                                int64_t count) {
+SIMD_BODY void TYPED(loop_body)(enum elementwise operation, T *out, const T *xs, const T *ys, T a,
+                                T b, int64_t count) {
     switch (operation) {
-#define ELEMENTWISE(name, inputs, integers, flops, integer, real) \
-    case ELEMENTWISE_##name:                                      \
-        _Pragma("omp simd") for (int64_t i = 0; i < count; i++) { \
-            const T x = xs[i], y = ys[i];                         \
-            (void)y;                                              \
-            out[i] = (T)RESULT(integer, real);                    \
-        }                                                         \
+#define FORMULA(name, outputs, inputs, factors, integers, flops, integer, real) \
+    case ELEMENTWISE_##name:                                                    \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++) {               \
+            const T x = xs[i], y = ys[i];                                       \
+            (void)x, (void)y;                                                   \
+            out[i] = (T)RESULT(integer, real);                                  \
+        }                                                                       \
         break;
 #include "codelets/elementwise.def"
-#undef ELEMENTWISE
     default: break;
     }
 }
 SIMD_FUNCTION(TYPED(loop), TYPED(loop_body),
-              (enum elementwise operation, T *out, const T *xs, const T *ys, int64_t count),
-              (operation, out, xs, ys, count))
+              (enum elementwise operation, T *out, const T *xs, const T *ys, T a, T b,
+               int64_t count),
+              (operation, out, xs, ys, a, b, count))
+
+/* Transposes four runs of four elements in registers. */
+SIMD_BODY void TYPED(turn_quads)(T *to, int64_t to_stride, const T *from, int64_t from_stride) {
+    typedef T quad __attribute__((vector_size(QUAD * sizeof(T))));
+    quad p, q, r, s;
+    memcpy(&p, from, sizeof p);
+    memcpy(&q, from + from_stride, sizeof q);
+    memcpy(&r, from + 2 * from_stride, sizeof r);
+    memcpy(&s, from + 3 * from_stride, sizeof s);
+    const quad low = {p[0], q[0], p[1], q[1]}, high = {p[2], q[2], p[3], q[3]};
+    const quad next_low = {r[0], s[0], r[1], s[1]}, next_high = {r[2], s[2], r[3], s[3]};
+    p = (quad){low[0], low[1], next_low[0], next_low[1]};
+    q = (quad){low[2], low[3], next_low[2], next_low[3]};
+    r = (quad){high[0], high[1], next_high[0], next_high[1]};
+    s = (quad){high[2], high[3], next_high[2], next_high[3]};
+    memcpy(to, &p, sizeof p);
+    memcpy(to + to_stride, &q, sizeof q);
+    memcpy(to + 2 * to_stride, &r, sizeof r);
+    memcpy(to + 3 * to_stride, &s, sizeof s);
+}
+
+/* From contiguous runs `step` apart, one for each place in a line. */
+SIMD_BODY void TYPED(stage_across)(T *to, const T *from, int64_t step, const struct patch *patch) {
+    const int64_t lines = patch->lines, width = patch->width, size = sizeof(T);
+    for (int64_t i = 0; i < width; i += QUAD) {
+        const int64_t runs = least_of(QUAD, width - i);
+        for (int64_t k = 0; k < runs; k++)
+            prefetch(from, (i + k + RUNS_AHEAD) * step * size, lines * size);
+        int64_t line = 0;
+        for (; runs == QUAD && line + QUAD <= lines; line += QUAD)
+            TYPED(turn_quads)(to + line * width + i, width, from + i * step + line, step);
+        for (; line < lines; line++)
+            for (int64_t k = i; k < i + runs; k++) to[line * width + k] = from[k * step + line];
+    }
+}
 
 SIMD_BODY void TYPED(stage_line)(T *to, const struct walker *from, pld_type type, int64_t start,
                                  int64_t count) {
@@ -57,6 +92,11 @@ SIMD_BODY void TYPED(stage_line)(T *to, const struct walker *from, pld_type type
 SIMD_BODY void TYPED(stage_body)(T *to, const struct walker *from, pld_type type,
                                  const struct patch *patch) {
     int64_t start = start_of(from, patch);
+    if (walker_crosses(from) && from->line_stride == 1 && from->type == type &&
+        patch->lines >= QUAD) {
+        TYPED(stage_across)(to, (const T *)from->data + start, from->step, patch);
+        return;
+    }
     for (int64_t line = 0; line < patch->lines; line++, start += from->line_stride) {
         TYPED(stage_line)(to + line * patch->width, from, type, start, patch->width);
     }
@@ -74,29 +114,44 @@ static T *TYPED(in_place)(const struct walker *walker, pld_type type, const stru
                : NULL;
 }
 
-static void TYPED(apply)(const struct elementwise_argument *what, const struct walk *walk,
-                         const struct patch *patch) {
-    _Alignas(64) T buffers[ELEMENTWISE_MOST_OPERANDS][BLOCK];
-    const struct walker *out = walk->operands;
-    T *direct = TYPED(in_place)(out, out->type, patch), *result = direct ? direct : buffers[0];
-    const T *inputs[2] = {result, result};
-    for (int i = 1; i <= what->inputs; i++) {
-        inputs[i - 1] = TYPED(in_place)(&walk->operands[i], out->type, patch);
-        if (inputs[i - 1]) continue;
-        T *buffer = what->operation == ELEMENTWISE_copy ? result : buffers[i];
-        TYPED(stage)(buffer, &walk->operands[i], out->type, patch);
-        inputs[i - 1] = buffer;
+static void TYPED(unstage)(const struct walker *out, const T *from, const struct patch *patch) {
+    const int64_t bytes = patch->width * (int64_t)sizeof(T);
+    for (int64_t line = 0; line < patch->lines; line++, from += patch->width) {
+        T *to = (T *)out->data + start_of(out, patch) + line * out->line_stride;
+        if (out->step == 1 && bytes >= CACHE_LINE) {
+            /* The next patch goes on here, in more lines than the hardware follows. */
+            if (patch->width == SIDE) prefetch(to, bytes, bytes);
+            memcpy(to, from, (size_t)bytes);
+        } else {
+            for (int64_t i = 0; i < patch->width; i++) to[i * out->step] = from[i];
+        }
     }
-    if (what->operation != ELEMENTWISE_copy || inputs[0] != result) {
-        const int64_t count = patch->lines * patch->width;
-        TYPED(loop)(what->operation, result, inputs[0], inputs[what->inputs > 1], count);
-    }
-    if (direct) return;
+}
 
-    T *to = (T *)out->data + start_of(out, patch);
-    for (int64_t line = 0; line < patch->lines; line++)
-        for (int64_t i = 0; i < patch->width; i++)
-            to[line * out->line_stride + i * out->step] = result[line * patch->width + i];
+/* The factors' values are converted already. */
+static void TYPED(apply)(const struct walk *walk, const struct patch *patch) {
+    _Alignas(CACHE_LINE) T staged[ELEMENTWISE_MOST_EACH][SQUARE];
+    _Alignas(CACHE_LINE) T results[ELEMENTWISE_MOST_EACH][SQUARE];
+    const enum elementwise operation = walk->operation;
+    const pld_type type = walk->outputs->type;
+    T *direct = TYPED(in_place)(walk->outputs, type, patch), *result = direct ? direct : results[0];
+    const T *inputs[ELEMENTWISE_MOST_EACH] = {result, result};
+    for (int i = 0; i < walk->input_count; i++) {
+        inputs[i] = TYPED(in_place)(&walk->inputs[i], type, patch);
+        if (inputs[i]) continue;
+        T *buffer = operation == ELEMENTWISE_copy ? result : staged[i];
+        TYPED(stage)(buffer, &walk->inputs[i], type, patch);
+        inputs[i] = buffer;
+    }
+
+    const T *xs = inputs[0], *ys = inputs[walk->input_count > 1];
+    const T a = walk->factors[0].value.SUFFIX, b = walk->factors[1].value.SUFFIX;
+    const int64_t count = patch->lines * patch->width;
+    if (walk->output_count > 1) TYPED(loop)(operation, results[1], ys, xs, a, -b, count);
+    if (operation != ELEMENTWISE_copy || xs != result)
+        TYPED(loop)(operation, result, xs, ys, a, b, count);
+    if (!direct) TYPED(unstage)(&walk->outputs[0], result, patch);
+    if (walk->output_count > 1) TYPED(unstage)(&walk->outputs[1], results[1], patch);
 }
 
 #undef RESULT

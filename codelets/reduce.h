@@ -9,7 +9,15 @@
 extern "C" {
 #endif
 
-enum reduction { REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MIN, REDUCE_MAX, REDUCE_ARGMIN, REDUCE_ARGMAX };
+enum reduction {
+    REDUCE_SUM,
+    REDUCE_PRODUCT,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_ARGMIN,
+    REDUCE_ARGMAX,
+    REDUCE_NORM /* the root of the sum of squares; only for merging, and in reduce_vector.h */
+};
 
 /* What has one result. Dense kernels are not given REDUCE_COLUMNS: the piece is transposed. */
 enum reduce_over { REDUCE_WHOLE, REDUCE_ROWS, REDUCE_COLUMNS };

@@ -40,9 +40,10 @@ template <typename Function> static void with_operator(struct rule rule, Functio
     });
 }
 
+/* With the task's ticket, one line takes only one launch. */
 size_t launch_lines_scratch(struct rule rule, const lines &x);
 void launch_lines(struct rule rule, const lines &x, const sink &to, partial *scratch,
-                  cudaStream_t stream);
+                  cudaStream_t stream, unsigned *ticket = nullptr);
 
 /* Combines each of `count` runs of `length` partials. One long run may use FOLD_SCRATCH more
  * partials of `scratch`, if that is given. */

@@ -2,8 +2,8 @@
  * into as many lanes, each with a partial of its own. Lanes belong to different lines, or to every
  * so-many-th element of one, or both; elements that lie otherwise are packed first. How the work
  * is cut depends on the shape alone, so the threads do not change the result. */
+#include "codelets/prefetch.h"
 #include "codelets/reduce_kernels.h"
-#include "codelets/simd.h"
 
 enum {
     MOST_LANES = 1024,  /* their partials fill half of a level-1 cache */
@@ -13,7 +13,6 @@ enum {
     PACK_BYTES = 16384, /* the other half of the cache */
     UNROLL = 4,         /* rows for each visit to a partial */
     PREFETCH_BYTES = 4096,
-    CACHE_LINE = 64,
     JOBS = 256 /* enough to balance the threads */
 };
 
@@ -49,13 +48,6 @@ SIMD_BODY struct partial lane_get(const struct lanes *lanes, int64_t lane) {
 SIMD_BODY void lane_set(struct lanes *lanes, int64_t lane, struct partial partial) {
     lanes->value[lane] = partial.value;
     lanes->extra[lane] = partial.extra;
-}
-
-/* The bytes need not exist, so their address is not computed as a pointer. */
-SIMD_BODY void prefetch(const void *base, int64_t offset, int64_t bytes) {
-    for (int64_t byte = 0; byte < bytes; byte += CACHE_LINE)
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + byte)));
 }
 
 SIMD_BODY void copy_strided(char *restrict to, int64_t to_stride, const char *restrict from,

@@ -14,6 +14,7 @@ static inline struct rule rule_of(const pld_tile *tiles, const struct reduce_arg
     if (reduction == REDUCE_SUM) rule.method = real ? REAL_SUM : WRAPPING_SUM;
     if (reduction == REDUCE_PRODUCT) rule.method = real ? REAL_PRODUCT : WRAPPING_PRODUCT;
     if (reduction == REDUCE_MIN || reduction == REDUCE_MAX) rule.method = LEAST_KEY;
+    if (reduction == REDUCE_NORM) rule.method = SCALED_SQUARES;
     return rule;
 }
 

@@ -17,6 +17,8 @@ enum method {
     WRAPPING_PRODUCT, /* modulo 2^64 */
     REAL_SUM,         /* a double                     a double: what rounding took from it */
     REAL_PRODUCT,     /* a double                     the power of PRODUCT_UNIT that scales it */
+    SCALED_SQUARES,   /* a double                     the power of SQUARES_UNIT that scales its root
+                       */
     LEAST_KEY,        /* see key_of */
     FIRST_LEAST_KEY   /* see key_of                   its position, or -1 */
 };
@@ -81,6 +83,24 @@ FOLDED double unscale(struct partial product) {
            (steps > 2 ? unit : 1);
 }
 
+/* Blue's method (ACM TOMS 4, 1978): large and small elements are scaled before they are squared.
+ * Here one sum serves for all three, in the scale of the largest so far. */
+#define SQUARES_UNIT 0x1p600
+FOLDED struct partial scaled_square(double x) {
+    const bool large = fabs(x) > 0x1p480, small = fabs(x) < 0x1p-480;
+    const double scaled = x * (large ? 1 / SQUARES_UNIT : small ? SQUARES_UNIT : 1);
+    return partial_of(bits_of(scaled * scaled), large ? 1 : small ? -1 : 0);
+}
+
+/* Two scales apart, the lesser sum is still too small to count after one step. */
+FOLDED struct partial add_squares(struct partial a, struct partial b) {
+    const double a_unit = a.extra < b.extra ? 1 / SQUARES_UNIT : 1;
+    const double b_unit = b.extra < a.extra ? 1 / SQUARES_UNIT : 1;
+    return partial_of(
+        bits_of(real_of(a.value) * a_unit * a_unit + real_of(b.value) * b_unit * b_unit),
+        most_of(a.extra, b.extra));
+}
+
 /* Turn the bits of a real into an integer of the same order, and back. */
 FOLDED int32_t order_32(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
 FOLDED int64_t order_64(int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
@@ -117,6 +137,7 @@ FOLDED struct partial partial_identity(struct rule rule) {
     switch (rule.method) {
     case WRAPPING_PRODUCT: return partial_of(1, 0);
     case REAL_PRODUCT: return partial_of(bits_of(1), 0);
+    case SCALED_SQUARES: return partial_of(0, rule.type == PLD_F64 ? -1 : 0);
     case LEAST_KEY: return partial_of(last_key, 0);
     case FIRST_LEAST_KEY: return partial_of(last_key, -1);
     default: return partial_of(0, 0);
@@ -130,6 +151,7 @@ FOLDED struct partial partial_combine(struct rule rule, struct partial a, struct
     case REAL_SUM:
         return add_exactly(real_of(a.value), real_of(b.value), real_of(a.extra) + real_of(b.extra));
     case REAL_PRODUCT: return rescale(real_of(a.value) * real_of(b.value), a.extra + b.extra);
+    case SCALED_SQUARES: return add_squares(a, b);
     case LEAST_KEY: return partial_of(key_is_less(rule, b.value, a.value) ? b.value : a.value, 0);
     default: {
         const bool earlier = (uint64_t)b.extra < (uint64_t)a.extra;
@@ -139,27 +161,29 @@ FOLDED struct partial partial_combine(struct rule rule, struct partial a, struct
     }
 }
 
+FOLDED struct partial take_key(struct rule rule, struct partial a, int64_t key, int64_t position) {
+    const int64_t wins = -(int64_t)key_is_less(rule, key, a.value) | -(int64_t)(a.extra < 0);
+    return partial_of(choose(wins, key, a.value), choose(wins, position, a.extra));
+}
+
+/* A double has some 20 bits to spare for narrow elements. */
+FOLDED struct partial take_term(struct rule rule, struct partial a, double term) {
+    if (type_size(rule.type) == 4) return partial_of(bits_of(real_of(a.value) + term), a.extra);
+    return add_exactly(real_of(a.value), term, real_of(a.extra));
+}
+
 /* Takes in data[at], whose position must not be before that of any element taken so far. */
 FOLDED struct partial partial_take(struct rule rule, struct partial a, const void *data, int64_t at,
                                    int64_t position) {
     switch (rule.method) {
-    case REAL_SUM: {
-        const double x = real_at(rule.type, data, at);
-        /* A double has some 20 bits to spare for narrow elements. */
-        if (type_size(rule.type) == 4) return partial_of(bits_of(real_of(a.value) + x), a.extra);
-        return add_exactly(real_of(a.value), x, real_of(a.extra));
-    }
+    case REAL_SUM: return take_term(rule, a, real_at(rule.type, data, at));
     case REAL_PRODUCT: {
         const double x = real_at(rule.type, data, at);
         return partial_combine(rule, a,
                                rule.type == PLD_F64 ? rescale(x, 0) : partial_of(bits_of(x), 0));
     }
     case LEAST_KEY: return partial_combine(rule, a, partial_of(key_of(rule, data, at), 0));
-    case FIRST_LEAST_KEY: {
-        const int64_t key = key_of(rule, data, at);
-        const int64_t wins = -(int64_t)key_is_less(rule, key, a.value) | -(int64_t)(a.extra < 0);
-        return partial_of(choose(wins, key, a.value), choose(wins, position, a.extra));
-    }
+    case FIRST_LEAST_KEY: return take_key(rule, a, key_of(rule, data, at), position);
     default: return partial_combine(rule, a, partial_of(integer_at(rule.type, data, at), 0));
     }
 }
@@ -172,6 +196,10 @@ FOLDED struct partial partial_of_zero(struct rule rule, int64_t position) {
 
 FOLDED double real_result(struct rule rule, struct partial partial) {
     if (rule.method == REAL_PRODUCT) return unscale(partial);
+    if (rule.method == SCALED_SQUARES)
+        return sqrt(real_of(partial.value)) * (partial.extra > 0   ? SQUARES_UNIT
+                                               : partial.extra < 0 ? 1 / SQUARES_UNIT
+                                                                   : 1);
     if (rule.method == REAL_SUM) {
         const double sum = real_of(partial.value), error = real_of(partial.extra);
         return sum + (fabs(error) < INFINITY ? error : 0);
@@ -187,7 +215,7 @@ FOLDED double real_result(struct rule rule, struct partial partial) {
 /* Stores the result in out[at], whose elements have 4 bytes if `narrow`, and else 8. */
 FOLDED void partial_store(struct rule rule, struct partial partial, void *out, int64_t at,
                           bool narrow) {
-    if (rule.method == REAL_SUM || rule.method == REAL_PRODUCT ||
+    if (rule.method == REAL_SUM || rule.method == REAL_PRODUCT || rule.method == SCALED_SQUARES ||
         (rule.method == LEAST_KEY && type_is_real(rule.type))) {
         const double result = real_result(rule, partial);
         if (narrow)

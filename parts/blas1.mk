@@ -1,3 +1,7 @@
+libcore_la_SOURCES += codelets/prefetch.h codelets/reduce_grid.h codelets/reduce_vector.c \
+	codelets/reduce_vector.h src/ops/blas1.c src/ops/elementwise.h
+if HAVE_CUDA
+libcore_la_SOURCES += codelets/reduce_dense.cuh codelets/reduce_vector_cuda.cu
+endif
 tests_check_pleiad_SOURCES += tests/vectors.c tests/random.c tests/reference/blas1.c
 tests_bench_bench_SOURCES += tests/bench/vectors.c
-libcore_la_SOURCES += codelets/reduce_grid.h

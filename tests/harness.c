@@ -2,7 +2,8 @@
  * reference.
  *
  * A row fixes those for one operand. Its seed decides the rest: the shape, the values, the other
- * operands' forms, and the device on which each operand is written. */
+ * operands' forms, the device on which each operand is written, and whether the call is recorded
+ * and replayed. */
 #include "tests/harness_forms.h"
 #include "tests/runtime.h"
 
@@ -44,7 +45,7 @@ static const struct sweep {
     {"gpu-ranks-uneven-tiles", 0, 127, 0, 0, 0},
 };
 
-enum { ANY_FORM = -1, FULL_LARGE_ROWS = 40, FULL_SPREAD_TIMES = 10 };
+enum { ANY_FORM = -1, REPLAYED_ONE_IN = 5, FULL_LARGE_ROWS = 40, FULL_SPREAD_TIMES = 10 };
 
 struct row {
     const struct family *family;
@@ -148,6 +149,30 @@ static void run_call(const struct call *call, const struct row *row, bool all_th
         FAIL("%lld tasks ran on CPUs and %lld on GPUs", (long long)on_cpus, (long long)on_gpus);
 }
 
+/* The graph first restores the outputs, so that every replay does the same. The third is one that
+ * a GPU has captured and launched before. */
+static void replay_call(const struct call *call, const struct row *row) {
+    pld_array saved[MOST_OPERANDS];
+    pld_graph *graph;
+    pld_use(row->placement.place);
+    for (int i = 0; i < call->count; i++) {
+        if (call->needs[i].use != USE_OUTPUT) continue;
+        saved[i] = pld_like(call->operands[i].array);
+        pld_copy(saved[i], call->operands[i].array);
+    }
+    OK(pld_record_begin());
+    for (int i = 0; i < call->count; i++)
+        if (call->needs[i].use == USE_OUTPUT) pld_copy(call->operands[i].array, saved[i]);
+    row->family->submit(call);
+    OK(pld_record_end(&graph));
+    pld_replay(graph);
+    pld_replay(graph);
+    DONE(pld_replay(graph));
+    pld_graph_free(graph);
+    for (int i = 0; i < call->count; i++)
+        if (call->needs[i].use == USE_OUTPUT) DONE(pld_free(saved[i]));
+}
+
 static void run_row(const struct row *row, const char *detail) {
     if (!begin_row("%s, %s, %s, %s, %s", row->operation->name, element_types[row->type].name,
                    row->placement.name, size_names[row->size], detail))
@@ -155,7 +180,13 @@ static void run_row(const struct row *row, const char *detail) {
     uint64_t random = row_seed();
     struct call call;
     EXPECT(plan_call(&call, row, INT_MAX, &random));
-    run_call(&call, row, make_operands(&call, row, &random));
+    const bool all_there = make_operands(&call, row, &random);
+    if (random_below(&random, REPLAYED_ONE_IN) == 0) {
+        annotate_row("replayed");
+        replay_call(&call, row);
+    } else {
+        run_call(&call, row, all_there);
+    }
     EXPECT(row->family->compute(&call));
     mirror_finish_all();
 }

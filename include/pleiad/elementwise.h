@@ -35,6 +35,10 @@ pld_future pld_sqrt(pld_array out, pld_array x);
 pld_future pld_exp(pld_array out, pld_array x);
 pld_future pld_log(pld_array out, pld_array x);
 
+/* out[c][r] = matrix[r][c]. Nothing broadcasts. They may overlap, which takes a temporary copy.
+ * Where a view will do, pld_transposed costs nothing. */
+pld_future pld_transpose(pld_array out, pld_array matrix);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,64 +1,96 @@
-#include "codelets/elementwise.h"
+#include "ops/elementwise.h"
 
-#include "array/map.h"
 #include "array/placement.h"
+#include "array/recording.h"
 #include "array/sparse.h"
 
 #include <pleiad/elementwise.h>
 
-struct row {
-    const char *name;
-    struct elementwise_argument argument;
-    bool takes_integers;
-    double flops;
-};
+void elementwise_require_type(struct call *call, enum elementwise operation, const char *name,
+                              const struct view *out) {
+    CALL_REQUIRE(call, elementwise_formulas[operation].takes_integers || type_is_real(out->type),
+                 "%s is %s, and must be PLD_F32 or PLD_F64", name, type_name(out->type));
+}
 
-static const struct row table[] = {
-#define ELEMENTWISE(name, inputs, integers, flops, ...) \
-    {"pld_" #name, {ELEMENTWISE_##name, inputs}, integers, flops},
-#include "codelets/elementwise.def"
-#undef ELEMENTWISE
-};
-
-static const char *const input_names[] = {"x", "y"};
-
-static pld_future apply(const struct row *row, pld_array out, const pld_array *inputs) {
-    const int count = (int)least_of(1 + row->argument.inputs, ELEMENTWISE_MOST_OPERANDS);
-    const bool converts = row == &table[ELEMENTWISE_copy];
-    struct view views[ELEMENTWISE_MOST_OPERANDS];
-    struct call call = call_begin(row->name);
-    for (int i = 1; i < count; i++) views[i] = call_input(&call, input_names[i - 1], inputs[i - 1]);
-    views[0] = call_output(&call, "out", out);
-    CALL_REQUIRE(&call, row->takes_integers || type_is_real(views[0].type),
-                 "out is %s, and must be PLD_F32 or PLD_F64", type_name(views[0].type));
-    for (int i = 1; i < count; i++)
-        map_check_input(&call, input_names[i - 1], views[i], "out", views, converts);
-    if (!call_ok(&call)) return call_end(&call);
-
-    struct operand stored[ELEMENTWISE_MOST_OPERANDS];
-    struct work work = {.flops = row->flops * (double)view_size(views)};
+pld_future elementwise_finish(struct call *call, enum elementwise operation,
+                              const struct view *views) {
+    if (!call_ok(call)) return call_end(call);
+    const struct formula *formula = &elementwise_formulas[operation];
+    const int arrays = formula->outputs + formula->inputs, count = arrays + formula->factors;
+    struct operand stored[ELEMENTWISE_MOST_OPERANDS] = {0};
+    struct work work = {.flops = formula->flops * (double)view_size(views)};
     for (int i = 0; i < count; i++) {
-        stored[i] = (struct operand){view_stored(&views[i]), i ? PLD_READ : PLD_WRITE};
+        stored[i] =
+            (struct operand){view_stored(&views[i]), i < formula->outputs ? PLD_WRITE : PLD_READ};
         if (views[i].array) work.bytes += (double)view_bytes(&stored[i].view);
     }
-    call_place(&call, work, 0, count, stored);
+    call_place(call, work, 0, count, stored);
 
-    struct map_operand operands[ELEMENTWISE_MOST_OPERANDS] = {{views[0], PLD_WRITE, false}};
-    for (int i = 1; i < count; i++)
-        operands[i] = (struct map_operand){map_prepare_input(&call, views[i], views, converts),
-                                           PLD_READ, false};
-    map_submit(&call,
-               (struct job){&elementwise_kernel, &row->argument, sizeof row->argument, row->flops},
+    struct map_operand operands[ELEMENTWISE_MOST_OPERANDS];
+    for (int i = 0; i < count; i++) {
+        operands[i] = (struct map_operand){views[i], stored[i].access, i >= arrays};
+        if (i >= formula->outputs && i < arrays)
+            operands[i].view =
+                map_prepare_input(call, views[i], views, operation == ELEMENTWISE_copy);
+    }
+    const struct elementwise_argument argument = {operation, formula->inputs};
+    map_submit(call, (struct job){&elementwise_kernel, &argument, sizeof argument, formula->flops},
                count, operands);
-    return call_end(&call);
+    return call_end(call);
+}
+
+static pld_future apply(const char *name, enum elementwise operation, pld_array out,
+                        const pld_array *inputs);
+
+static pld_future apply_again(const union argument *a) {
+    return apply(a[0].pointer, (enum elementwise)a[1].integer, a[2].array,
+                 (pld_array[]){a[3].array, a[4].array});
+}
+
+static pld_future apply(const char *name, enum elementwise operation, pld_array out,
+                        const pld_array *inputs) {
+    const int count = (int)least_of(elementwise_formulas[operation].inputs, ELEMENTWISE_MOST_EACH);
+    static const char *const names[] = {"x", "y"};
+    struct view views[1 + ELEMENTWISE_MOST_EACH];
+    struct call call = call_begin(name);
+    for (int i = 0; i < count; i++) views[1 + i] = call_input(&call, names[i], inputs[i]);
+    views[0] = call_output(&call, "out", out);
+    elementwise_require_type(&call, operation, "out", views);
+    for (int i = 0; i < count; i++)
+        map_check_input(&call, names[i], views[1 + i], "out", views, operation == ELEMENTWISE_copy);
+    CALL_RECORD(&call, apply_again, {.pointer = name}, {.integer = operation}, {out}, {inputs[0]},
+                {inputs[1]});
+    return elementwise_finish(&call, operation, views);
+}
+
+static pld_future transpose_again(const union argument *a) {
+    return pld_transpose(a[0].array, a[1].array);
+}
+
+pld_future pld_transpose(pld_array out, pld_array matrix) {
+    struct call call = call_begin(__func__);
+    const struct view in = call_input(&call, "matrix", matrix);
+    const struct view views[] = {call_output(&call, "out", out), view_transposed(in)};
+    call_require_dimensions(&call, "matrix", &in, 2);
+    call_require_dimensions(&call, "out", views, 2);
+    CALL_REQUIRE(&call, views->type == in.type, "matrix is %s, out is %s; pld_copy converts",
+                 type_name(in.type), type_name(views->type));
+    CALL_REQUIRE(&call,
+                 views->extent[ROWS] == in.extent[COLUMNS] &&
+                     views->extent[COLUMNS] == in.extent[ROWS],
+                 "matrix %s, out %s; its extents must be the same, exchanged", view_shape(&in).text,
+                 view_shape(views).text);
+    CALL_RECORD(&call, transpose_again, {out}, {matrix});
+    return elementwise_finish(&call, ELEMENTWISE_copy, views);
 }
 
 #define PARAMETERS_1 pld_array x
 #define PARAMETERS_2 pld_array x, pld_array y
 #define INPUTS_1 x
 #define INPUTS_2 x, y
-#define ELEMENTWISE(name, inputs, ...)                                                  \
-    pld_future pld_##name(pld_array out, PARAMETERS_##inputs) {                         \
-        return apply(&table[ELEMENTWISE_##name], out, (pld_array[2]){INPUTS_##inputs}); \
+#define FORMULA(...)
+#define ELEMENTWISE(name, inputs, ...)                                                    \
+    pld_future pld_##name(pld_array out, PARAMETERS_##inputs) {                           \
+        return apply(__func__, ELEMENTWISE_##name, out, (pld_array[2]){INPUTS_##inputs}); \
     }
 #include "codelets/elementwise.def"
