@@ -90,7 +90,7 @@ ends_all 1 'export PLEIAD_TILE_BYTES=many' PLEIAD_TILE_BYTES sort keys.npy
 export PLEIAD_TRACE=trace
 spanning reduce sum keys.npy
 unset PLEIAD_TRACE
-grep -q 'built with FxT' err || [ "$(find trace -type f -size +0 | wc -l)" = 3 ] ||
+[ "$(find trace -name 'events_*' -size +0 | wc -l)" = 3 ] ||
     fail 'a trace from each rank in its folder'
 
 export PLEIAD_CLUSTER=0

@@ -215,7 +215,7 @@ START_TEST(a_trace_goes_to_its_folder) {
     EXPECT(mkdtemp(folder));
     run_once(&(pld_config){.gpus = PLD_NONE, .trace = folder});
     files_seen = 0;
-    EXPECT(ftw(folder, spoil, 8) == 0 && files_seen == 1);
+    EXPECT(ftw(folder, spoil, 8) == 0 && files_seen > 3);
     nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS);
     run_once(&no_gpus);
 #else

@@ -18,7 +18,7 @@ typedef struct {
     int cluster;          /* 1: span MPI_COMM_WORLD; PLD_NONE (PLEIAD_CLUSTER=0): never */
     int64_t tile_bytes;   /* largest tile, but never less than a row */
     int64_t device_bytes; /* cap on the memory used for arrays and workspace on each GPU */
-    const char *trace;    /* folder that receives StarPU's FxT trace */
+    const char *trace;    /* folder that receives a trace at pld_shutdown */
     int64_t reserved[16]; /* must be zero */
 } pld_config;
 

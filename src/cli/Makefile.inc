@@ -1,9 +1,9 @@
 bin_PROGRAMS += pleiad
 pleiad_SOURCES = src/cli/main.c src/cli/request.c src/cli/request.h src/cli/job.c src/cli/job.h \
 	src/cli/data.c src/cli/data.h src/cli/launch.c src/cli/launch.h src/cli/say.c src/cli/say.h \
-	src/cli/about.c src/cli/sort.c src/cli/reduce.c src/cli/eig.c
+	src/cli/about.c src/cli/sort.c src/cli/reduce.c src/cli/eig.c src/cli/trace.c
 nodist_EXTRA_pleiad_SOURCES = src/cli/link_as.cc
-pleiad_LDADD = libformats.la libpleiad.la -lm
+pleiad_LDADD = libformats.la libreport.la libpleiad.la -lm
 
 TESTS += tests/cli.sh
 EXTRA_DIST += tests/cli.sh

@@ -12,6 +12,7 @@ static const char help[] =
     "       pleiad reduce sum|product|min|max FILE [--by rows|columns] [--then OP]\n"
     "                     [--with-zeros]\n"
     "       pleiad eig FILE [--index FROM:TO | --between LOW:HIGH] [--tol X]\n"
+    "       pleiad trace [-o FOLDER] -- PROGRAM [ARGUMENTS]\n"
     "\n"
     "FILE is .npy, Matrix Market or a text table; - is standard input.\n"
     "Indices start at 0, and FROM:TO leaves TO out.\n"
@@ -30,8 +31,11 @@ static const char help[] =
     "  --index FROM:TO      only these, counted from the lowest\n"
     "  --between LOW:HIGH   only those above LOW and up to HIGH\n"
     "  --tol X              the absolute error allowed\n"
+    "trace   runs a program that uses Pleiad, prints where its time went, and leaves\n"
+    "        a page (trace.html), a trace for Perfetto, and StarPU's own outputs.\n"
+    "  -o FOLDER            where they go; the default is pleiad-trace\n"
     "\n"
-    "Common options:\n"
+    "Options of sort, reduce and eig:\n"
     "  --on any|cpu|gpu|gpu:N   where to compute; gpu:N splits it over N GPUs\n"
     "  --type i32|i64|f32|f64   the type to read the values as\n"
     "  --column NAME|NUMBER     read one column, and skip its empty and NA cells\n"
@@ -44,8 +48,11 @@ static const char help[] =
     "  pleiad reduce sum graph.mtx --by rows --then max\n"
     "  printf '2 -1\\n2 -1\\n2 0\\n' | pleiad eig - --index 0:2\n"
     "  mpirun -np 4 pleiad sort keys.npy -o sorted.npy\n"
+    "  pleiad trace -- ./simulation --steps 100\n"
+    "  mpirun -np 4 pleiad trace -o run1 -- ./simulation\n"
     "\n"
-    "Exit status: 0 on success, 1 for bad data or a failed run, 2 for a wrong command line.\n";
+    "Exit status: 0 on success, 1 for bad data or a failed run, 2 for a wrong command\n"
+    "line. trace passes on its program's. See also: man pleiad\n";
 
 static bool flush(void) {
     return (fflush(stdout) == 0 && !ferror(stdout)) ||

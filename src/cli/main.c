@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* If a standard stream is closed, a file that the runtime opens would take its number and receive
@@ -14,10 +15,16 @@ static void hold_standard_streams(void) {
 
 int main(int count, char **words) {
     hold_standard_streams();
-    signal(SIGPIPE, SIG_IGN);
     request asked;
     bool parsed = request_parse(&asked, count, words);
     if (!parsed) failure.exit_status = EXIT_USAGE;
+    if (parsed && asked.run == run_trace) {
+        /* Under a launcher it is the program that joins the other ranks. */
+        if (!run_trace(&asked) && !failure.exit_status) failure.exit_status = EXIT_FAILURE;
+        if (failure.message[0]) say_failure();
+        return failure.exit_status;
+    }
+    signal(SIGPIPE, SIG_IGN);
     job_stop(job_join(&asked) && job_agree(parsed) && asked.run(&asked));
     return failure.exit_status;
 }

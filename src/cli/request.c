@@ -36,6 +36,11 @@ static bool set_output(request *asked, const char *value) {
     return *value && format_of(value) != FORMAT_FOREIGN;
 }
 
+static bool set_folder(request *asked, const char *value) {
+    asked->output = value;
+    return *value;
+}
+
 /* Reads A:B. A side that is left out keeps its value. */
 static bool parse_pair(void *first, void *second, pld_type type, const char *value) {
     const char *colon = strchr(value, ':');
@@ -95,10 +100,11 @@ static bool set_with_zeros(request *asked, const char *value) {
     return !value;
 }
 
+#define COMMANDS "info, sort, reduce, eig or trace"
 #define REDUCERS "sum, product, min or max"
 #define RANGE "FROM:TO, whole numbers with 0 <= FROM <= TO"
 
-enum { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, ON_FILES = SORT | REDUCE | EIG };
+enum { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16, ON_FILES = SORT | REDUCE | EIG };
 
 static const struct {
     const char *name;
@@ -107,7 +113,8 @@ static const struct {
 } commands[] = {{"info", INFO, run_info},
                 {"sort", SORT, run_sort},
                 {"reduce", REDUCE, run_reduce},
-                {"eig", EIG, run_eig}};
+                {"eig", EIG, run_eig},
+                {"trace", TRACE, run_trace}};
 
 static const struct {
     const char *name;
@@ -120,6 +127,7 @@ static const struct {
     {"--type", EIG, set_type, "f32 or f64 in eig"},
     {"--column", ON_FILES, set_column, "a column's name, or its number from 0"},
     {"-o", ON_FILES, set_output, "a file name (" FORMATS_WRITTEN ")"},
+    {"-o", TRACE, set_folder, "a folder"},
     {"--range", SORT, set_range, RANGE},
     {"--descending", SORT, set_descending, NULL},
     {"--by", REDUCE, set_by, "rows or columns"},
@@ -159,6 +167,7 @@ static bool take_option(parser *in, const char *word) {
 
 static bool take_operand(parser *in, const char *word) {
     request *asked = in->asked;
+    if (asked->run == run_trace) return complain("trace needs -- before the program \"%s\"", word);
     if (asked->run == run_reduce && !asked->op) {
         asked->op = reducer_named(word);
         return asked->op || complain("reduce takes " REDUCERS ", not \"%s\"", word);
@@ -173,6 +182,8 @@ static bool take_operand(parser *in, const char *word) {
 
 static bool check_whole(const parser *in) {
     const request *asked = in->asked;
+    if (asked->run == run_trace)
+        return (asked->program && *asked->program) || complain("trace needs -- and a program");
     if (asked->run == run_reduce && !asked->op) return complain("reduce needs " REDUCERS);
     if (asked->run != run_info && !in->has_file)
         return complain("%s needs a file, or - for standard input", commands[in->command].name);
@@ -184,7 +195,7 @@ static bool check_whole(const parser *in) {
 
 bool request_parse(request *asked, int count, char **words) {
     *asked = (request){.range.to = -1, .over = PLD_ALL, .low = -INFINITY, .high = INFINITY};
-    if (count < 2) return complain("a command is needed: info, sort, reduce or eig");
+    if (count < 2) return complain("a command is needed: " COMMANDS);
     for (int i = 1; i < count && strcmp(words[i], "--") != 0 && !asked->run; i++) {
         if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) asked->run = run_help;
         if (strcmp(words[i], "--version") == 0) asked->run = run_version;
@@ -196,15 +207,16 @@ bool request_parse(request *asked, int count, char **words) {
     while (in.command < COUNT(commands) && strcmp(words[1], commands[in.command].name) != 0)
         in.command++;
     if (in.command == COUNT(commands))
-        return complain("the command is info, sort, reduce or eig, not \"%s\"", words[1]);
+        return complain("the command is " COMMANDS ", not \"%s\"", words[1]);
     asked->run = commands[in.command].run;
-    for (bool options_ended = false; *in.next;) {
+    for (bool options_ended = false; *in.next && !asked->program;) {
         const char *word = *in.next++;
         bool is_option = !options_ended && word[0] == '-' && word[1];
         if (is_option && strcmp(word, "--") == 0)
             options_ended = true;
         else if (!(is_option ? take_option(&in, word) : take_operand(&in, word)))
             return false;
+        if (options_ended && asked->run == run_trace) asked->program = in.next;
     }
     return check_whole(&in);
 }

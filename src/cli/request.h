@@ -17,6 +17,7 @@ typedef struct {
 typedef struct request {
     bool (*run)(const struct request *);
     const char *input, *output; /* NULL: standard input, standard output */
+    char **program;             /* of trace, with its arguments; the output is a folder */
     const char *column;
     pld_type type;
     processor on;
@@ -40,5 +41,6 @@ bool run_info(const request *asked);
 bool run_sort(const request *asked);
 bool run_reduce(const request *asked);
 bool run_eig(const request *asked);
+bool run_trace(const request *asked);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "runtime/counters.h"
 #include "runtime/gpu.h"
+#include "runtime/trace.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -51,8 +52,9 @@ pld_status leg_run_on_cpu(const pld_tile *buffers, const void *argument) {
                      given->leg->end);
 }
 
-/* A report's address differs from task to task. */
+/* A report's address differs from task to task, and a trace times each copy. */
 static bool is_capturable(const struct step *step) {
+    if (step->kernel->is_transfer && trace_is_on()) return false;
     return !step->kernel->eludes_capture && !step->kernel->explain;
 }
 

@@ -5,17 +5,14 @@
 #include "runtime/environment.h"
 #include "runtime/gpu.h"
 #include "runtime/ranks.h"
+#include "runtime/tracing.h"
+#include "trace/folder.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <starpu.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { SILENT, NOBIND, CLEAN_BUFFERS, CALIBRATION, TRACE, TRACE_FOLDER, VARIABLES };
+enum { SILENT, NOBIND, CLEAN_BUFFERS, CALIBRATION, TRACE, TRACE_FOLDER, TRACE_FILE, VARIABLES };
 static struct variable variables[VARIABLES + 1] = {
     [SILENT] = {.name = "STARPU_SILENT", .value = "1"},
     [NOBIND] = {.name = "STARPU_WORKERS_NOBIND"},
@@ -23,30 +20,8 @@ static struct variable variables[VARIABLES + 1] = {
     [CLEAN_BUFFERS] = {.name = "STARPU_MINIMUM_CLEAN_BUFFERS", .value = "0"},
     [CALIBRATION] = {.name = "STARPU_PERF_MODEL_DIR", .overrides = true},
     [TRACE] = {.name = "STARPU_FXT_TRACE", .overrides = true},
-    [TRACE_FOLDER] = {.name = "STARPU_FXT_PREFIX", .overrides = true}};
-static char trace_folder[PATH_MAX];
-
-/* StarPU aborts if it cannot write its trace. */
-static pld_status prepare_trace(const char *folder) {
-    variables[TRACE].value = folder ? "1" : NULL;
-    variables[TRACE_FOLDER].value = folder ? trace_folder : NULL;
-    if (!folder) return PLD_OK;
-#ifdef STARPU_USE_FXT
-    struct stat status;
-    errno = 0;
-    if ((!mkdir(folder, 0777) || errno == EEXIST) && realpath(folder, trace_folder) &&
-        !stat(trace_folder, &status)) {
-        if (!S_ISDIR(status.st_mode))
-            errno = ENOTDIR;
-        else if (!access(trace_folder, W_OK | X_OK))
-            return PLD_OK;
-    }
-    return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) cannot go to '%s': %s", folder,
-                     strerror(errno));
-#else
-    return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) needs a StarPU built with FxT");
-#endif
-}
+    [TRACE_FOLDER] = {.name = "STARPU_FXT_PREFIX", .overrides = true},
+    [TRACE_FILE] = {.name = "STARPU_FXT_SUFFIX", .overrides = true}};
 
 /* Ranks that see the same GPUs take turns. One that asks for a number has them even if shared. */
 static bool is_allotted(int ordinal, int seen, int wanted, const struct allotment *allotment) {
@@ -93,9 +68,6 @@ pld_status engine_start(struct engine *engine, const pld_config *config,
     *engine = (struct engine){.is_own = !starpu_is_initialized(),
                               .no_gpu = "StarPU has no CUDA worker that Pleiad may use"};
     if (!engine->is_own) {
-        if (config->trace)
-            return error_set(PLD_E_CONFIG, "pld_init: trace (PLEIAD_TRACE) is set, but the program "
-                                           "has started StarPU; set STARPU_FXT_TRACE instead");
         engine->is_running = !starpu_init(NULL);
         return engine->is_running ? PLD_OK
                                   : error_set(PLD_E_CONFIG, "pld_init: cannot join StarPU");
@@ -113,10 +85,12 @@ pld_status engine_start(struct engine *engine, const pld_config *config,
     const int gpus_seen = choose_gpus(engine, &conf, config->gpus, allotment);
 
     struct calibration calibration;
-    pld_status status = prepare_trace(config->trace);
-    if (!status) status = calibration_open(&calibration, 2 * gpus_seen + (conf.ncuda > 0));
+    const pld_status status = calibration_open(&calibration, 2 * gpus_seen + (conf.ncuda > 0));
     if (status) return status;
     variables[CALIBRATION].value = calibration.folder;
+    const char *trace = variables[TRACE_FOLDER].value = tracing_fxt_folder();
+    variables[TRACE].value = trace ? "1" : NULL;
+    variables[TRACE_FILE].value = trace ? FOLDER_FXT : NULL;
     /* Unbound, no worker is stuck on the caller's core. Several host memories need binding. */
     variables[NOBIND].value = starpu_getenv_number("STARPU_USE_NUMA") > 0 ? NULL : "1";
 

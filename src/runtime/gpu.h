@@ -44,6 +44,13 @@ const char *gpu_copy(const struct transfer *transfer, void *stream);
 const char *gpu_finish(void *stream);
 void gpu_settle(int ordinal);
 
+/* A stamp takes the GPU's time when the stream, which is of this thread's device, reaches it. NULL
+ * if that fails, or during a capture. The time between stamps is NaN if they cannot be compared. */
+void *gpu_stamp(void *stream);
+bool gpu_stamp_is_reached(void *stamp, bool waits);
+double gpu_stamp_seconds(void *from, void *to);
+void gpu_stamp_free(void *stamp);
+
 /* Collects what this thread launches on the stream into a CUDA graph, rather than running it. The
  * second gives NULL if that failed, or the graph is not wanted. */
 bool gpu_capture_begin(void *stream);

@@ -27,6 +27,10 @@ const char *gpu_zero(void *data, size_t bytes, void *stream) { return absent; }
 const char *gpu_copy(const struct transfer *transfer, void *stream) { return absent; }
 const char *gpu_finish(void *stream) { return absent; }
 void gpu_settle(int ordinal) {}
+void *gpu_stamp(void *stream) { return NULL; }
+bool gpu_stamp_is_reached(void *stamp, bool waits) { return true; }
+double gpu_stamp_seconds(void *from, void *to) { return 0; }
+void gpu_stamp_free(void *stamp) {}
 bool gpu_capture_begin(void *stream) { return false; }
 void *gpu_capture_end(void *stream, bool is_wanted) { return NULL; }
 const char *gpu_graph_launch(void *graph, void *stream) { return absent; }

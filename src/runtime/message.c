@@ -7,6 +7,7 @@
 #include "runtime/counters.h"
 #include "runtime/pages.h"
 #include "runtime/task.h"
+#include "runtime/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,7 @@ struct message {
     atomic_int pending; /* steps before it is over */
     bool is_receive, is_started, has_values;
     struct message *next, **back; /* among the sends not yet started */
+    struct trace_message traced;
     struct header header;
 };
 
@@ -78,13 +80,17 @@ static struct message *new_message(struct operation *operation, struct tile *til
     message->hash = cluster_hash();
     message->pending = 1;
     message->is_receive = is_receive;
-    if (operation) operation_hold(operation);
+    if (!operation) return message;
+    operation_hold(operation);
+    message->traced =
+        trace_message(operation->call, tile_handle(tile), peer, message->tag, is_receive);
     return message;
 }
 
 static void step_done(void *argument) {
     struct message *message = argument;
     if (--message->pending) return;
+    trace_message_end(&message->traced, message->header.bytes);
     if (message->has_values) tile_commit(message->tile, device_main_host());
     if (message->is_receive && message->tile && !message->has_values)
         tile_mark(message->tile, message->operation);
@@ -141,6 +147,7 @@ static void parcel_is_ready(void *argument) {
     char *data =
         is_ours && !tile->mark ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
     if (data) {
+        trace_message_begin(&message->traced);
         message->header.bytes = tile->shape.width;
         if (is_in_header(&message->header))
             memcpy(message->header.payload, data, (size_t)tile->shape.width);
@@ -190,6 +197,7 @@ static void header_has_come(void *argument) {
 
 static void await_header(void *argument) {
     struct message *message = argument;
+    trace_message_begin(&message->traced);
     wire_receive(&message->header, sizeof message->header, message->peer, message->tag,
                  header_has_come, message);
 }

@@ -4,6 +4,7 @@
 #define RUNTIME_RANKS_H
 
 #include <pleiad/status.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,7 @@ void ranks_leave(void);
 
 int ranks_own(void);
 int ranks_count(void);
+bool ranks_are_world(void); /* alone, or all of MPI_COMM_WORLD */
 
 /* Collective, and they sleep while they wait. The second stays within this rank's machine, and
  * returns the number of its ranks and this one's index among them. */

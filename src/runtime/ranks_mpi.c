@@ -22,6 +22,12 @@ static int own, count = 1;
 int ranks_own(void) { return own; }
 int ranks_count(void) { return count; }
 
+bool ranks_are_world(void) {
+    int size = 1;
+    if (count > 1) MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size == count;
+}
+
 pld_status pld_init_mpi(const pld_config *config, MPI_Comm communicator) {
     return runtime_start(config, &communicator);
 }

@@ -12,6 +12,8 @@
 #include "runtime/survey.h"
 #include "runtime/throttle.h"
 #include "runtime/tile.h"
+#include "runtime/trace.h"
+#include "runtime/tracing.h"
 #include "runtime/workers.h"
 
 #include <stdio.h>
@@ -42,6 +44,7 @@ struct start {
 
 static void *stop(void *unused) {
     callbacks_stop();
+    trace_stop();
     workers_rouse();
     messages_stop();
 #ifdef HAVE_CUDA
@@ -85,6 +88,7 @@ static pld_status start_parts(pld_config *config) {
     struct survey survey;
     pld_status status = neighbours_allot(&allotment, config);
     if (!config->cpus) config->cpus = allotment.cores;
+    if (!status) status = tracing_open(config->trace);
     if (!status) status = ranks_agree(engine_start(&engine, config, &allotment));
     if (!status) status = ranks_agree(survey_devices(&survey, config, &allotment, engine.no_gpu));
     if (!status) status = devices_start(&survey, engine.no_gpu);
@@ -100,6 +104,7 @@ static pld_status start_parts(pld_config *config) {
         least_capacity = least_of(least_capacity, local_device(i)->capacity);
     throttle_start(least_capacity / 16);
     counters_reset();
+    tracing_start();
     operations_start();
     return PLD_OK;
 }
@@ -109,6 +114,7 @@ static void *start(void *argument) {
     job->status = start_parts(&job->config);
     snprintf(job->message, sizeof job->message, "%s", pld_error());
     if (job->status) stop(NULL);
+    if (job->status) tracing_cancel();
     return NULL;
 }
 
@@ -175,12 +181,13 @@ static pld_status shut_down(void) {
     arrays = client; /* a callback may have made the first array */
     if (arrays) arrays->free_all();
     operations_drain();
-    const pld_status status = cluster_tell(operations_first_untold());
+    pld_status status = cluster_tell(operations_first_untold());
 
     running = false;
     tiles_stop();
     if (!on_another_thread(stop, NULL)) stop(NULL);
     operations_stop();
+    status = tracing_close(status);
     cluster_stop();
     ranks_leave();
     return status;

@@ -128,6 +128,7 @@ static void run(void *buffers[], void *argument) {
 
     const int threads = omp_get_max_threads();
     omp_set_num_threads(task->threads);
+    trace_run_begin(task->starpu, device, stream);
     if (open_tiles(task, stream)) {
         const pld_status status = task->kernel ? launch(task, stream) : PLD_OK;
         task->outcome = status ? BROKE : RAN;
@@ -137,6 +138,7 @@ static void run(void *buffers[], void *argument) {
                            kernel_name(task->kernel, task->argument), device->index,
                            device->info.name, why ? why : pld_status_name(status));
     }
+    trace_run_end(task->outcome == SKIPPED ? NULL : task->kernel, task->threads);
     omp_set_num_threads(threads);
 }
 
@@ -304,8 +306,6 @@ static struct starpu_task *new_starpu_task(struct task *task, const struct task_
     starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
     starpu->prologue_callback_func = become_ready;
     starpu->epilogue_callback_func = conclude;
-    starpu->name =
-        trace_task_name(request->call ? request->call : task->operation->call, function_name(task));
     starpu->flops = request->flops;
     /* Of the tasks that are ready, the oldest goes first. Data is then used while it is at hand,
      * and parcels are freed before more are made. */
@@ -325,6 +325,7 @@ static struct starpu_task *new_starpu_task(struct task *task, const struct task_
         tile->present |= 1U << task->device->slot;
     }
     if (task->scratch) add_buffer(starpu, task->scratch, STARPU_SCRATCH);
+    trace_task(starpu, request->call ? request->call : task->operation->call, function_name(task));
     return starpu;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/gpu.h"
 #include "runtime/pool.h"
 #include "runtime/throttle.h"
+#include "runtime/trace.h"
 #include "runtime/transfer.h"
 
 #include <errno.h>
@@ -198,6 +199,7 @@ static int copy_on_stream(void *interface, unsigned from_node, unsigned to_node,
 
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1); /* any worker may be here, and only leaders have a team */
+    trace_moving(tile->handle);
     const char *why = stream ? transfer_run(transfer, stream) : run_to_end(transfer, NULL);
     omp_set_num_threads(threads);
     pool_note_transfer(to, tile->bytes);

@@ -4,6 +4,7 @@
 #include "runtime/counters.h"
 #include "runtime/fault.h"
 #include "runtime/gpu.h"
+#include "runtime/trace.h"
 
 #include <string.h>
 
@@ -43,9 +44,10 @@ const char *transfer_run(struct transfer transfer, void *stream) {
 
     const bool to_gpu = transfer.to_device->info.is_gpu;
     const bool from_gpu = transfer.from_device->info.is_gpu;
+    const char *why = NULL;
+    trace_copy_begin(&transfer, stream);
     if (to_gpu || from_gpu) {
-        const char *why = gpu_copy(&transfer, stream);
-        if (why) return why;
+        why = gpu_copy(&transfer, stream);
     } else {
         const int64_t count = transfer_chunk_count(&transfer, HOST_CHUNK_BYTES);
 #pragma omp parallel for if (count > 1)
@@ -54,6 +56,8 @@ const char *transfer_run(struct transfer transfer, void *stream) {
             transfer_on_host(&chunk);
         }
     }
+    trace_copy_end(!why);
+    if (why) return why;
 
     if (to_gpu != from_gpu)
         counters_add(to_gpu ? COUNT_BYTES_TO_GPUS : COUNT_BYTES_FROM_GPUS, bytes);
