@@ -150,6 +150,7 @@ void wire_stop(void) { starpu_mpi_shutdown_comm(parcels); }
 static starpu_data_handle_t handle_on(const void *data, size_t bytes) {
     starpu_data_handle_t handle;
     starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)data, bytes);
+    starpu_data_set_name(handle, "message"); /* pj_dump misreads a trace with an empty name */
     return handle;
 }
 
