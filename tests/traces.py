@@ -50,6 +50,15 @@ def covered(events: list[Json]) -> float:
     return total / 1000
 
 
+def in_order_of_time(paje: str) -> str:
+    """StarPU writes one rank after another. StarVZ too sorts that before it runs pj_dump."""
+    def moment(line: str) -> float:
+        words = line.split()
+        return float(words[1]) if words and words[0].isdigit() and int(words[0]) > 6 else -1
+
+    return "".join(sorted(paje.splitlines(keepends=True), key=moment))
+
+
 class Traces(unittest.TestCase):
     def setUp(self) -> None:
         self.scratch = Path(tempfile.mkdtemp())
@@ -132,7 +141,8 @@ class Traces(unittest.TestCase):
         self.assertEqual(self.figures["notes"], [])
         paje, dag = (folder / "paje.trace").read_text("utf-8"), (folder / "dag.dot").read_text("utf-8")
         if shutil.which("pj_dump"):
-            paje = self.call("pj_dump", "-z", str(folder / "paje.trace")).stdout
+            (self.scratch / "sorted").write_text(in_order_of_time(paje), "utf-8")
+            paje = self.call("pj_dump", "sorted").stdout
         if shutil.which("dot"):
             dag = self.call("dot", "-Tcanon", str(folder / "dag.dot")).stdout
         for name in names:
