@@ -13,7 +13,7 @@ tests_bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) 
 .PHONY: bench
 if HAVE_LAPACKE
 bench: tests/bench/bench$(EXEEXT)
-	@tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
+	@BENCH_PEERS=$(srcdir)/tests/bench/peers.py tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:
 	@echo "The benchmark needs LAPACKE, which configure did not find." >&2; exit 1

@@ -29,7 +29,8 @@ struct job {
     bool needs_gpu;
     pld_type type;
     struct target target;
-    int64_t size, columns; /* a vector's length, or a matrix's rows and columns */
+    int64_t size,
+        columns; /* a length, or a matrix's rows and columns; a job may use the second otherwise */
 
     /* A slow baseline for one core. All of them run side by side, with nothing else running, and
      * the job finds what it returned in `prepared`. */
@@ -55,7 +56,7 @@ struct job {
 
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
-    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[];
+    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[];
 
 void sort_on_gpu(const struct job *job);
 void sort_round_trip(const struct job *job);
@@ -63,12 +64,14 @@ void sum_on_gpu(const struct job *job);
 void line_sums_on_gpu(const struct job *job);
 void sort_on_cpus(const struct job *job);
 void choose_placement(const struct job *job);
+void choose_placement_of_chain(const struct job *job);
 void idle_cores(const struct job *job);
 void waiting_cores(const struct job *job);
 void sort_workspace(const struct job *job);
 void eigenvalues(const struct job *job);
 void *run_dsterf(void *job);
 void *run_dstebz(void *job);
+void *run_dsterf_on_clusters(void *job);
 void overlap_transfers(const struct job *job);
 void stream_through_gpu(const struct job *job);
 void scale_eigenvalues(const struct job *job);
@@ -109,6 +112,9 @@ double time_median(const struct trial *trial, void *state, int fewest, double bu
 /* The same after a run that warms up, with the usual limits. */
 double time_warm(const struct trial *trial, void *state);
 
+/* Only differences mean anything. The host's figure is its peak so far. */
+double bytes_in_use(bool on_gpu);
+
 /* Reporting */
 
 enum unit { SECONDS, CORES, BYTES };
@@ -122,6 +128,16 @@ struct figures {
 void print_heading(void);
 void report(const struct job *job, struct figures figures, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* A job of peers.py. PYTHON names the interpreter, and BENCH_PEERS the script. */
+struct peer {
+    const char *job, *name;
+    int64_t size;
+    struct target target;
+};
+
+double peer_seconds(const char *name, int64_t size); /* 0 if its library is not installed */
+void report_beside_peer(struct peer peer, double seconds, const char *what);
 
 /* These end the job's process, with a message. */
 __attribute__((noreturn)) void fail(const char *expected);

@@ -11,7 +11,7 @@ struct problem {
     int order;
     size_t bytes;
     double *diagonal, *off_diagonal, *expected, *found;
-    const char *routine;
+    const char *routine, *kind;
     double seconds;
     double epsilons; /* how far the two may differ, relative to the largest eigenvalue */
 };
@@ -22,8 +22,10 @@ static struct problem *make_problem(const struct job *job, const char *routine) 
     struct problem *p = malloc(sizeof *p);
     double *memory = calloc(4 * (size_t)order, sizeof *memory);
     require(p && memory, "enough host memory");
-    *p = (struct problem){
-        .order = order, .bytes = (size_t)order * sizeof *memory, .routine = routine};
+    *p = (struct problem){.order = order,
+                          .bytes = (size_t)order * sizeof *memory,
+                          .routine = routine,
+                          .kind = "random"};
     p->diagonal = memory;
     p->off_diagonal = p->diagonal + order;
     p->expected = p->off_diagonal + order;
@@ -34,8 +36,7 @@ static struct problem *make_problem(const struct job *job, const char *routine) 
     return p;
 }
 
-void *run_dsterf(void *job) {
-    struct problem *p = make_problem(job, "LAPACK dsterf");
+static void *solve_by_dsterf(struct problem *p) {
     memcpy(p->expected, p->diagonal, p->bytes);
     memcpy(p->found, p->off_diagonal, p->bytes);
     double start = seconds_now();
@@ -43,6 +44,19 @@ void *run_dsterf(void *job) {
     p->seconds = seconds_now() - start;
     p->epsilons = 4 * sqrt(p->order); /* the error of QL grows with its number of sweeps */
     return p;
+}
+
+void *run_dsterf(void *job) { return solve_by_dsterf(make_problem(job, "LAPACK dsterf")); }
+
+/* Copies of Wilkinson's matrix of order 21, glued by small entries. */
+void *run_dsterf_on_clusters(void *job) {
+    struct problem *p = make_problem(job, "LAPACK dsterf");
+    p->kind = "glued Wilkinson";
+    for (int i = 0; i < p->order; i++) {
+        p->diagonal[i] = abs(i % 21 - 10);
+        p->off_diagonal[i] = i % 21 == 20 ? 1e-8 : 1;
+    }
+    return solve_by_dsterf(p);
 }
 
 void *run_dstebz(void *job) {
@@ -84,9 +98,11 @@ static void check_pleiad(void *state) {
 
 void eigenvalues(const struct job *job) {
     struct problem *p = job->prepared;
-    pld_use(job->needs_gpu ? pld_on_device(0) : pld_cpus(1));
+    pld_use(job->needs_gpu ? pld_on_device(0) : pld_cpus((int)job->columns));
     double pleiad = time_warm(&(struct trial){NULL, run_pleiad, check_pleiad}, p);
     report(job, (struct figures){SECONDS, pleiad, p->seconds, p->routine},
-           "all eigenvalues, n = %d, f64, on %s", p->order,
-           job->needs_gpu ? "the GPU" : "one core");
+           "all eigenvalues, n = %d, f64, %s, on %s", p->order, p->kind,
+           job->needs_gpu ? "the GPU"
+           : job->columns ? "one core"
+                          : "the CPUs");
 }

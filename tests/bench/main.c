@@ -23,9 +23,26 @@ static const struct job main_jobs[] = {
     {"cores-waiting", ON_GPU(waiting_cores), PLD_I32, {AT_MOST, 2, 0}, .size = 1 << 28},
     {"workspace-gpu", ON_GPU(sort_workspace), PLD_I32, {AT_MOST, 1.05, 0}, .size = 1 << 28},
     {"workspace-cpu", ON_ANY(sort_workspace), PLD_I32, {AT_MOST, 1.05, 0}, .size = 1 << 28},
-    {"eigen-gpu", ON_GPU(eigenvalues), PLD_F64, {FASTER, 100, 0}, .size = 32768, 1, run_dsterf},
-    {"eigen-core", ON_ANY(eigenvalues), PLD_F64, {FASTER, 8, 0}, .size = 4096, 1, run_dstebz},
-    {"placement", ON_ANY(choose_placement), PLD_F32, {AT_MOST, 2, 100e-6}, .size = 1000000000},
+    {"eigen-gpu", ON_GPU(eigenvalues), PLD_F64, {FASTER, 400, 0}, .size = 32768, 1, run_dsterf},
+    {"eigen-cpus", ON_ANY(eigenvalues), PLD_F64, {FASTER, 8, 0}, .size = 32768, 0, run_dsterf},
+    {"eigen-core", ON_ANY(eigenvalues), PLD_F64, {FASTER, 12, 0}, .size = 4096, 1, run_dstebz},
+    {"eigen-clusters",
+     ON_GPU(eigenvalues),
+     PLD_F64,
+     {NO_TARGET, 0, 0},
+     .size = 32768,
+     1,
+     run_dsterf_on_clusters},
+    {"placement-chain",
+     ON_ANY(choose_placement_of_chain),
+     PLD_F32,
+     {AT_MOST, 1.25, 0},
+     .size = 1000000000},
+    {"placement-short",
+     ON_ANY(choose_placement),
+     PLD_F32,
+     {AT_MOST, 2, 100e-6},
+     .size = 1000000000},
     {"overlap", ON_GPU(overlap_transfers), PLD_F32, {AT_MOST, 1.25, 0}, .size = 1 << 30},
     {"streaming", ON_GPU(stream_through_gpu), PLD_F32, {NO_TARGET, 0, 0}, .size = 1 << 28},
     {"ranks-eigen",
@@ -42,9 +59,9 @@ static const struct job main_jobs[] = {
      .on_rank = sort_on_rank},
     {0}};
 
-static const struct job *const groups[] = {main_jobs,     functions_jobs, reducers_jobs,
-                                           stencils_jobs, selection_jobs, vectors_jobs,
-                                           products_jobs, trace_jobs,     graphs_jobs};
+static const struct job *const groups[] = {
+    main_jobs,    functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
+    vectors_jobs, products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs};
 
 enum { MOST_JOBS = 128 };
 static struct job jobs[MOST_JOBS];

@@ -59,37 +59,60 @@ static void time_under(double seconds[KINDS_OF_RUN], pld_place (*place)(int), st
         seconds[WARM] = time_median(&trial, s, seconds[FIRST] < SHORT_RUN_SECONDS ? 3 : 1, 0.05);
 }
 
-static void compare_placements(const struct job *job, struct state *s, int exponent) {
-    double anywhere[KINDS_OF_RUN], cpus[KINDS_OF_RUN], gpus[KINDS_OF_RUN] = {INFINITY, INFINITY};
-    time_under(anywhere, NULL, s);
-    time_under(cpus, pld_cpus, s);
-    if (machine.gpus) time_under(gpus, pld_gpus, s);
+static void report_run(const struct job *job, const struct state *s, const char *run,
+                       double anywhere, double cpus, double gpus) {
+    report(job,
+           (struct figures){SECONDS, anywhere, fmin(cpus, gpus),
+                            gpus < cpus ? "`pld_gpus`" : "`pld_cpus`"},
+           "default placement, %d addition%s of 10^%.0f wrapped f32, %s", s->additions,
+           s->additions == 1 ? "" : "s", log10((double)s->count), run);
+}
 
-    for (int run = FIRST; run <= WARM; run++) {
-        bool gpus_win = gpus[run] < cpus[run];
-        struct figures figures = {SECONDS, anywhere[run], gpus_win ? gpus[run] : cpus[run],
-                                  gpus_win ? "`pld_gpus`" : "`pld_cpus`"};
-        report(job, figures, "default placement, %d addition%s of 10^%d wrapped f32, %s",
-               s->additions, s->additions == 1 ? "" : "s", exponent,
-               run == FIRST ? "first run" : "warm");
+static void compare_short_chains(const struct job *job, struct state *s) {
+    for (s->additions = 1; s->additions <= 50; s->additions += 49) {
+        double anywhere[KINDS_OF_RUN], cpus[KINDS_OF_RUN],
+            gpus[KINDS_OF_RUN] = {INFINITY, INFINITY};
+        time_under(anywhere, NULL, s);
+        time_under(cpus, pld_cpus, s);
+        if (machine.gpus) time_under(gpus, pld_gpus, s);
+        for (int run = FIRST; run <= WARM; run++)
+            report_run(job, s, run == FIRST ? "first run" : "warm", anywhere[run], cpus[run],
+                       gpus[run]);
     }
 }
 
-void choose_placement(const struct job *job) {
+static double time_chain(pld_place place, struct state *s, int additions) {
+    const struct trial trial = {NULL, run_additions, check_additions};
+    pld_use(place);
+    s->additions = 1;
+    time_once(&trial, s);
+    s->additions = additions;
+    return time_median(&trial, s, 1, 0.15);
+}
+
+/* The CPUs are out if a hundredth of the chain takes them a twentieth of the GPU's time. */
+static void compare_long_chain(const struct job *job, struct state *s) {
+    const double gpus = machine.gpus ? time_chain(pld_gpus(0), s, 1000) : INFINITY;
+    const bool is_close = gpus < SHORT_RUN_SECONDS || time_chain(pld_cpus(0), s, 10) < gpus / 20;
+    const double cpus = is_close ? time_chain(pld_cpus(0), s, 1000) : INFINITY;
+    const double anywhere = time_chain(pld_anywhere(), s, 1000);
+    report_run(job, s, "warm", anywhere, cpus, gpus);
+}
+
+static void at_each_size(const struct job *job,
+                         void (*compare)(const struct job *, struct state *)) {
     int64_t most = fitted_size(job, 2, 2);
-    int exponent = 3;
-    for (int64_t count = 1000; count <= most; count *= 10, exponent++) {
+    for (int64_t count = 1000; count <= most; count *= 10) {
         size_t bytes = (size_t)count * sizeof(float);
         struct state s = {count, 0, touched_memory(bytes), touched_memory(bytes), 1};
 #pragma omp parallel for if (count >= TEAM_FROM)
         for (int64_t i = 0; i < count; i++) s.x[i] = s.y[i] = addend(i);
         dismiss_team();
-
-        s.additions = 1;
-        compare_placements(job, &s, exponent);
-        s.additions = 50;
-        compare_placements(job, &s, exponent);
+        compare(job, &s);
         free(s.x);
         free(s.y);
     }
 }
+
+void choose_placement(const struct job *job) { at_each_size(job, compare_short_chains); }
+void choose_placement_of_chain(const struct job *job) { at_each_size(job, compare_long_chain); }

@@ -72,8 +72,7 @@ void waiting_cores(const struct job *job) {
     report(job, (struct figures){CORES, cores, 1, NULL}, "CPU use while waiting for the GPU");
 }
 
-/* Only differences mean anything. The host's figure is its peak so far. */
-static double bytes_in_use(bool on_gpu) {
+double bytes_in_use(bool on_gpu) {
 #ifdef HAVE_CUDA
     if (on_gpu) return -(double)gpu_free_bytes();
 #else

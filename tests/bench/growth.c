@@ -1,0 +1,3 @@
+#include "tests/bench/bench.h"
+
+const struct job growth_jobs[] = {{0}};
