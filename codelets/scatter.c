@@ -1,7 +1,10 @@
 /* Scattering on CPUs. Where the output is small beside the indices, each thread collects a share of
  * the indices in bins of its own. Otherwise each thread reads all the indices, and combines those
  * of its own rows straight into the output. */
-#include "codelets/scatter_bins.h"
+#include "codelets/scatter.h"
+
+#include "codelets/reducer_cpu.h"
+#include "codelets/scatter_cpu.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -9,16 +12,13 @@
 
 enum {
     GRAIN = 1 << 15, /* elements that repay waking a thread */
-    BATCH = 512,     /* indices selected at a time */
     LINE_WORDS = 8,
     MOST_SHARES = 256,
     MOST_BINS = 1 << 20,
     MOST_WORDS = 1 << 23, /* in the bins of all shares */
     LEAST_PER_BIN = 4,    /* elements, to repay clearing and merging a bin */
 
-    /* Neighbouring indices use different lanes of bins, so that equal ones need not wait for each
-     * other's stores. Only few bins have lanes, since they must stay in the cache. */
-    LANES = 4,
+    /* Only few bins have lanes, since they must stay in the cache. */
     MOST_BINS_IN_LANES = 1 << 12
 };
 
@@ -29,6 +29,24 @@ struct layout {
     int lanes;
     int64_t stride;
 };
+
+struct scatter scatter_of(const pld_tile *tiles, const void *argument) {
+    const struct scatter_argument *given = argument;
+    struct scatter job = {tiles[SCATTER_OUT], tiles[SCATTER_INDICES], tiles[SCATTER_X],
+                          .rows = (uint64_t)given->rows,
+                          .is_f32 = tiles[SCATTER_OUT].type == PLD_F32};
+    if (reducer_is_built_in(given->op)) {
+        job.reduction = reducer_reduction(given->op);
+        job.empty = empty_bin(job.reduction, bins_are_real(&job));
+    } else {
+        job.users = given->op;
+        job.out.type = job.x.type = word_type(job.out.type);
+        job.empty = reducer_empty(given->op);
+    }
+    const union element constant = tile_constant(&job.x);
+    if (tile_source(&job.x) == TILE_CONSTANT) job.constant = word_at(job.out.type, &constant, 0);
+    return job;
+}
 
 static int64_t work_of(const struct scatter *job) {
     return job->indices.rows * (only_counts(job) ? 1 : job->out.columns);
@@ -44,19 +62,6 @@ static struct layout layout_of(const struct scatter *job) {
     const int64_t room = least_of(MOST_WORDS / (lanes * stride), MOST_SHARES);
     return (struct layout){(int)least_of(useful, room), lanes, stride};
 }
-
-/* Where elements are combined: bins, or the output. */
-struct target {
-    void *data;
-    bool is_bins;
-    int64_t first_row, rows; /* the rows of the whole output that it takes */
-    int64_t row_stride, column_stride, lane_stride;
-};
-
-struct batch {
-    int count;
-    int64_t positions[BATCH], rows[BATCH];
-};
 
 static int64_t first_bad(const struct scatter *job, int64_t from, int64_t to) {
     for (int64_t i = from; i < to; i++)
@@ -156,13 +161,19 @@ static int64_t collect(const struct scatter *job, const struct target *target, i
         return narrow ? count_as(PLD_I32, *job, *target, from, to)
                       : count_as(PLD_I64, *job, *target, from, to);
     struct batch batch;
+    struct terms terms;
+    const bool by_terms = scatter_begin_terms(&terms, job, target, to - from);
     for (int64_t start = from; start < to; start += BATCH) {
         const int64_t end = least_of(start + BATCH, to);
         const bool good = narrow ? select_as(PLD_I32, &batch, job, target, start, end)
                                  : select_as(PLD_I64, &batch, job, target, start, end);
         if (!good) return first_bad(job, start, end);
-        combine_batch(job, target, &batch);
+        if (by_terms)
+            scatter_add_terms(&terms, &batch);
+        else
+            combine_batch(job, target, &batch);
     }
+    if (by_terms) scatter_end_terms(&terms);
     return NO_BAD_INDEX;
 }
 
@@ -170,32 +181,45 @@ static int64_t share_start(int64_t count, int shares, int share) {
     return least_of(divide_up(count, shares) * share, count);
 }
 
+static int64_t combine(const struct scatter *job, int64_t a, int64_t b) {
+    if (!job->users) return combine_words(job->reduction, bins_are_real(job), a, b);
+    return b == job->empty ? a : reducer_combine(job->users, a, b);
+}
+
+static void settle_element(const struct scatter *job, const int64_t *bins, int64_t element) {
+    if (!job->users) {
+        settle(job, bins, element);
+        return;
+    }
+    const int64_t at = place_of(job, element);
+    store_word(job->out.type, job->out.data, at,
+               combine(job, word_at(job->out.type, job->out.data, at), bins[element]));
+}
+
 /* Folds every copy of the bins into the first, and settles that. */
 static void merge_bins(const struct scatter *job, int64_t *words, int copies, int64_t stride) {
     const int64_t bins = bin_count(job), elements = job->out.rows * job->out.columns;
-    const bool real = bins_are_real(job);
 #pragma omp parallel if (bins * copies + elements > GRAIN)
     {
 #pragma omp for
         for (int64_t start = 0; start < bins; start += BATCH)
             for (int copy = 1; copy < copies; copy++)
                 for (int64_t bin = start; bin < least_of(start + BATCH, bins); bin++)
-                    words[bin] =
-                        combine_words(job->reduction, real, words[bin], words[copy * stride + bin]);
+                    words[bin] = combine(job, words[bin], words[copy * stride + bin]);
 #pragma omp for
-        for (int64_t element = 0; element < elements; element++) settle_from(job, words, element);
+        for (int64_t element = 0; element < elements; element++)
+            settle_element(job, words, element);
     }
 }
 
 static int64_t scatter_by_bins(const struct scatter *job, struct layout layout, int64_t *words) {
     const int shares = (int)least_of(layout.shares, omp_get_max_threads());
     const int64_t count = job->indices.rows, words_each = layout.lanes * layout.stride;
-    const int64_t empty = empty_bin(job->reduction, bins_are_real(job));
     int64_t bad = NO_BAD_INDEX;
 #pragma omp parallel for reduction(min : bad) if (shares > 1)
     for (int share = 0; share < shares; share++) {
         int64_t *mine = words + share * words_each;
-        for (int64_t i = 0; i < words_each; i++) mine[i] = empty;
+        for (int64_t i = 0; i < words_each; i++) mine[i] = job->empty;
         const struct target bins = {.data = mine,
                                     .is_bins = true,
                                     .first_row = job->out.first_row,
@@ -257,9 +281,15 @@ static void explain(char *text, size_t size, int64_t report) {
     snprintf(text, size, "the index at position %" PRId64 " is out of range", report - 1);
 }
 
+static const char *name_of(const void *untyped) {
+    const struct scatter_argument *argument = untyped;
+    return reducer_is_built_in(argument->op) ? NULL : reducer_name(argument->op);
+}
+
 const struct kernel scatter_kernel = {.name = "scatter",
                                       .cpu = scatter_cpu,
                                       .cuda = IF_CUDA(scatter_cuda),
                                       .cpu_scratch = scatter_cpu_scratch,
                                       .cuda_scratch = IF_CUDA(scatter_cuda_scratch),
-                                      .explain = explain};
+                                      .explain = explain,
+                                      .name_of = name_of};

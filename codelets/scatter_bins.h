@@ -2,20 +2,23 @@
  *
  * Elements are combined as words: an int64_t, or the bits of a double. A bin is a word that
  * collects for one element of the output, so an f32 sum does not stall at 2^24. Where a sum's x is
- * the same for every index (a histogram), a bin only counts the indices of one row. */
+ * the same for every index (a histogram), a bin only counts the indices of one row. For a
+ * user's reducer the elements pass as integers, so that a word holds their bits. */
 #ifndef CODELETS_SCATTER_BINS_H
 #define CODELETS_SCATTER_BINS_H
 
 #include "codelets/reduce_partial.h"
-#include "codelets/scatter.h"
 
 #define NO_BAD_INDEX INT64_MAX
 
 struct scatter {
     pld_tile out, indices, x;
+    const struct pld_reducer *users; /* or NULL, and then: */
     enum reduction reduction;
     uint64_t rows;    /* of the whole output */
     int64_t constant; /* x as a word, if it is one */
+    int64_t empty;    /* a bin that has collected nothing */
+    bool is_f32;      /* the elements, however they pass */
 };
 
 FOLDED int64_t word_at(pld_type type, const void *data, int64_t at) {
@@ -50,22 +53,8 @@ FOLDED int64_t empty_bin(enum reduction reduction, bool real) {
     }
 }
 
-static inline struct scatter scatter_of(const pld_tile *tiles, const void *argument) {
-    const struct scatter_argument *given = (const struct scatter_argument *)argument;
-    const union element constant = tile_constant(&tiles[SCATTER_X]);
-    const struct scatter job = {tiles[SCATTER_OUT],
-                                tiles[SCATTER_INDICES],
-                                tiles[SCATTER_X],
-                                reducer_reduction(given->op),
-                                (uint64_t)given->rows,
-                                tile_source(&tiles[SCATTER_X]) != TILE_CONSTANT
-                                    ? 0
-                                    : word_at(tiles[SCATTER_OUT].type, &constant, 0)};
-    return job;
-}
-
 FOLDED bool only_counts(const struct scatter *job) {
-    return job->reduction == REDUCE_SUM &&
+    return !job->users && job->reduction == REDUCE_SUM &&
            (tile_source(&job->x) == TILE_CONSTANT || job->x.row_stride == 0);
 }
 
@@ -88,23 +77,25 @@ FOLDED int64_t x_at(const struct scatter *job, pld_type type, int64_t i, int64_t
     return word_at(type, job->x.data, i * job->x.row_stride + column * job->x.column_stride);
 }
 
-/* Combines what was collected for an element into it. Elements that got nothing keep their bits. */
-FOLDED void settle(const struct scatter *job, int64_t row, int64_t column, int64_t bin) {
-    const pld_type type = job->out.type;
-    const bool real = type_is_real(type);
-    if (bin == empty_bin(job->reduction, bins_are_real(job))) return;
-    if (only_counts(job))
-        bin = combine_words(REDUCE_PRODUCT, real, real ? bits_of((double)bin) : bin,
-                            x_at(job, type, 0, column));
-    const int64_t at = row * job->out.row_stride + column * job->out.column_stride;
-    store_word(type, job->out.data, at,
-               combine_words(job->reduction, real, word_at(type, job->out.data, at), bin));
+/* Where element `element` of the piece lies, counted along rows. */
+FOLDED int64_t place_of(const struct scatter *job, int64_t element) {
+    return element / job->out.columns * job->out.row_stride +
+           element % job->out.columns * job->out.column_stride;
 }
 
-/* Settles element `element` of the piece, counted along rows. */
-FOLDED void settle_from(const struct scatter *job, const int64_t *bins, int64_t element) {
-    const int64_t row = element / job->out.columns;
-    settle(job, row, element % job->out.columns, bins[only_counts(job) ? row : element]);
+/* For a built-in reducer: combines what was collected for an element into it. Elements that got
+ * nothing keep their bits. */
+FOLDED void settle(const struct scatter *job, const int64_t *bins, int64_t element) {
+    const pld_type type = job->out.type;
+    const bool real = type_is_real(type);
+    int64_t bin = bins[only_counts(job) ? element / job->out.columns : element];
+    if (bin == job->empty) return;
+    if (only_counts(job))
+        bin = combine_words(REDUCE_PRODUCT, real, real ? bits_of((double)bin) : bin,
+                            x_at(job, type, 0, element % job->out.columns));
+    const int64_t at = place_of(job, element);
+    store_word(type, job->out.data, at,
+               combine_words(job->reduction, real, word_at(type, job->out.data, at), bin));
 }
 
 FOLDED int64_t report_of(const struct scatter *job, int64_t bad) {
@@ -114,6 +105,8 @@ FOLDED int64_t report_of(const struct scatter *job, int64_t bad) {
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+struct scatter scatter_of(const pld_tile *tiles, const void *argument);
 
 pld_status scatter_cuda(const pld_tile *tiles, const void *argument, void *stream);
 size_t scatter_cuda_scratch(const pld_tile *tiles, const void *argument);

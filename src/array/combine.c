@@ -3,6 +3,7 @@
 #include "array/map.h"
 #include "array/parcel.h"
 #include "codelets/elementwise.h"
+#include "codelets/map.h"
 #include "codelets/reducer.h"
 #include "runtime/cluster.h"
 
@@ -34,7 +35,11 @@ void combine_merge(struct call *call, struct array **copies, const struct view *
         [REDUCE_PRODUCT] = {ELEMENTWISE_multiply, 2},
         [REDUCE_MIN] = {ELEMENTWISE_minimum, 2},
         [REDUCE_MAX] = {ELEMENTWISE_maximum, 2}};
-    const struct job job = {&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1};
+    const struct map_argument users = {&op->pld_combine};
+    const struct job job =
+        reducer_is_built_in(op)
+            ? (struct job){&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1}
+            : (struct job){&map_kernel, &users, sizeof users, 1};
     for (struct array *copy; (copy = *copies);) {
         *copies = copy->next;
         const struct map_operand operands[] = {{*out, PLD_WRITE, false},
@@ -47,7 +52,7 @@ void combine_merge(struct call *call, struct array **copies, const struct view *
 
 void combine_settle(struct array *array) {
     if (!array->copies) return;
-    struct call call = call_inner("pld_scatter");
+    struct call call = call_inner("pld_distribution.combine");
     call.device = array->spread->shares->device;
     call.operation->wrote = true; /* the copies' contents are lost if this fails */
     const struct view lines = view_of_lines(array);

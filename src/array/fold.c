@@ -22,7 +22,7 @@ struct chain {
 struct dense {
     int count;
     struct map_operand inputs[FOLD_MOST_INPUTS];
-    const struct view *guide; /* one of them, whose owners compute */
+    const struct view *guide; /* of their shape; its owners compute */
 };
 
 static struct chain chain_begin(const struct fold *fold, const struct view *out, int64_t first,
@@ -97,8 +97,9 @@ static const struct view *guide_among(int count, const struct map_operand *input
 }
 
 static int64_t next_cut(const struct dense *x, int axis, int64_t at) {
-    int64_t cut = x->guide->extent[axis];
-    for (int i = 0; i < x->count && view_size(x->guide); i++)
+    if (!view_size(x->guide)) return x->guide->extent[axis];
+    int64_t cut = view_next_cut(x->guide, axis, at);
+    for (int i = 0; i < x->count; i++)
         if (!x->inputs[i].whole) cut = least_of(cut, view_next_cut(&x->inputs[i].view, axis, at));
     return cut;
 }
@@ -234,7 +235,7 @@ static void fold_apart(struct call *call, const struct fold *fold, pld_over over
         dense.inputs[i] = inputs[i];
         if (turns && !inputs[i].whole) dense.inputs[i].view = transposed(inputs[i].view);
     }
-    dense.guide = guide_among(count, dense.inputs);
+    dense.guide = fold->shares ? fold->shares : guide_among(count, dense.inputs);
     if (over == PLD_ALL)
         fold_whole(call, fold, out, &dense);
     else

@@ -20,6 +20,9 @@ struct fold {
 
     double flops;    /* for each element */
     int carry_words; /* for each result; 0: REDUCE_CARRY_WORDS */
+
+    /* PLD_ALL; optional. A view of the inputs' shape, whose tiles' owners compute. */
+    const struct view *shares;
 };
 
 enum { FOLD_MOST_INPUTS = PIECE_MOST_OPERANDS - REDUCE_INPUT };

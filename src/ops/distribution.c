@@ -108,7 +108,6 @@ static void apply(struct call *call, const struct view *view, const pld_distribu
     const pld_reducer *combine =
         wanted->combine ? reducer_check(call, "combine", wanted->combine) : NULL;
     if (combine) reducer_check_type(call, "combine", combine, "the array", view->type);
-    CALL_REQUIRE(call, !combine || reducer_is_built_in(combine), "combine is not built in");
     struct spread *spread = spread_for(call, view, wanted);
     if (spread) check_room(call, view, spread);
     if (!spread || !call_ok(call)) {

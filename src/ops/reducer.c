@@ -3,15 +3,14 @@
 #include "ops/function.h"
 
 const pld_reducer *reducer_check(struct call *call, const char *name, const pld_reducer *op) {
-    CALL_REQUIRE(call, op, "%s is NULL", name);
-    if (!op) return PLD_SUM;
     if (op == PLD_SUM || op == PLD_PRODUCT || op == PLD_MIN || op == PLD_MAX) {
         call_note(call, op->pld_built_in);
         return op;
     }
-    CALL_REQUIRE(call, reducer_code(op)->version == PLD_INTERNAL_VERSION, "%s is not a reducer",
-                 name);
-    CALL_REQUIRE(call, !reducer_is_built_in(op) && op->pld_identity, "%s is not a reducer", name);
+    function_check_code(call, name, op ? reducer_code(op) : NULL);
+    if (!op || !call_ok(call)) return PLD_SUM;
+    CALL_REQUIRE(call, !reducer_is_built_in(op) && op->pld_identity,
+                 "%s was not made by PLD_REDUCER", name);
     if (!call_ok(call)) return PLD_SUM;
     call_note(call, reducer_identity(op, reducer_type(op)).i64);
     return op;

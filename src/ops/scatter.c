@@ -2,6 +2,7 @@
 
 #include "array/map.h"
 #include "array/placement.h"
+#include "array/recording.h"
 #include "array/sparse.h"
 #include "ops/reducer.h"
 
@@ -11,11 +12,14 @@ static struct view apart_from(struct call *call, struct view input, const struct
     return views_may_overlap(&input, out) ? map_snapshot(call, &input, input.type, NULL) : input;
 }
 
+static pld_future scatter_again(const union argument *a) {
+    return pld_scatter(a[0].array, a[1].pointer, a[2].array, a[3].array);
+}
+
 pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, pld_array x) {
     struct call call = call_begin(__func__);
     struct view where = call_input(&call, "indices", indices), what = call_input(&call, "x", x);
     op = reducer_check(&call, "op", op);
-    CALL_REQUIRE(&call, reducer_is_built_in(op), "op is not built in");
     bool defers;
     const struct view target = call_accumulate(&call, "out", out, op, &defers);
 
@@ -29,6 +33,7 @@ pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, 
                          .dimensions = target.dimensions,
                          .extent = {where.extent[ROWS], target.extent[COLUMNS]}};
     map_check_input(&call, "x", what, "the part of out that the indices name", &shape, false);
+    CALL_RECORD(&call, scatter_again, {out}, {.pointer = op}, {indices}, {x});
     if (!call_ok(&call)) return call_end(&call);
 
     const struct operand operands[] = {

@@ -1,0 +1,123 @@
+#include "array/recording.h"
+#include "ops/function.h"
+#include "ops/reduce.h"
+#include "ops/reducer.h"
+
+#include <inttypes.h>
+
+static bool is_element(const pld_function *f, int k) {
+    return parameter_kind(&f->pld_code.parameters[k]) == PLD_INTERNAL_ELEMENT;
+}
+
+static struct view as_matrix(struct view view) {
+    if (view.dimensions == 1) view = view_transposed(view);
+    view.dimensions = 2;
+    return view;
+}
+
+/* The first extent other than 1 counts, so that a later operand that disagrees is the one named. */
+static void widen(struct view *shape, struct view operand) {
+    if (operand.dimensions == 2) *shape = as_matrix(*shape);
+    if (shape->dimensions == 2) operand = as_matrix(operand);
+    shape->dimensions = (uint8_t)most_of(shape->dimensions, operand.dimensions);
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis];
+}
+
+/* The shape of f's values. Where the results differ by pld_index alone, `out` says how many there
+ * are. */
+static struct view shape_of(struct call *call, const struct view *out, pld_over over,
+                            const pld_function *f, const struct view *views) {
+    const int axis = over == PLD_EACH_ROW ? ROWS : COLUMNS;
+    struct view shape = {.type = (uint8_t)parameter_type(&f->pld_code.result), .extent = {1, 1}};
+    bool has_elements = false, has_index = false, indexes_results = false;
+    for (int k = 0; k < f->pld_code.count; k++) {
+        if (!is_element(f, k)) continue;
+        const bool is_index = views[k].kind == VIEW_INDEX;
+        if (views[k].array) widen(&shape, views[k]);
+        has_elements = true;
+        has_index = has_index || is_index;
+        indexes_results = indexes_results || (is_index && views[k].value.i64 == axis);
+    }
+    CALL_REQUIRE(
+        call, has_elements && (shape.dimensions || !has_index),
+        "no operand of %s has a shape to reduce over: pld_index and pointers have none, so "
+        "give it a vector or a matrix as an element",
+        f->pld_code.result.name);
+    if (over != PLD_ALL && indexes_results && as_matrix(shape).extent[axis] == 1) {
+        shape = as_matrix(shape);
+        shape.extent[axis] = out->extent[ROWS];
+    }
+    shape.layout = PLD_ROW_MAJOR;
+    int64_t size;
+    CALL_REQUIRE(call, !__builtin_mul_overflow(shape.extent[ROWS], shape.extent[COLUMNS], &size),
+                 "the operands broadcast to %" PRId64 " x %" PRId64 ", more than 2^63 values",
+                 shape.extent[ROWS], shape.extent[COLUMNS]);
+    return shape;
+}
+
+/* Whether the operands are small beside the values, and so may move to wherever the work is. */
+static bool is_all_pairs(const pld_function *f, const struct view *views,
+                         const struct view *shape) {
+    for (int k = 0; k < f->pld_code.count; k++)
+        if (is_element(f, k) && view_size(&views[k]) >= view_size(shape)) return false;
+    return true;
+}
+
+/* A view of the shape whose tiles, which are never used, share its longer side among devices. */
+static struct view share_out_whole(struct call *call, const struct view *out,
+                                   const struct view *shape, struct work work) {
+    const int axis = shape->extent[ROWS] >= shape->extent[COLUMNS] ? ROWS : COLUMNS;
+    struct view side = *out;
+    side.extent[ROWS] = shape->extent[axis];
+    side = call_share_out(call, &side, work);
+    if (axis == ROWS) side.dimensions = shape->dimensions;
+    view_broadcast(&side, shape);
+    return side;
+}
+
+static void submit(struct call *call, const struct view *out, const pld_reducer *op, pld_over over,
+                   const pld_function *f, const struct view *views, const struct view *shape) {
+    const int count = f->pld_code.count;
+    struct operand operands[1 + FUNCTION_MOST_OPERANDS] = {{*out, PLD_WRITE}};
+    struct work work = function_work(f, views, shape, operands + 1);
+    work.bytes += (double)view_bytes(out);
+    call_place(call, work, 0, 1 + count, operands);
+
+    struct map_operand inputs[FUNCTION_MOST_OPERANDS];
+    for (int k = 0; k < count; k++) inputs[k] = function_prepare(call, f, k, views[k], shape);
+    struct map_reduce_argument argument;
+    struct fold fold = reduce_fold_for(&argument, op, f);
+    struct view results = *out, shares = *out;
+    if (is_all_pairs(f, views, shape) && over == PLD_ALL)
+        shares = share_out_whole(call, out, shape, work);
+    else if (is_all_pairs(f, views, shape))
+        results = call_share_out(call, out, work);
+    if (shares.array != out->array) fold.shares = &shares;
+    fold_submit(call, &fold, over, &results, count, inputs);
+    if (results.array != out->array) map_copy(call, out, &results);
+}
+
+static pld_future map_reduce_again(const union argument *a) {
+    return pld_map_reduce_n(a[0].array, a[1].pointer, (pld_over)a[2].integer, a[3].pointer,
+                            (int)a[4].integer, a[5].pointer);
+}
+
+pld_future pld_map_reduce_n(pld_array out, const pld_reducer *op, pld_over over,
+                            const pld_function *f, int count, const pld_array *operands) {
+    struct call call = call_begin("pld_map_reduce");
+    struct view views[FUNCTION_MOST_OPERANDS];
+    function_inputs(&call, f, count, operands, false, views);
+    const struct view result = call_output(&call, "out", out);
+    op = reducer_check(&call, "op", op);
+    if (!call_ok(&call)) return call_end(&call);
+
+    const struct view shape = shape_of(&call, &result, over, f, views);
+    function_check_shapes(&call, f, views, "f's result", &shape);
+    reduce_check(&call, &result, op, over, "f's result", &shape);
+    CALL_RECORD(&call, map_reduce_again, {out}, {.pointer = op}, {.integer = over}, {.pointer = f},
+                {.integer = count},
+                {.pointer = call_record_copy(&call, operands, (size_t)count * sizeof *operands)});
+    if (call_ok(&call)) submit(&call, &result, op, over, f, views, &shape);
+    return call_end(&call);
+}
