@@ -11,5 +11,6 @@ EMBEDDED += codelets/map_reduce.cuh codelets/reduce.h codelets/reduce_band.h cod
 	codelets/reduce_rows.h codelets/reduce_skeleton.cuh codelets/reducer_fold.cuh \
 	codelets/reducer_operators.cuh codelets/reducer_scatter.cuh codelets/reducer_sparse.cuh \
 	codelets/scatter_bins.h codelets/scatter_collect.cuh
-tests_check_pleiad_SOURCES += tests/reducers.c tests/reference/map_reduce.c
+tests_check_pleiad_SOURCES += tests/reducers.c tests/reference/map_reduce.c \
+	tests/reference/tally.c tests/reference/tally.h
 tests_bench_bench_SOURCES += tests/bench/reducers.c

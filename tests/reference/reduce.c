@@ -1,8 +1,9 @@
 #include "tests/reference/operation.h"
+#include "tests/reference/tally.h"
 
 #include <stdlib.h>
 
-enum fold { NONE, SUM, PRODUCT, MIN, MAX, ARGMIN, ARGMAX };
+enum fold { NONE, SUM, PRODUCT, MIN, MAX, TALLY, ARGMIN, ARGMAX };
 
 static const struct reduction {
     struct operation operation;
@@ -33,6 +34,10 @@ static const struct reduction {
     {{"sum of row minima", false}, MIN, PLD_EACH_ROW, SUM},
     {{"sum of column products", false}, PRODUCT, PLD_EACH_COLUMN, SUM},
     {{"product of row maxima", false}, MAX, PLD_EACH_ROW, PRODUCT},
+    {{"user's tally", false}, TALLY, PLD_ALL, NONE},
+    {{"user's row tallies", false}, TALLY, PLD_EACH_ROW, NONE},
+    {{"user's column tallies", false}, TALLY, PLD_EACH_COLUMN, NONE},
+    {{"user's tally of row sums", false}, SUM, PLD_EACH_ROW, TALLY},
 };
 
 /* The slack of a result that is exact but for the sign of a zero. */
@@ -46,14 +51,15 @@ static const struct reduction *row_of(const struct call *call) {
     return (const struct reduction *)call->operation;
 }
 
-static bool is_arithmetic(enum fold fold) { return fold == SUM || fold == PRODUCT; }
+static bool may_widen(enum fold fold) { return fold == SUM || fold == PRODUCT; }
+static bool is_arithmetic(enum fold fold) { return may_widen(fold) || fold == TALLY; }
 static bool is_position(enum fold fold) { return fold == ARGMIN || fold == ARGMAX; }
 
 static pld_type output_type(enum fold fold, pld_type type, uint64_t *random) {
     int64_t choice = random_below(random, 4);
     if (is_position(fold)) return choice ? PLD_I64 : PLD_I32;
-    if (is_arithmetic(fold) && choice == 0) return PLD_F64;
-    return is_arithmetic(fold) && choice == 1 && type == PLD_I32 ? PLD_I64 : type;
+    if (may_widen(fold) && choice == 0) return PLD_F64;
+    return may_widen(fold) && choice == 1 && type == PLD_I32 ? PLD_I64 : type;
 }
 
 /* The bound on rounding grows with the size until it would hide a lost element, so large sums and
@@ -64,13 +70,18 @@ static enum data input_data(const struct reduction *row, pld_type type, pld_type
     if (row->first == PRODUCT || row->then == PRODUCT)
         return exact || element_types[type].is_real != element_types[out].is_real ? DATA_UNITS
                                                                                   : DATA_FACTORS;
-    if (row->first == SUM || row->then == SUM) return exact ? DATA_WHOLE : DATA_SPREAD;
+    if (is_arithmetic(row->first) || is_arithmetic(row->then))
+        return exact ? DATA_WHOLE : DATA_SPREAD;
     const enum data choices[] = {DATA_SPREAD, DATA_SPREAD, DATA_WHOLE, DATA_MIXED};
     return choices[random_below(random, COUNT(choices))];
 }
 
 static enum fold fold_of(const pld_reducer *op) {
-    return op == PLD_SUM ? SUM : op == PLD_PRODUCT ? PRODUCT : op == PLD_MIN ? MIN : MAX;
+    return op == PLD_SUM       ? SUM
+           : op == PLD_PRODUCT ? PRODUCT
+           : op == PLD_MIN     ? MIN
+           : op == PLD_MAX     ? MAX
+                               : TALLY;
 }
 
 enum data data_to_reduce(const pld_reducer *op, pld_type type, int64_t size, uint64_t *random) {
@@ -100,7 +111,8 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
 
 static pld_future submit(const struct call *call) {
     const struct reduction *row = row_of(call);
-    const pld_reducer *const reducers[] = {NULL, PLD_SUM, PLD_PRODUCT, PLD_MIN, PLD_MAX};
+    const pld_reducer *const reducers[] = {NULL,    PLD_SUM, PLD_PRODUCT,
+                                           PLD_MIN, PLD_MAX, tally_of(call->needs[0].type)};
     pld_array out = call->operands[0].array, x = call->operands[1].array;
     if (row->first == ARGMIN) return pld_argmin(out, row->over, x);
     if (row->first == ARGMAX) return pld_argmax(out, row->over, x);
@@ -111,10 +123,10 @@ static pld_future submit(const struct call *call) {
 
 static struct estimate fold_integers(enum fold fold, pld_type type, const struct estimate *x,
                                      int64_t count) {
-    uint64_t result = fold == PRODUCT;
+    uint64_t result = fold == TALLY ? (uint64_t)count - 1 : fold == PRODUCT;
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits = (uint64_t)(int64_t)x[i].value;
-        result = fold == SUM ? result + bits : result * bits;
+        result = fold == PRODUCT ? result * bits : result + bits;
     }
     return (struct estimate){number_wrap(type, result), 0};
 }
@@ -172,7 +184,7 @@ static struct estimate fold_values(enum fold fold, pld_type type, const struct e
                                    int64_t count) {
     const struct element_type *t = &element_types[type];
     if (is_arithmetic(fold) && !t->is_real) return fold_integers(fold, type, x, count);
-    if (fold == SUM) return add_reals(type, x, count);
+    if (fold == SUM || fold == TALLY) return add_reals(type, x, count);
     if (fold == PRODUCT) return multiply_reals(type, x, count);
 
     int64_t best = find_extreme(fold, x, count);

@@ -1,4 +1,5 @@
 #include "tests/reference/operation.h"
+#include "tests/reference/tally.h"
 
 #include <stdlib.h>
 
@@ -7,14 +8,15 @@ enum { OUT, INDICES, X };
 static const struct operation table[] = {{"scatter sums", false},
                                          {"scatter products", false},
                                          {"scatter minima", false},
-                                         {"scatter maxima", false}};
+                                         {"scatter maxima", false},
+                                         {"scatter user's tallies", false}};
 
 static const struct operation *operation_at(int index) {
     return index < COUNT(table) ? &table[index] : NULL;
 }
 
-static const pld_reducer *reducer_of(const struct call *call) {
-    const pld_reducer *const reducers[] = {PLD_SUM, PLD_PRODUCT, PLD_MIN, PLD_MAX};
+static const pld_reducer *reducer_of(const struct call *call, pld_type type) {
+    const pld_reducer *const reducers[] = {PLD_SUM, PLD_PRODUCT, PLD_MIN, PLD_MAX, tally_of(type)};
     return reducers[call->operation - table];
 }
 
@@ -34,11 +36,11 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
     if (kind == 1) count = random_below(random, places);
     if (kind >= 2) places = 1 + random_below(random, kind == 2 && places > 9 ? 9 : places);
 
-    const pld_reducer *op = reducer_of(call);
+    const pld_reducer *op = reducer_of(call, type);
     const enum data data = data_to_reduce(op, type, shape.rows * shape.columns, random);
     call->count = 3;
     call->is_idle = count == 0;
-    call->rounds = element_types[type].is_real && (op == PLD_SUM || op == PLD_PRODUCT);
+    call->rounds = element_types[type].is_real && op != PLD_MIN && op != PLD_MAX;
     call->needs[OUT] = (struct need){.use = USE_OUTPUT,
                                      .type = type,
                                      .shape = with_lines(shape, places),
@@ -56,8 +58,8 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
 
 static pld_future submit(const struct call *call) {
     const struct model *operands = call->operands;
-    return pld_scatter(operands[OUT].array, reducer_of(call), operands[INDICES].array,
-                       operands[X].array);
+    return pld_scatter(operands[OUT].array, reducer_of(call, operands[OUT].type),
+                       operands[INDICES].array, operands[X].array);
 }
 
 static number element_of(const struct model *model, bool by_rows, int64_t line, int64_t column) {
@@ -87,8 +89,8 @@ static bool compute(const struct call *call) {
         for (int64_t i = first[at / width]; i; i = next[i])
             values[used++].value =
                 number_convert(out->type, element_of(x, by_rows, i - 1, at % width));
-        results[at] =
-            used > 1 ? reduce_values(reducer_of(call), out->type, values, used) : values[0];
+        results[at] = used > 1 ? reduce_values(reducer_of(call, out->type), out->type, values, used)
+                               : values[0];
     }
 
     bool decided = true;
