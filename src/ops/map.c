@@ -1,6 +1,11 @@
 #include "codelets/map.h"
 
+#include "array/recording.h"
 #include "ops/function.h"
+
+static pld_future again(const union argument *a) {
+    return pld_map_n(a[0].array, a[1].pointer, (int)a[2].integer, a[3].pointer);
+}
 
 pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_array *operands) {
     struct view inputs[FUNCTION_MOST_OPERANDS];
@@ -12,6 +17,8 @@ pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_
     CALL_REQUIRE(&call, to.type == parameter_type(result), "out is %s, and %s gives %s",
                  type_name(to.type), result->name, type_name(parameter_type(result)));
     function_check_shapes(&call, f, inputs, "out", &to);
+    CALL_RECORD(&call, again, {out}, {.pointer = f}, {.integer = count},
+                {.pointer = call_record_copy(&call, operands, (size_t)count * sizeof *operands)});
     if (!call_ok(&call)) return call_end(&call);
 
     struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {{to, PLD_WRITE}};
