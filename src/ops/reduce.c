@@ -7,16 +7,6 @@
 
 #include <inttypes.h>
 
-static bool may_widen(const pld_reducer *op) { return op == PLD_SUM || op == PLD_PRODUCT; }
-
-static void check_type(struct call *call, bool widens, const struct view *out, const char *name,
-                       const struct view *x) {
-    const bool is_wider = out->type == PLD_F64 || (out->type == PLD_I64 && x->type == PLD_I32);
-    CALL_REQUIRE(call, out->type == x->type || (widens && is_wider), "out is %s, %s is %s%s",
-                 type_name(out->type), name, type_name(x->type),
-                 widens ? "; only a wider output may differ" : "");
-}
-
 /* Returns the number of results. */
 static int64_t check_input(struct call *call, pld_over over, const char *name,
                            const struct view *x) {
@@ -43,7 +33,7 @@ void reduce_check(struct call *call, const struct view *out, const pld_reducer *
                   const char *name, const struct view *x) {
     check_shapes(call, over, out, name, x);
     reducer_check_type(call, "op", op, name, x->type);
-    check_type(call, may_widen(op), out, name, x);
+    reducer_check_output(call, reducer_may_widen(op), out->type, name, x->type);
 }
 
 static double flops_of(const pld_reducer *op) {
@@ -126,14 +116,15 @@ pld_future pld_reduce_2d(pld_array out, const pld_reducer *first, pld_over over,
     const int64_t count = check_input(&call, over, "matrix", &in);
     call_require_dimensions(&call, "out", &result, 0);
     reducer_check_type(&call, "first", first, "matrix", in.type);
-    check_type(&call, may_widen(first) || may_widen(then), &result, "matrix", &in);
+    reducer_check_output(&call, reducer_may_widen(first) || reducer_may_widen(then), result.type,
+                         "matrix", in.type);
     reducer_check_type(&call, "then", then, "out", result.type);
     CALL_RECORD(&call, reduce_2d_again, {out}, {.pointer = first}, {.integer = over},
                 {.pointer = then}, {matrix});
     place(&call, &result, &in, flops_of(first));
 
     const struct view between =
-        call_temporary_vector(&call, may_widen(first) ? result.type : in.type, count, NULL);
+        call_temporary_vector(&call, reducer_may_widen(first) ? result.type : in.type, count, NULL);
     submit(&call, &between, first, over, &in);
     submit(&call, &result, then, PLD_ALL, &between);
     return call_end(&call);

@@ -22,3 +22,10 @@ void reducer_check_type(struct call *call, const char *name, const pld_reducer *
                  "%s is %s, but %s is %s, a reducer of %s", operand_name, type_name(type), name,
                  reducer_name(op), type_name(reducer_type(op)));
 }
+
+void reducer_check_output(struct call *call, bool widens, pld_type out, const char *name,
+                          pld_type type) {
+    const bool is_wider = out == PLD_F64 || (out == PLD_I64 && type == PLD_I32);
+    CALL_REQUIRE(call, out == type || (widens && is_wider), "out is %s, %s is %s%s", type_name(out),
+                 name, type_name(type), widens ? "; only a wider output may differ" : "");
+}

@@ -12,4 +12,12 @@ const pld_reducer *reducer_check(struct call *call, const char *name, const pld_
 void reducer_check_type(struct call *call, const char *name, const pld_reducer *op,
                         const char *operand_name, pld_type type);
 
+static inline bool reducer_may_widen(const pld_reducer *op) {
+    return op == PLD_SUM || op == PLD_PRODUCT;
+}
+
+/* Refuses an output of another type than the operand `name`, unless it `widens` and is wider. */
+void reducer_check_output(struct call *call, bool widens, pld_type out, const char *name,
+                          pld_type type);
+
 #endif
