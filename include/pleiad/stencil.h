@@ -1,6 +1,46 @@
+/* Stencils: a user's function of each element's neighbourhood.
+ *
+ *   PLD_FUNCTION(smooth, double, (pld_near_f64, u, double, rate), {
+ *       return PLD_AT(u, 0) + rate * (PLD_AT(u, -1) - 2 * PLD_AT(u, 0) + PLD_AT(u, 1));
+ *   })
+ *
+ *   const pld_window window = {.radius = 1, .edge = PLD_NEAREST};
+ *   pld_stencil(next, &smooth, &window, now, pld_real(0.1)); */
 #ifndef PLEIAD_STENCIL_H
 #define PLEIAD_STENCIL_H
 
-#include <pleiad/array.h>
+#include <pleiad/function.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What lies beyond the edge of an operand. The edge is the view's, whatever its array holds there.
+ */
+typedef enum {
+    PLD_NEAREST = 1, /* the nearest element */
+    PLD_CYCLIC,      /* the other end */
+    PLD_PADDED,      /* `padding`, converted as by pld_copy */
+    PLD_UNTOUCHED    /* nothing: the output stays as it was within `radius` of the edge */
+} pld_edge;
+
+typedef struct {
+    int64_t radius; /* the largest offset given to PLD_AT, along each axis */
+    pld_edge edge;
+    double padding;
+    int64_t reserved[4]; /* must be zero */
+} pld_window;
+
+/* pld_stencil(out, &f, &window, operands...) is pld_map for a vector or a matrix, and for a
+ * function whose parameters may be neighbourhoods. `out` may overlap any operand; one that is a
+ * neighbourhood is then copied first. Between arrays that are cut alike, only halos move. */
+#define pld_stencil(out, f, window, ...) \
+    pld_stencil_n(out, f, window, PLD_INTERNAL_OPERANDS(__VA_ARGS__))
+pld_future pld_stencil_n(pld_array out, const pld_function *f, const pld_window *window, int count,
+                         const pld_array *operands);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,6 +1,48 @@
+/* The user's own codelets: CPU and CUDA functions that run as tasks among the built-in ones. */
 #ifndef PLEIAD_TASK_H
 #define PLEIAD_TASK_H
 
 #include <pleiad/array.h>
+#include <pleiad/tile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* With only one of the two functions, it runs only on that kind of device. They get a tile for each
+ * operand, may run on several threads at once, and must not call the library. A status other than
+ * PLD_OK becomes the future's, and marks what the task writes. */
+typedef struct {
+    const char *name; /* for messages and traces */
+    pld_status (*cpu)(const pld_tile *tiles, const void *argument);
+    /* `stream` is a cudaStream_t. `tiles` and `argument` are host memory, valid during the call. */
+    pld_status (*cuda)(const pld_tile *tiles, const void *argument, void *stream);
+    bool capturable;          /* `cuda` only launches on its stream, so a CUDA graph may hold it */
+    double flops_per_element; /* for the scheduler; 0: bound by memory */
+    int64_t reserved[8];      /* must be zero */
+} pld_codelet;
+
+typedef struct {
+    pld_array array;
+    pld_access access;   /* PLD_WRITE promises to write every element, and to read none before */
+    bool whole;          /* every task sees all of it; otherwise one task runs for each piece */
+    int64_t reserved[4]; /* must be zero */
+} pld_operand;
+
+/* Runs a codelet on up to 16 operands. The codelet, its name and the argument's bytes are copied.
+ *
+ * Operands that are not whole broadcast to one shape and are cut into the same pieces. A piece of a
+ * PLD_OVERLAP array that is read has a halo: indices reach `radius` past its ends, but not past the
+ * operand's, and find the values from before the call.
+ *
+ * A whole operand is read or accumulated into, unless all are whole. PLD_ACCUMULATE needs a
+ * PLD_COPY distribution with `combine`: each task adds into a private copy that starts as the
+ * identity. An operand that is read is copied first if it overlaps one that is written. */
+pld_future pld_task(const pld_codelet *codelet, int count, const pld_operand *operands,
+                    const void *argument, size_t argument_bytes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -11,6 +11,7 @@
 #include "runtime/workers.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -183,6 +184,9 @@ static struct starpu_codelet codelet = {
 
 /* ---- Submitting */
 
+/* A user's codelet may take any time, so another worker is woken rather than wait for it. */
+#define UNKNOWN_SECONDS 1e-3
+
 static bool is_serial(const struct task_request *request) {
     return request->kernel && request->kernel->is_serial;
 }
@@ -242,7 +246,7 @@ static struct task *new_task(const struct task_request *request) {
         request->needs ? *request->needs : task_needs_of(request, task->tiles);
     task->threads = needs.threads;
     task->scratch_bytes = needs.scratch_bytes;
-    task->seconds = needs.seconds;
+    task->seconds = is_serial(request) ? fmax(needs.seconds, UNKNOWN_SECONDS) : needs.seconds;
     task->most_workers = request->threads;
     task->for_leader = task->threads > 1 || (request->threads && !is_serial(request));
     return task;

@@ -1,0 +1,97 @@
+#include "array/stencil.h"
+
+#include "array/recording.h"
+#include "ops/function.h"
+
+#include <inttypes.h>
+#include <pleiad/stencil.h>
+
+_Static_assert((int)EDGE_NEAREST == (int)PLD_NEAREST && (int)EDGE_CYCLIC == (int)PLD_CYCLIC &&
+                   (int)EDGE_PADDED == (int)PLD_PADDED,
+               "an edge is its own rule");
+
+static pld_window checked_window(struct call *call, const pld_window *given) {
+    CALL_REQUIRE(call, given, "window is NULL");
+    const pld_window window = given ? *given : (pld_window){0};
+    CALL_REQUIRE(call, window.radius >= 0 && window.radius <= INT32_MAX,
+                 "the window's radius is %" PRId64 ", and must be from 0 to %d", window.radius,
+                 INT32_MAX);
+    CALL_REQUIRE(call, window.edge >= PLD_NEAREST && window.edge <= PLD_UNTOUCHED,
+                 "the window's edge is %d, and must be PLD_NEAREST, PLD_CYCLIC, PLD_PADDED or "
+                 "PLD_UNTOUCHED",
+                 (int)window.edge);
+    CALL_REQUIRE(call, RESERVED_IS_ZERO(&window), "the window's reserved fields are not zero");
+    int64_t padding = 0;
+    if (window.edge == PLD_PADDED) memcpy(&padding, &window.padding, sizeof padding);
+    call_note(call, 8 * least_of(most_of(window.radius, 0), INT32_MAX) + window.edge);
+    call_note(call, padding);
+    return window;
+}
+
+static void check_output(struct call *call, const pld_function *f, const struct view *out) {
+    if (!call_ok(call)) return;
+    const pld_internal_code *code = &f->pld_code;
+    const bool is_vector = out->dimensions == 1;
+    CALL_REQUIRE(call, out->dimensions, "out must be a vector or a matrix, but is a scalar");
+    CALL_REQUIRE(call, out->type == parameter_type(&code->result), "out is %s, and %s gives %s",
+                 type_name(out->type), code->result.name, type_name(parameter_type(&code->result)));
+    CALL_REQUIRE(
+        call, !strstr(code->body, is_vector ? "pld_internal_in_matrix" : "pld_internal_in_vector"),
+        "out %s, but %s gives PLD_AT %s", view_shape(out).text, code->result.name,
+        is_vector ? "two offsets" : "one offset");
+}
+
+/* Unless the edges wrap, all offsets beyond the extent find the same element. */
+static struct stencil_argument argument_for(const pld_function *f, const pld_window *window,
+                                            const struct view *out) {
+    const int64_t extent = most_of(out->extent[ROWS], out->extent[COLUMNS]);
+    return (struct stencil_argument){
+        .function = f,
+        .radius = window->edge == PLD_CYCLIC ? window->radius : least_of(window->radius, extent),
+        .rule = window->edge == PLD_UNTOUCHED ? EDGE_NEAREST : (enum edge_rule)window->edge,
+        .padding = window->padding,
+        .is_vector = out->dimensions == 1};
+}
+
+static struct piece inside_rim(const struct view *out, int64_t rim) {
+    struct piece part = view_whole(out);
+    for (int axis = ROWS; axis < out->dimensions; axis++) {
+        part.first[axis] = rim;
+        part.extent[axis] = most_of(0, part.extent[axis] - 2 * rim);
+    }
+    return part;
+}
+
+static pld_future again(const union argument *arguments) {
+    return pld_stencil_n(arguments[0].array, arguments[1].pointer, arguments[2].pointer,
+                         (int)arguments[3].integer, arguments[4].pointer);
+}
+
+pld_future pld_stencil_n(pld_array out, const pld_function *f, const pld_window *window, int count,
+                         const pld_array *operands) {
+    struct call call = call_begin("pld_stencil");
+    const pld_window checked = checked_window(&call, window);
+    const int64_t rim = checked.edge == PLD_UNTOUCHED ? checked.radius : 0;
+    const pld_access access = rim ? PLD_READ_WRITE : PLD_WRITE;
+    struct view inputs[FUNCTION_MOST_OPERANDS];
+    function_inputs(&call, f, count, operands, true, inputs);
+    const struct view target = (rim ? call_update : call_output)(&call, "out", out);
+    check_output(&call, f, &target);
+    if (call_ok(&call)) function_check_shapes(&call, f, inputs, "out", &target);
+    CALL_RECORD(&call, again, {out}, {.pointer = f},
+                {.pointer = call_record_copy(&call, window, sizeof *window)}, {.integer = count},
+                {.pointer = call_record_copy(&call, operands, (size_t)count * sizeof *operands)});
+    if (!call_ok(&call)) return call_end(&call);
+
+    struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {{target, access}};
+    struct work work = function_work(f, inputs, &target, stored + 1);
+    work.bytes += (double)view_bytes(&target);
+    call_place(&call, work, 0, 1 + count, stored);
+
+    struct map_operand prepared[1 + FUNCTION_MOST_OPERANDS] = {{target, access, false}};
+    for (int k = 0; k < count; k++)
+        prepared[1 + k] = function_prepare(&call, f, k, inputs[k], &target);
+    stencil_submit(&call, argument_for(f, &checked, &target), function_flops(&f->pld_code),
+                   inside_rim(&target, rim), prepared);
+    return call_end(&call);
+}
