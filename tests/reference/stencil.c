@@ -78,9 +78,10 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
     return shape.dimensions > 0;
 }
 
-/* A constant or an index cannot be a neighbourhood. */
+/* A constant, an index or a scalar of another type cannot be a neighbourhood. */
 static const struct model *second_near(const struct call *call) {
-    return &call->operands[call->operands[OTHER].mirror ? OTHER : X];
+    const struct model *other = &call->operands[OTHER];
+    return other->mirror && other->type == call->needs[X].type ? other : &call->operands[X];
 }
 
 static pld_future submit(const struct call *call) {
