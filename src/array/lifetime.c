@@ -66,6 +66,18 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
     return holds;
 }
 
+/* The failure that has left other values than those before it, if there is one. A rank knows what
+ * an operation wrote only if it failed there, so one with no mark may hold new values. */
+static struct operation *find_damage(const struct tile_hold *holds, int64_t count) {
+    struct operation *mark = NULL, *damage = NULL;
+    for (int64_t i = 0; i < count; i++) {
+        if (!mark) mark = holds[i].tile->mark;
+        if (!damage && !tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
+    }
+    const bool some_went_on = in_cluster() && ranks_agree(count && !mark ? PLD_E_VALUE : PLD_OK);
+    return damage ? damage : some_went_on ? mark : NULL;
+}
+
 pld_status pld_recover(pld_array array) {
     struct call call = call_begin(__func__);
     call_require_unrecorded(&call);
@@ -80,10 +92,12 @@ pld_status pld_recover(pld_array array) {
     }
     pld_status status = pld_wait(call_end(&call));
 
-    for (int64_t i = 0; i < count && !damage; i++)
-        if (!tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
     const bool has_waited = !status;
-    if (has_waited) status = cluster_tell(damage ? damage->cause : NULL);
+    if (has_waited) {
+        struct operation *in_tiles = find_damage(holds, count);
+        if (!damage) damage = in_tiles;
+        status = cluster_tell(damage ? damage->cause : NULL);
+    }
     runtime_lock();
     struct array *same = table_find(view.slot, view.generation);
     if (!status && same && same->mark == refusal) same->mark = NULL;
