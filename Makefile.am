@@ -24,6 +24,12 @@ endif
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pleiad.pc
 
+cmakedir = $(libdir)/cmake/Pleiad
+cmake_DATA = cmake/PleiadConfig.cmake cmake/PleiadConfigVersion.cmake
+$(cmake_DATA): cmake/PleiadConfig.cmake.in cmake/PleiadConfigVersion.cmake.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|[@]libdir@|$(libdir)|' \
+		-e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' $(srcdir)/$@.in >$@
+
 # The shared library exports the public names alone. Tests link the same code as libcore.la.
 # `bootstrap install` puts a StarPU that it built in pleiad/starpu beside the library.
 lib_LTLIBRARIES = libpleiad.la
@@ -35,6 +41,10 @@ libpleiad_la_LDFLAGS = -Wl,-rpath,'$$ORIGIN/pleiad/starpu/lib' $(AM_LDFLAGS) \
 	-Wl,--version-script=$(srcdir)/src/pleiad.map -Wl,-z,nodelete
 EXTRA_libpleiad_la_DEPENDENCIES = src/pleiad.map Makefile
 
+.PHONY: check-abi record-abi
+check-abi record-abi: libpleiad.la
+	$(srcdir)/build-aux/abi $(@:-abi=) .libs/libpleiad.so
+
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(MPI_LIBS) $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
@@ -44,8 +54,13 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-CLEANFILES =
-EXTRA_DIST = README.md bootstrap build-aux/build-starpu build-aux/lint src/pleiad.map doc
+CLEANFILES = $(cmake_DATA)
+EXTRA_DIST = README.md bootstrap build-aux/abi build-aux/build-starpu build-aux/lint \
+	cmake/PleiadConfig.cmake.in cmake/PleiadConfigVersion.cmake.in src/pleiad.abi src/pleiad.map \
+	doc tests/install.sh tests/install
+
+# The StarPU that was found here may be one that only this build knows of.
+AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(STARPU_LIBDIR)/pkgconfig:$(PKG_CONFIG_PATH)'
 
 include src/Makefile.inc
 include codelets/Makefile.inc
@@ -65,14 +80,15 @@ include parts/trust.mk
 include parts/lead.mk
 
 # nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
-# word without a dash for the source file, so options and their values are joined.
+# word without a dash for the source file, so options are joined to their values, or pass through
+# -Wc. NVCC_LAUNCHER may name ccache.
 SUFFIXES = .cu
-NVCC_COMPILE = $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
-	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP -MT=$@ -MF=$*.cu.d
+NVCC_COMPILE = $(NVCC_LAUNCHER) $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
+	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile \
-		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC -c -o $@ $<
+		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC,-MT,$@,-MF,$*.cu.d -c -o $@ $<
 .cu.o:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC_COMPILE) -c -o $@ $<
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC_COMPILE) -MT $@ -MF $*.cu.d -c -o $@ $<
 @HAVE_CUDA_TRUE@-include codelets/*.cu.d tests/*.cu.d tests/bench/*.cu.d
 CLEANFILES += codelets/*.cu.d tests/*.cu.d tests/bench/*.cu.d

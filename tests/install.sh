@@ -1,29 +1,78 @@
 #!/usr/bin/env bash
-# Installs to a scratch prefix, and uses the result as a user would.
+# Installs from the tarball and from a clone of the last commit, deletes the source, and uses what is
+# left as a user would. ./bootstrap must have built the tree; its options and its StarPU are reused.
+#
+#   install.sh [tarball] [clone]
 set -euo pipefail
 cd "$(dirname "$0")/.."
-prefix=$(mktemp -d)
-trap 'rm -rf "$prefix"' EXIT
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset LD_LIBRARY_PATH
 
 fail() {
     echo "install.sh: $1" >&2
     exit 1
 }
 
-./bootstrap install "$prefix"
-"$prefix/bin/pleiad" info
+fetch_tarball() {
+    make -s -C "$root/build" dist >/dev/null
+    mkdir "$1"
+    tar -xf "$root"/build/pleiad-*.tar.gz -C "$1" --strip-components=1
+}
 
-foreign=$(nm -D --defined-only "$prefix/lib/libpleiad.so" | awk '$3 !~ /^(pld|PLD)_/')
-[ -z "$foreign" ] || fail "the library exports more than its interface: $foreign"
-if [ -d "$prefix/lib/pleiad/starpu" ]; then
-    ldd "$prefix/bin/pleiad" | grep -q "libstarpu.* => $prefix/" ||
-        fail "the command does not use the StarPU that was installed with it"
-fi
+fetch_clone() { git clone -q "file://$root" "$1"; }
 
-read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs pleiad)"
-cc -std=c11 -pedantic -Wall -Wextra -Werror examples/first.c "${flags[@]}" -o "$prefix/first"
-"$prefix/first"
-echo '#include <pleiad.h>
-int main() { return pld_init(nullptr) || pld_shutdown(); }' >"$prefix/first.cc"
-c++ -std=c++17 -pedantic -Wall -Wextra -Werror "$prefix/first.cc" "${flags[@]}" -o "$prefix/first"
-"$prefix/first"
+# A copy, which is deleted with the source, stands in for another build of StarPU.
+copy_starpu() {
+    local built
+    for built in "$root"/.deps/starpu-*/recipe; do
+        [ -f "$built" ] || continue
+        mkdir -p "$1/.deps"
+        cp -a "$(dirname "$built")" "$1/.deps/"
+        built=$(dirname "$1/${built#"$root"/}")
+        sed -i "s|$root/.deps/|$1/.deps/|" "$built/recipe" "$built"/prefix/lib/pkgconfig/*.pc
+    done
+}
+
+try_command() {
+    local prefix=$1 library=$1/lib/libpleiad.so foreign
+    "$prefix/bin/pleiad" info
+    [ "$(printf '3\n1\n2\n' | "$prefix/bin/pleiad" sort - | xargs)" = "1 2 3" ] ||
+        fail "the command does not sort"
+    objdump -p "$library" | grep -q 'SONAME *libpleiad\.so\.[0-9]' || fail "the soname has no version"
+    foreign=$(nm -D --defined-only "$library" | awk '$3 !~ /^((pld|PLD)_.*@@)?PLEIAD_[0-9.]+$/')
+    [ -z "$foreign" ] || fail "the library exports more than its versioned interface: $foreign"
+    foreign=$(ldd "$prefix/bin/pleiad" "$library" | grep -F -e 'not found' -e "$root/") || true
+    [ -z "$foreign" ] || fail "the installation depends on the source tree: $foreign"
+}
+
+try_programs() {
+    local prefix=$1 work=$2 source=$root/tests/install flags program
+    local strict=(-O2 -pedantic -Wall -Wextra -Wshadow -Werror)
+    mkdir "$work"
+    read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs pleiad)"
+    cc -std=c11 "${strict[@]}" "$source/user.c" "${flags[@]}" -o "$work/user_c"
+    c++ -std=c++17 "${strict[@]}" "$source/user.cc" "${flags[@]}" -o "$work/user_cxx"
+
+    cmake -S "$source" -B "$work/cmake" -DCMAKE_PREFIX_PATH="$prefix" \
+        -DCMAKE_INSTALL_PREFIX="$work" >/dev/null
+    cmake --build "$work/cmake" --target install >/dev/null
+
+    for program in "$work"/{,bin/}user_{c,cxx}; do
+        [ "$("$program" 2>&1)" = ok ] || fail "$program said: $("$program" 2>&1)"
+    done
+}
+
+mapfile -t options <build/bootstrap.options
+[ $# -gt 0 ] || set -- tarball clone
+for origin; do
+    source=$scratch/source prefix=$scratch/$origin
+    "fetch_$origin" "$source"
+    copy_starpu "$source"
+    CCACHE_BASEDIR=$source "$source/bootstrap" install "$prefix" "${options[@]}"
+    rm -rf "$source"
+    try_command "$prefix"
+    try_programs "$prefix" "$scratch/$origin-programs"
+    echo "Installed from the $origin"
+done
