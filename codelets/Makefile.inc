@@ -22,7 +22,7 @@ endif
 libcore_la_SOURCES += codelets/sort.h codelets/sort.c codelets/sort_highway.cc codelets/sort_key.h \
 	codelets/sort_parts.h codelets/sort_template.h codelets/merge.c codelets/merge.h
 if HAVE_CUDA
-libcore_la_SOURCES += codelets/merge_cuda.cu codelets/sort_cuda.cu
+libcore_la_SOURCES += codelets/sort_cuda.cu
 endif
 
 # Eigenvalues

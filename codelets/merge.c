@@ -1,7 +1,9 @@
-/* Merging on CPUs. Comparing key by key is slower than vqsort on keys that fit the cache. So binary
- * searches find the next few thousand keys of the output among the parts, and those are sorted. */
+/* On CPUs, comparing key by key is slower than sorting keys that fit the cache. So binary searches
+ * find the next few thousand keys of the output among the parts, and those are sorted. On a GPU a
+ * radix sort is quicker than merging many parts, so they are joined and sorted. */
 #include "codelets/merge.h"
 
+#include "codelets/join.h"
 #include "codelets/sort_key.h"
 #include "codelets/sort_parts.h"
 
@@ -11,11 +13,26 @@
 enum { BATCH_KEYS = 4096, LEAST_STEP = 64 };
 
 struct merge {
-    const pld_tile *parts;
+    pld_tile sorted[SORT_OPERANDS + TILE_EXTRAS]; /* the outputs, as a sort takes them */
+    const pld_tile *parts;                        /* [output][part] */
     int64_t count;
+    int outputs;
     pld_type type;
     bool descending;
 };
+
+static struct merge merge_of(const pld_tile *tiles, const void *argument) {
+    const struct merge_argument *given = argument;
+    struct merge merge = {.parts = tiles + given->outputs,
+                          .count = given->parts,
+                          .outputs = given->outputs,
+                          .type = tiles->type,
+                          .descending = given->order.descending};
+    memcpy(merge.sorted, tiles, (size_t)merge.outputs * sizeof *tiles);
+    memcpy(merge.sorted + SORT_OPERANDS, merge.parts + merge.outputs * merge.count + 1,
+           TILE_EXTRAS * sizeof *tiles);
+    return merge;
+}
 
 static uint64_t key_of(const struct merge *merge, int64_t part, int64_t at) {
     return sort_key_at(merge->parts[part].data, at, merge->type, merge->descending);
@@ -62,63 +79,110 @@ static void cut_at(int64_t *cuts, const struct merge *merge, int64_t position) {
     }
 }
 
-/* Looks a step ahead in each part. No key beyond those steps is below the least key that ends one,
- * so the keys up to that come next. Returns their number. */
-static int64_t merge_batch(char *out, const struct merge *merge, int64_t *at, const int64_t *ends) {
-    const int64_t step = most_of(LEAST_STEP, BATCH_KEYS / merge->count),
-                  size = (int64_t)type_size(merge->type);
-    uint64_t bound = UINT64_MAX;
-    for (int64_t part = 0; part < merge->count; part++) {
-        const uint64_t key =
-            ends[part] - at[part] > step ? key_of(merge, part, at[part] + step - 1) : UINT64_MAX;
-        if (key < bound) bound = key;
-    }
-    int64_t taken = 0, sources = 0;
-    for (int64_t part = 0; part < merge->count; part++) {
-        const int64_t count =
-            first_above(merge, part, at[part], least_of(ends[part], at[part] + step), bound) -
-            at[part];
-        if (!count) continue;
-        memcpy(out + taken * size, (const char *)merge->parts[part].data + at[part] * size,
+static int64_t step_of(const struct merge *merge) {
+    return most_of(LEAST_STEP, BATCH_KEYS / merge->count);
+}
+
+/* What one thread merges, and its scratch. */
+struct share {
+    int64_t done; /* the position in the output */
+    int64_t *at, *ends;
+    char *spare;
+};
+
+static void take(const struct merge *merge, struct share *share, int64_t part, int64_t count) {
+    for (int i = 0; i < merge->outputs; i++) {
+        const int64_t size = (int64_t)type_size(merge->sorted[i].type);
+        const char *from = merge->parts[i * merge->count + part].data;
+        memcpy((char *)merge->sorted[i].data + share->done * size, from + share->at[part] * size,
                (size_t)(count * size));
-        at[part] += count;
-        taken += count;
+    }
+    share->at[part] += count;
+    share->done += count;
+}
+
+/* Looks a step ahead in each part. No key beyond those steps is below the least key that ends one,
+ * so the keys up to that come next. The part where it ends may have more keys equal to it, for
+ * which those of later parts must wait. */
+static void merge_batch(const struct merge *merge, struct share *share) {
+    const int64_t step = step_of(merge), first = share->done, *at = share->at, *ends = share->ends;
+    uint64_t bound = UINT64_MAX;
+    int64_t bounding = merge->count;
+    for (int64_t part = merge->count - 1; part >= 0; part--) {
+        if (ends[part] - at[part] <= step) continue;
+        const uint64_t key = key_of(merge, part, at[part] + step - 1);
+        if (key <= bound) bound = key, bounding = part;
+    }
+    int64_t sources = 0;
+    for (int64_t part = 0; part < merge->count && (part <= bounding || bound > 0); part++) {
+        const int64_t end =
+            first_above(merge, part, at[part], least_of(ends[part], at[part] + step),
+                        bound - (part > bounding));
+        if (end == at[part]) continue;
+        take(merge, share, part, end - at[part]);
         sources++;
     }
-    if (sources > 1) sort_in_place(out, taken, merge->type, merge->descending);
-    return taken;
+    if (sources < 2) return;
+    pld_tile batch[SORT_OPERANDS] = {merge->sorted[SORT_KEYS], merge->sorted[SORT_VALUES]};
+    for (int i = 0; i < merge->outputs; i++) {
+        batch[i].data = (char *)batch[i].data + first * (int64_t)type_size(batch[i].type);
+        batch[i].rows = share->done - first;
+    }
+    sort_alone(batch, merge->descending, share->spare);
+}
+
+static int64_t cuts_bytes(const struct merge *merge) {
+    return sort_spare_bytes(2 * merge->count, sizeof(int64_t));
+}
+
+static int64_t share_bytes(const struct merge *merge) {
+    const int64_t spare = sort_spare_bytes(step_of(merge) * merge->count, sizeof(uint64_t));
+    return cuts_bytes(merge) + (merge->outputs > 1 ? 2 * spare : 0);
 }
 
 static size_t merge_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
-    (void)tiles;
-    return 2 * (size_t)threads * (size_t)((const struct merge_argument *)argument)->parts *
-           sizeof(int64_t);
+    const struct merge merge = merge_of(tiles, argument);
+    return (size_t)(threads * share_bytes(&merge));
 }
 
 static pld_status merge_cpu(const pld_tile *tiles, const void *argument) {
-    const struct merge_argument *given = argument;
-    const pld_tile *out = &tiles[MERGE_OUT];
-    const struct merge merge = {tiles + MERGE_PARTS, given->parts, out->type,
-                                given->order.descending};
-    int64_t *cuts = merge_extras(tiles, argument)[TILE_SCRATCH].data;
+    const struct merge merge = merge_of(tiles, argument);
+    const int64_t length = tiles->rows;
 #pragma omp parallel
     {
         const int64_t thread = omp_get_thread_num(),
-                      share = divide_up(out->rows, omp_get_num_threads());
-        const int64_t first = least_of(out->rows, thread * share),
-                      end = least_of(out->rows, first + share);
-        int64_t *at = cuts + 2 * thread * merge.count, *ends = at + merge.count;
-        cut_at(at, &merge, first);
-        cut_at(ends, &merge, end);
-        for (int64_t done = first; done < end;)
-            done += merge_batch((char *)out->data + done * (int64_t)type_size(out->type), &merge,
-                                at, ends);
+                      each = divide_up(length, omp_get_num_threads());
+        const int64_t first = least_of(length, thread * each), end = least_of(length, first + each);
+        char *scratch = merge.sorted[SORT_OPERANDS + TILE_SCRATCH].data;
+        scratch += thread * share_bytes(&merge);
+        struct share share = {first, (int64_t *)scratch, (int64_t *)scratch + merge.count,
+                              scratch + cuts_bytes(&merge)};
+        cut_at(share.at, &merge, first);
+        cut_at(share.ends, &merge, end);
+        while (share.done < end) merge_batch(&merge, &share);
     }
     return PLD_OK;
 }
+
+#ifdef HAVE_CUDA
+static size_t merge_cuda_scratch(const pld_tile *tiles, const void *argument) {
+    const struct merge merge = merge_of(tiles, argument);
+    return sort_cuda_scratch(merge.sorted, &((const struct merge_argument *)argument)->order);
+}
+
+static pld_status merge_cuda(const pld_tile *tiles, const void *argument, void *stream) {
+    const struct merge merge = merge_of(tiles, argument);
+    for (int i = 0; i < merge.outputs; i++) {
+        const pld_status status = join_parts(&tiles[i], merge.parts + i * merge.count,
+                                             (struct join_argument){merge.count, 0}, stream);
+        if (status) return status;
+    }
+    return sort_cuda(merge.sorted, &((const struct merge_argument *)argument)->order, stream);
+}
+#endif
 
 const struct kernel merge_kernel = {.name = "merge",
                                     .cpu = merge_cpu,
                                     .cuda = IF_CUDA(merge_cuda),
                                     .cpu_scratch = merge_cpu_scratch,
-                                    .cuda_scratch = IF_CUDA(sort_cuda_scratch)};
+                                    .cuda_scratch = IF_CUDA(merge_cuda_scratch)};

@@ -1,12 +1,8 @@
-/* Sorting on CPUs: a sample sort whose buckets go to vqsort.
- *
- * Each thread classifies its share of the keys once. It collects them in one buffer for each
- * bucket, and moves a full buffer to its share of the scratch as a block, linked to that bucket's
- * previous one. Each bucket is then gathered into its final place and sorted while it is in cache.
- */
+/* Sorting on CPUs: a team divides the keys into buckets by a sample, and one thread sorts each. */
 #include "codelets/simd.h"
 #include "codelets/sort_key.h"
 #include "codelets/sort_parts.h"
+#include "codelets/words.h"
 
 #include <omp.h>
 #include <string.h>
@@ -23,27 +19,32 @@ enum {
     SAMPLES_PER_BUCKET = 32,
     SLOTS_PER_BUCKET = 128,
     BATCH = 256, /* keys classified at a time */
-    NO_BLOCK = -1
+    NO_BLOCK = -1,
+    FEW_PAIRS = 12,      /* are ranked by comparing all with all */
+    PACKED_PAIRS = 8192, /* go to vqsort, as keys with their positions */
+    PART_BITS = 10,      /* a digit aims at parts of 2^10 pairs */
+    LEAST_DIGIT_BITS = 5,
+    MOST_DIGIT_BITS = 8
 };
 
 /* What one share holds of one bucket. */
 struct chain {
-    int64_t last_block, blocks, buffered;
+    int64_t last_block, blocks, loose; /* the last counts the keys that are in no block */
 };
 
 struct sort {
-    void *keys;
-    int64_t count;
+    void *keys, *values;
+    int64_t count, key_size, value_size; /* the last is 0 if there are no values */
     bool real, descending;
     int shares, buckets;
     int64_t block_keys; /* a power of two */
 
     /* In the scratch. */
-    void *buffers;           /* [share][bucket][block_keys] */
-    void *blocks;            /* [block][block_keys] */
-    int64_t *previous_block; /* [block] */
-    struct chain *chains;    /* [share][bucket] */
-    uint16_t *guide;         /* [slot] */
+    void *spare, *spare_values; /* room for all; keys alone go there in blocks */
+    void *buffers;              /* [share][bucket][block_keys] */
+    int64_t *previous_block;    /* [block] */
+    struct chain *chains;       /* [share][bucket] */
+    uint16_t *guide;            /* [slot] */
 };
 
 /* Shares start at a block, so that the blocks which a share fills fit in the same range. */
@@ -67,9 +68,21 @@ static void place_buckets(int64_t *starts, const struct sort *sort) {
         starts[bucket + 1] = starts[bucket];
         for (int share = 0; share < sort->shares; share++) {
             const struct chain *chain = &sort->chains[share * sort->buckets + bucket];
-            starts[bucket + 1] += chain->blocks * sort->block_keys + chain->buffered;
+            starts[bucket + 1] += chain->blocks * sort->block_keys + chain->loose;
         }
     }
+}
+
+static int bits_in(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
+
+SIMD_BODY void move_value(void *to, int64_t to_index, const void *from, int64_t from_index,
+                          int64_t size) {
+    store_word(to, to_index, (size_t)size, load_word(from, from_index, (size_t)size));
+}
+
+/* The hardware does not follow hundreds of streams at once. */
+SIMD_BODY void prefetch_next_line(const void *written) {
+    __builtin_prefetch((const char *)written + CACHE_LINE, 1);
 }
 
 #define KEY uint32_t
@@ -80,39 +93,59 @@ static void place_buckets(int64_t *starts, const struct sort *sort) {
 #define WIDE(name) name##_64
 #include "codelets/sort_template.h"
 
-static int most_shares(const pld_tile *keys, int threads) {
-    return (int)least_of(least_of(threads, MOST_BUCKETS / BUCKETS_PER_SHARE),
-                         keys->rows / LEAST_SHARE);
+static struct sort sort_of(const pld_tile *tiles, bool descending, int threads) {
+    const pld_tile *keys = &tiles[SORT_KEYS];
+    const int64_t shares = least_of(MOST_BUCKETS / BUCKETS_PER_SHARE, keys->rows / LEAST_SHARE);
+    return (struct sort){.keys = keys->data,
+                         .values = tiles[SORT_VALUES].data,
+                         .count = keys->rows,
+                         .key_size = (int64_t)type_size(keys->type),
+                         .value_size = sort_value_size(tiles),
+                         .real = type_is_real(keys->type),
+                         .descending = descending,
+                         .shares = (int)least_of(threads, shares)};
+}
+
+static int64_t spare_bytes(const struct sort *sort) {
+    return sort_spare_bytes(sort->count, sort->key_size) +
+           sort_spare_bytes(sort->count, sort->value_size);
+}
+
+static void set_spare(struct sort *sort, char *spare) {
+    sort->spare = spare;
+    sort->spare_values = spare + sort_spare_bytes(sort->count, sort->key_size);
 }
 
 /* Bytes for the buffers, links, chains and guide. It does not depend on the number of threads,
  * which may have changed since the scratch was asked for. */
-static int64_t allowance(int64_t key_bytes) { return key_bytes / 32 + (1 << 19); }
+static int64_t allowance(const struct sort *sort) { return spare_bytes(sort) / 32 + (1 << 19); }
 
 static size_t sort_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
     (void)argument;
-    const pld_tile *keys = &tiles[SORT_KEYS];
-    const int64_t bytes = keys->rows * (int64_t)type_size(keys->type);
-    return most_shares(keys, threads) > 1 ? (size_t)(bytes + allowance(bytes)) : 0;
+    const struct sort sort = sort_of(tiles, false, threads);
+    if (sort.shares > 1) return (size_t)(spare_bytes(&sort) + allowance(&sort));
+    return sort.value_size ? (size_t)spare_bytes(&sort) : 0;
 }
 
-/* Chooses the buckets and the largest blocks that the allowance has room for, if there are any. */
-static bool lay_out(struct sort *sort, int64_t key_size, char *scratch) {
-    const int64_t bytes = sort->count * key_size;
+/* Chooses the buckets and the largest blocks that the allowance has room for, if there are any.
+ * Pairs need no blocks. */
+static bool lay_out(struct sort *sort, char *scratch) {
+    const int64_t bytes = spare_bytes(sort);
     const int64_t for_cache = least_of(bytes / BUCKET_BYTES, CACHED_BUCKETS);
     sort->buckets = (int)most_of((int64_t)sort->shares * BUCKETS_PER_SHARE, for_cache);
 
     const int64_t guide_bytes = (int64_t)sizeof(uint16_t) * sort->buckets * SLOTS_PER_BUCKET;
     const int64_t chains = (int64_t)sort->shares * sort->buckets;
     for (int64_t block = LARGEST_BLOCK; block >= SMALLEST_BLOCK; block /= 2) {
-        const int64_t blocks = bytes / block;
-        const int64_t overhead = chains * (block + (int64_t)sizeof(struct chain)) +
+        const int64_t blocks = sort->value_size ? 0 : bytes / block;
+        const int64_t buffer_bytes = sort->value_size ? 0 : chains * block;
+        const int64_t overhead = buffer_bytes + chains * (int64_t)sizeof(struct chain) +
                                  blocks * (int64_t)sizeof(int64_t) + guide_bytes;
-        if (overhead > allowance(bytes)) continue;
-        sort->block_keys = block / key_size;
-        sort->buffers = scratch;
-        sort->blocks = scratch + chains * block;
-        sort->previous_block = (int64_t *)(scratch + (chains + blocks) * block);
+        if (overhead > allowance(sort)) continue;
+        sort->block_keys = block / sort->key_size;
+        set_spare(sort, scratch);
+        sort->buffers = scratch + bytes;
+        sort->previous_block = (int64_t *)(scratch + bytes + buffer_bytes);
         sort->chains = (struct chain *)(sort->previous_block + blocks);
         sort->guide = (uint16_t *)(sort->chains + chains);
         return true;
@@ -120,29 +153,29 @@ static bool lay_out(struct sort *sort, int64_t key_size, char *scratch) {
     return false;
 }
 
-void sort_in_place(void *keys, int64_t count, pld_type type, bool descending) {
-    const struct sort sort = {
-        .keys = keys, .count = count, .real = type_is_real(type), .descending = descending};
-    (type_size(type) == 4 ? sort_alone_32 : sort_alone_64)(&sort);
+void sort_alone(const pld_tile *tiles, bool descending, void *spare) {
+    struct sort sort = sort_of(tiles, descending, 1);
+    if (sort.count < 2) return;
+    if (sort.value_size) {
+        set_spare(&sort, spare);
+        (sort.key_size == 4 ? sort_pairs_alone_32 : sort_pairs_alone_64)(&sort);
+    } else {
+        (sort.key_size == 4 ? sort_keys_alone_32 : sort_keys_alone_64)(&sort);
+    }
 }
 
 static pld_status sort_cpu(const pld_tile *tiles, const void *argument) {
-    const pld_tile *keys = &tiles[SORT_KEYS];
-    if (keys->rows < 2) return PLD_OK;
+    char *scratch = tiles[SORT_OPERANDS + TILE_SCRATCH].data;
+    struct sort sort =
+        sort_of(tiles, ((const struct sort_argument *)argument)->descending, omp_get_max_threads());
+    while (sort.shares > 1 && !lay_out(&sort, scratch)) sort.shares--;
 
-    const int64_t key_size = (int64_t)type_size(keys->type);
-    struct sort sort = {.keys = keys->data,
-                        .count = keys->rows,
-                        .real = type_is_real(keys->type),
-                        .descending = ((const struct sort_argument *)argument)->descending,
-                        .shares = most_shares(keys, omp_get_max_threads())};
-    while (sort.shares > 1 && !lay_out(&sort, key_size, tiles[SORT_OPERANDS + TILE_SCRATCH].data))
-        sort.shares--;
-
-    if (sort.shares > 1)
-        (key_size == 4 ? sample_sort_32 : sample_sort_64)(&sort);
+    if (sort.shares <= 1)
+        sort_alone(tiles, sort.descending, scratch);
+    else if (sort.value_size)
+        (sort.key_size == 4 ? sort_pairs_in_team_32 : sort_pairs_in_team_64)(&sort);
     else
-        sort_in_place(keys->data, keys->rows, keys->type, sort.descending);
+        (sort.key_size == 4 ? sort_keys_in_team_32 : sort_keys_in_team_64)(&sort);
     return PLD_OK;
 }
 

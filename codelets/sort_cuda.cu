@@ -1,156 +1,123 @@
-/* Sorting on a GPU: CUB's radix sort, then a repair of the two ways in which its order of floats
- * differs from sort_key.h's. It leaves -0 and +0 mixed, and puts negative NaNs beyond -inf. The
- * repair's kernels return at once where the keys have neither. */
+/* Sorting on a GPU: a radix sort from the lowest byte of the sort key to the highest. CUB's own
+ * would leave -0 and +0 mixed and put negative NaNs first, and passes to mend that cost a third
+ * more.
+ */
 #include "codelets/launch.cuh"
 #include "codelets/sort_parts.h"
+#include "codelets/sort_sweep.cuh"
+#include "codelets/words.h"
 
-#include <cub/device/device_radix_sort.cuh>
-#include <type_traits>
+#include <cub/block/block_radix_sort.cuh>
 
 namespace {
 
-constexpr int THREADS = 256, BLOCKS_PER_MULTIPROCESSOR = 8;
-constexpr size_t ALIGNMENT = 256;
+using namespace radix;
 
-/* Positions in the keys as CUB left them. */
-struct Flaws {
-    int64_t zeros_start, zeros_end;
-    int64_t nan_edge; /* between the negative NaNs and the rest: the key that belongs first */
-    unsigned long long negative_zeros;
+/* Measured on an H100. Each takes less than 64 KiB of shared memory, which every GPU has. */
+template <typename Key, typename Value> struct Tuned : Sweep<Key, Value, 384, 16, 2> {};
+template <> struct Tuned<uint32_t, uint32_t> : Sweep<uint32_t, uint32_t, 384, 22, 2> {};
+template <> struct Tuned<uint32_t, NoValue> : Sweep<uint32_t, NoValue, 384, 30, 3> {};
+template <> struct Tuned<uint64_t, NoValue> : Sweep<uint64_t, NoValue, 384, 16, 3> {};
+
+constexpr int FEW_THREADS = 256, FEW_ITEMS = 8, FEW = FEW_THREADS * FEW_ITEMS, FEW_DIGIT_BITS = 6;
+constexpr int COUNT_BLOCKS_PER_MULTIPROCESSOR = 4;
+
+/* One launch. The block is filled up with the largest key, which stays at its end. */
+template <typename Key, typename Value>
+__global__ __launch_bounds__(FEW_THREADS) void sort_few(Key *keys, Value *values, int count,
+                                                        Order order) {
+    constexpr bool HAS_VALUES = !std::is_same_v<Value, NoValue>;
+    using Carried = std::conditional_t<HAS_VALUES, Value, cub::NullType>;
+    using Sort = cub::BlockRadixSort<Key, FEW_THREADS, FEW_ITEMS, Carried, FEW_DIGIT_BITS>;
+    __shared__ typename Sort::TempStorage storage;
+    Key own_keys[FEW_ITEMS];
+    Carried own_values[FEW_ITEMS] = {};
+    const int first = threadIdx.x * FEW_ITEMS;
+    for (int i = 0; i < FEW_ITEMS; i++) {
+        own_keys[i] = first + i < count ? order.key(keys[first + i]) : ~Key{0};
+        if constexpr (HAS_VALUES)
+            if (first + i < count) own_values[i] = values[first + i];
+    }
+    Sort(storage).Sort(own_keys, own_values);
+    for (int i = 0; i < FEW_ITEMS; i++) {
+        if (first + i < count) keys[first + i] = order.bits(own_keys[i]);
+        if constexpr (HAS_VALUES)
+            if (first + i < count) values[first + i] = own_values[i];
+    }
+}
+
+/* The scratch holds the spare keys and values, then this, then the notices. */
+struct Tallies {
+    Count totals[sizeof(uint64_t)][DIGITS];
+    alignas(256) unsigned next_chunks[sizeof(uint64_t)];
 };
 
-/* The scratch holds the flaws, a second buffer for the keys, and CUB's own storage. */
-size_t spare_bytes(const pld_tile &keys) {
-    return divide_up(keys.rows * type_size(keys.type), ALIGNMENT) * ALIGNMENT;
+int64_t spare_bytes(const pld_tile *tiles, int operand) {
+    return sort_spare_bytes(tiles[operand].rows, type_size(tiles[operand].type));
 }
 
-/* CUB's classes of key, in its ascending order. */
-enum Class { NEGATIVE_NAN, NEGATIVE, ZERO, POSITIVE };
-
-template <typename T> __device__ Class class_of(T key) {
-    if (key == 0) return ZERO;
-    if (!signbit(key)) return POSITIVE;
-    return isnan(key) ? NEGATIVE_NAN : NEGATIVE;
+template <typename S> size_t cleared_bytes(int64_t count) {
+    return sizeof(Tallies) + divide_up(count, S::CHUNK) * DIGITS * sizeof(Count);
 }
 
-/* Thread c finds the edge between class c and the classes above it. */
-template <typename T>
-__global__ void find_flaws(Flaws *flaws, const T *keys, int64_t count, bool descending) {
-    const int lower_class = threadIdx.x;
-    int64_t low = 0, high = count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if ((class_of(keys[middle]) <= lower_class) != descending)
-            low = middle + 1;
-        else
-            high = middle;
+template <typename S> cudaError_t sort(const pld_tile *tiles, Order order, cudaStream_t stream) {
+    using Key = typename S::Key;
+    using Value = typename S::Value;
+    const int64_t count = tiles[SORT_KEYS].rows;
+    Key *own_keys = static_cast<Key *>(tiles[SORT_KEYS].data);
+    Value *own_values = static_cast<Value *>(tiles[SORT_VALUES].data);
+    if (count <= FEW) {
+        sort_few<<<1, FEW_THREADS, 0, stream>>>(own_keys, own_values, int(count), order);
+        return cudaSuccess;
     }
-    if (lower_class == NEGATIVE_NAN) {
-        flaws->nan_edge = low % count;
-        flaws->negative_zeros = 0;
-    } else if ((lower_class == NEGATIVE) != descending) {
-        flaws->zeros_start = low;
-    } else {
-        flaws->zeros_end = low;
+
+    char *spare_keys = static_cast<char *>(tiles[SORT_OPERANDS + TILE_SCRATCH].data);
+    char *spare_values = spare_keys + spare_bytes(tiles, SORT_KEYS);
+    auto *tallies = reinterpret_cast<Tallies *>(spare_values + spare_bytes(tiles, SORT_VALUES));
+    Key *keys[] = {own_keys, reinterpret_cast<Key *>(spare_keys)};
+    Value *values[] = {own_values, reinterpret_cast<Value *>(spare_values)};
+    constexpr size_t SHARED = sizeof(typename S::Shared);
+    cudaError_t error = cudaMemsetAsync(tallies, 0, cleared_bytes<S>(count), stream);
+    if (error == cudaSuccess)
+        error = cudaFuncSetAttribute(sweep<S>, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED);
+    if (error != cudaSuccess) return error;
+
+    const int blocks = least_of(divide_up(count, COUNT_THREADS * COUNT_ITEMS),
+                                multiprocessor_count() * COUNT_BLOCKS_PER_MULTIPROCESSOR);
+    count_digits<<<blocks, COUNT_THREADS, 0, stream>>>(*tallies->totals, own_keys, count, order);
+    for (int byte = 0; byte < int{sizeof(Key)}; byte++) {
+        const int from = byte % 2;
+        sweep<S><<<divide_up(count, S::CHUNK), S::THREADS, SHARED, stream>>>(
+            {keys[!from], keys[from], values[!from], values[from], count, tallies->totals[byte],
+             reinterpret_cast<Count *>(tallies + 1), &tallies->next_chunks[byte], byte, order});
     }
+    return cudaSuccess;
 }
 
-__device__ int64_t thread_index() { return int64_t{blockIdx.x} * THREADS + threadIdx.x; }
-__device__ int64_t thread_count() { return int64_t{gridDim.x} * THREADS; }
-
-template <typename T> __global__ void count_negative_zeros(Flaws *flaws, const T *keys) {
-    const int64_t end = flaws->zeros_end, step = thread_count();
-    unsigned long long found = 0;
-#pragma unroll 4
-    for (int64_t i = flaws->zeros_start + thread_index(); i < end; i += step)
-        found += signbit(keys[i]);
-    for (int distance = warpSize / 2; distance > 0; distance /= 2)
-        found += __shfl_down_sync(~0U, found, distance);
-    if (threadIdx.x % warpSize == 0 && found) atomicAdd(&flaws->negative_zeros, found);
-}
-
-template <typename T> __global__ void order_zeros(T *keys, const Flaws *flaws, bool descending) {
-    const int64_t start = flaws->zeros_start, end = flaws->zeros_end;
-    const int64_t negative = flaws->negative_zeros;
-    if (negative == 0 || negative == end - start) return;
-    const int64_t edge = descending ? end - negative : start + negative;
-    for (int64_t i = start + thread_index(); i < end; i += thread_count())
-        keys[i] = (i < edge) != descending ? -T{0} : T{0};
-}
-
-/* Where there are negative NaNs, copies the keys; with `rotate`, so that the NaNs change ends. */
-template <typename T>
-__global__ void move_nans(T *__restrict__ to, const T *__restrict__ from, int64_t count,
-                          const Flaws *flaws, bool rotate) {
-    if (flaws->nan_edge == 0) return;
-    const int64_t offset = rotate ? flaws->nan_edge : 0, step = thread_count();
-#pragma unroll 4
-    for (int64_t i = thread_index(); i < count; i += step)
-        to[i] = from[i + offset < count ? i + offset : i + offset - count];
-}
-
-template <typename T>
-void repair(T *keys, T *spare, int64_t count, Flaws *flaws, bool descending, cudaStream_t stream) {
-    const int blocks =
-        least_of(divide_up(count, THREADS), multiprocessor_count() * BLOCKS_PER_MULTIPROCESSOR);
-    find_flaws<<<1, POSITIVE, 0, stream>>>(flaws, keys, count, descending);
-    count_negative_zeros<<<blocks, THREADS, 0, stream>>>(flaws, keys);
-    order_zeros<<<blocks, THREADS, 0, stream>>>(keys, flaws, descending);
-    move_nans<<<blocks, THREADS, 0, stream>>>(spare, keys, count, flaws, true);
-    move_nans<<<blocks, THREADS, 0, stream>>>(keys, spare, count, flaws, false);
-}
-
-/* With no storage, only says how much it needs. */
-template <typename T>
-cudaError_t radix_sort(void *storage, size_t &bytes, cub::DoubleBuffer<T> &keys, int64_t count,
-                       bool descending, cudaStream_t stream) {
-    constexpr int BITS = 8 * sizeof(T);
-    using cub::DeviceRadixSort;
-    return descending
-               ? DeviceRadixSort::SortKeysDescending(storage, bytes, keys, count, 0, BITS, stream)
-               : DeviceRadixSort::SortKeys(storage, bytes, keys, count, 0, BITS, stream);
-}
-
-template <typename T> size_t storage_bytes(int64_t count, bool descending) {
-    cub::DoubleBuffer<T> none;
-    size_t bytes = 0;
-    radix_sort(nullptr, bytes, none, count, descending, nullptr);
-    return bytes;
-}
-
-template <typename T>
-cudaError_t sort(const pld_tile &tile, char *scratch, bool descending, cudaStream_t stream) {
-    T *keys = static_cast<T *>(tile.data), *spare = reinterpret_cast<T *>(scratch + ALIGNMENT);
-    cub::DoubleBuffer<T> buffers(keys, spare);
-    size_t bytes = storage_bytes<T>(tile.rows, descending);
-    cudaError_t error = radix_sort(scratch + ALIGNMENT + spare_bytes(tile), bytes, buffers,
-                                   tile.rows, descending, stream);
-    if (error == cudaSuccess && buffers.Current() != keys)
-        error =
-            cudaMemcpyAsync(keys, spare, tile.rows * sizeof(T), cudaMemcpyDeviceToDevice, stream);
-    if constexpr (std::is_floating_point_v<T>)
-        if (error == cudaSuccess)
-            repair(keys, spare, tile.rows, reinterpret_cast<Flaws *>(scratch), descending, stream);
-    return error;
+/* Calls `function` with the tuning for the operands' widths. */
+template <typename Function> auto with_tuning(const pld_tile *tiles, Function function) {
+    return with_word(tiles[SORT_KEYS].type, [&](auto key) {
+        using Key = decltype(key);
+        if (!sort_value_size(tiles)) return function(Tuned<Key, NoValue>{});
+        return with_word(tiles[SORT_VALUES].type,
+                         [&](auto value) { return function(Tuned<Key, decltype(value)>{}); });
+    });
 }
 
 } // namespace
 
-size_t sort_cuda_scratch(const pld_tile *tiles, const void *argument) {
-    const pld_tile &keys = tiles[SORT_KEYS];
-    const bool descending = static_cast<const sort_argument *>(argument)->descending;
-    if (keys.rows < 2) return 0;
-    return ALIGNMENT + spare_bytes(keys) + with_type(keys.type, [&](auto zero) {
-               return storage_bytes<decltype(zero)>(keys.rows, descending);
-           });
+size_t sort_cuda_scratch(const pld_tile *tiles, const void *) {
+    const int64_t count = tiles[SORT_KEYS].rows;
+    if (count <= FEW) return 0;
+    return spare_bytes(tiles, SORT_KEYS) + spare_bytes(tiles, SORT_VALUES) +
+           with_tuning(tiles, [&](auto tuned) { return cleared_bytes<decltype(tuned)>(count); });
 }
 
 pld_status sort_cuda(const pld_tile *tiles, const void *argument, void *stream) {
-    const pld_tile &keys = tiles[SORT_KEYS];
-    const bool descending = static_cast<const sort_argument *>(argument)->descending;
-    char *scratch = static_cast<char *>(tiles[SORT_OPERANDS + TILE_SCRATCH].data);
-    if (keys.rows < 2) return PLD_OK;
-    return launch_status(with_type(keys.type, [&](auto zero) {
-        return sort<decltype(zero)>(keys, scratch, descending, static_cast<cudaStream_t>(stream));
+    const Order order = {type_is_real(tiles[SORT_KEYS].type),
+                         static_cast<const sort_argument *>(argument)->descending};
+    if (tiles[SORT_KEYS].rows < 2) return PLD_OK;
+    return launch_status(with_tuning(tiles, [&](auto tuned) {
+        return sort<decltype(tuned)>(tiles, order, static_cast<cudaStream_t>(stream));
     }));
 }

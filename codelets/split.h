@@ -4,7 +4,7 @@
 #ifndef CODELETS_SPLIT_H
 #define CODELETS_SPLIT_H
 
-#include "codelets/kernel.h"
+#include "codelets/join.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,16 +17,9 @@ struct split_argument {
     int64_t runs; /* at least 2, and none is empty */
 };
 
-/* The lengths of three contiguous PLD_I64 vectors, which mean the same on every kind of device. */
+/* The lengths of two contiguous PLD_I64 vectors, which mean the same on every kind of device. */
 ANY_DEVICE int64_t split_counts_length(int64_t runs) { return (runs - 1) * 257; } /* of one run */
 ANY_DEVICE int64_t split_state_length(int64_t runs) { return 2 * runs; }
-ANY_DEVICE int64_t split_plan_length(int64_t runs) { return 2 * runs * runs; }
-
-/* In the plan, at this index: how many keys go from one run to another, and where they start. */
-enum { MOVE_COUNT, MOVE_FROM };
-ANY_DEVICE int64_t split_move(int64_t runs, int64_t from, int64_t to) {
-    return 2 * (from * runs + to);
-}
 
 /* Overwrites one run's counts. The keys are contiguous. The state is empty in round 0. */
 enum { COUNT_OUT, COUNT_STATE, COUNT_KEYS, COUNT_OPERANDS };

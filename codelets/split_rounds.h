@@ -71,7 +71,7 @@ ANY_DEVICE void cut_runs(const struct narrowing *round, int64_t boundary, int di
     for (int64_t run = 0; run < runs; run++) {
         const int64_t below = counted(round, run, boundary, digit);
         const int64_t taken = least_of(ties, counted(round, run, boundary, digit + 1) - below);
-        round->plan[split_move(runs, run, boundary + 1) + MOVE_FROM] = below + taken;
+        round->plan[plan_move(runs, run, boundary + 1) + MOVE_FROM] = below + taken;
         ties -= taken;
     }
 }
@@ -97,10 +97,10 @@ ANY_DEVICE void narrow_after(const struct narrowing *round, int64_t run) {
 ANY_DEVICE void plan_moves_to(const struct narrowing *round, int64_t to) {
     const int64_t runs = round->split.runs, *ends = round->state + runs;
     for (int64_t from = 0; from < runs; from++) {
-        int64_t *move = &round->plan[split_move(runs, from, to)];
+        int64_t *move = &round->plan[plan_move(runs, from, to)];
         const int64_t length = ends[from] - (from == 0 ? 0 : ends[from - 1]);
         const int64_t stop =
-            to == runs - 1 ? length : round->plan[split_move(runs, from, to + 1) + MOVE_FROM];
+            to == runs - 1 ? length : round->plan[plan_move(runs, from, to + 1) + MOVE_FROM];
         if (to == 0) move[MOVE_FROM] = 0;
         move[MOVE_COUNT] = stop - move[MOVE_FROM];
     }

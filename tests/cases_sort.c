@@ -1,14 +1,6 @@
-#include "tests/cases.h"
+#include "tests/selection.h"
 
 #include <stdlib.h>
-
-/* Arithmetic would change a signalling NaN. */
-static void set_key_bits(void *keys, size_t size, int64_t index, uint64_t bits) {
-    if (size == 4)
-        ((uint32_t *)keys)[index] = (uint32_t)bits;
-    else
-        ((uint64_t *)keys)[index] = bits;
-}
 
 /* Does not depend on the order, and changes if any bit of any key does. */
 static uint64_t fingerprint(const void *keys, size_t size, int64_t count) {
@@ -66,9 +58,9 @@ static void every_nan_keeps_its_bits(const struct scene *scene) {
     uint64_t infinity = size == 4 ? 0x7f800000 : 0x7ff0000000000000, sign = 1ULL << (8 * size - 1);
     void *keys = random_elements(scene->type, scene->length, DATA_MIXED, scene->random);
     for (int64_t i = 0; i < scene->length; i += 1 + random_below(scene->random, 40))
-        set_key_bits(keys, size, i, infinity | random_bits(scene->random));
-    set_key_bits(keys, size, scene->spot, sign | infinity | 1);
-    set_key_bits(keys, size, case_other_spot(scene), UINT64_MAX);
+        set_element_bits(keys, size, i, infinity | random_bits(scene->random));
+    set_element_bits(keys, size, scene->spot, sign | infinity | 1);
+    set_element_bits(keys, size, case_other_spot(scene), UINT64_MAX);
     sort_both_ways(scene->type, scene->length, keys);
 }
 
@@ -76,7 +68,7 @@ static void random_bit_patterns(const struct scene *scene) {
     size_t size = element_types[scene->type].size;
     void *keys = allocate(scene->length, size);
     for (int64_t i = 0; i < scene->length; i++)
-        set_key_bits(keys, size, i, random_bits(scene->random));
+        set_element_bits(keys, size, i, random_bits(scene->random));
     sort_both_ways(scene->type, scene->length, keys);
 }
 

@@ -14,6 +14,16 @@ typedef enum { PLD_ASCENDING = 1, PLD_DESCENDING } pld_order;
  * then every NaN; descending is that reversed. Every bit pattern is kept. */
 pld_future pld_sort(pld_array keys, pld_order order);
 
+/* Sorts `keys` as pld_sort does, and moves each of `values`, a vector of the same length and any
+ * type, with its key. Equal keys keep their order, also when descending. Keys are equal if their
+ * bits are: -0 and +0 differ, and so do NaNs of different sign or payload, of which the positive
+ * ones come first when ascending. Elements that `keys` and `values` share end up as values. */
+pld_future pld_sort_pairs(pld_array keys, pld_array values, pld_order order);
+
+/* The positions of the keys, in the order that pld_sort_pairs would give them; `keys` is only read.
+ * `indices` is PLD_I64, or PLD_I32 if every position fits. */
+pld_future pld_argsort(pld_array indices, pld_array keys, pld_order order);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,36 +1,28 @@
-/* The exchange pattern: a vector is cut into runs, and every run sends every run a parcel. The
- * graph is static, but the parcels are sized at run time, by a plan that tasks compute. */
+/* The exchange pattern: every run sends every run a parcel. The graph is static, but the parcels
+ * are sized at run time, by a plan that tasks compute (codelets/join.h). */
 #ifndef ARRAY_EXCHANGE_H
 #define ARRAY_EXCHANGE_H
 
-#include "array/piece.h"
+#include "array/runs.h"
 
-/* One device's consecutive elements, or a quarter of a GPU's memory if they would not fit there
- * with their workspace. So the number of runs never depends on tile_bytes. */
-struct run {
-    const struct device *device;
-    struct view source;   /* its slice of the vector */
-    struct view elements; /* contiguous and in one tile: the source itself, or a temporary array */
+struct exchange {
+    const struct runs *senders, *receivers;
+    struct view plan; /* in one tile */
+    int vectors;      /* so many of each sender's held vectors move, all by the same plan */
+
+    /* What the senders hold stays as it is until the call ends, so a receiver on the same device
+     * needs no parcel. */
+    bool lends;
 };
 
-struct runs {
-    int64_t count;
-    struct run *each;
-};
+void exchange_send(struct call *call, const struct exchange *exchange);
 
-/* Cuts a vector that is not empty. Nothing is submitted yet. */
-struct runs runs_cut(struct call *call, const struct view *vector);
+/* Submits a task for one receiver. Its operands are one output for each vector, which the run must
+ * reach; each vector's parcels in the order of their senders; and the plan. */
+void exchange_join(struct call *call, const struct exchange *exchange, int64_t receiver,
+                   const struct job *job, const struct piece_operand *outputs);
 
-/* Fills a run's elements from its source; and puts them back. */
-void run_gather(struct call *call, struct run *run);
-void run_return(struct call *call, const struct run *run);
-
-/* Moves elements between the runs as a plan says (see split.h). Each run keeps its length, and is
- * overwritten by a task whose other operands are its parcels, in the order of their senders, and
- * the plan. The job's flops are for each element. */
-void runs_exchange(struct call *call, const struct runs *runs, const struct view *plan,
-                   struct job join);
-
-void runs_free(struct runs *runs);
+/* After a receiver's last task. */
+void exchange_drop(struct call *call, const struct exchange *exchange, int64_t receiver);
 
 #endif

@@ -1,9 +1,10 @@
-/* Sort each run. With several: find exact splitters, exchange the keys, and merge. */
+/* Sort each run. With several: find exact splitters, exchange the elements, and merge. */
 #include "codelets/sort.h"
 
 #include "array/exchange.h"
-#include "array/piece.h"
+#include "array/map.h"
 #include "array/placement.h"
+#include "array/recording.h"
 #include "codelets/merge.h"
 #include "codelets/split.h"
 
@@ -13,41 +14,111 @@
 
 #define MERGE_FLOPS 50.0 /* for each key */
 
-/* A comparison sort on CPUs; on a GPU, a dozen launches and a pass for each byte of the key. */
-static struct work work_of(const struct view *keys) {
-    const double count = (double)view_size(keys), size = (double)type_size(keys->type);
-    return (struct work){.bytes = count * size * 2 * size,
+struct sorting {
+    int count; /* of vectors: the keys, and perhaps values */
+    struct view vectors[SORT_OPERANDS];
+    bool descending;
+    bool gives_positions; /* the keys are only read, and the values start as their positions */
+};
+
+/* Positions are sorted in the narrowest type that holds them. */
+static pld_type held_type(const struct sorting *sorting, int vector) {
+    const struct view *view = &sorting->vectors[vector];
+    const bool are_positions = sorting->gives_positions && vector == SORT_VALUES;
+    return are_positions && view_size(view) - 1 <= INT32_MAX ? PLD_I32 : view->type;
+}
+
+static int64_t bytes_each(const struct sorting *sorting) {
+    int64_t bytes = 0;
+    for (int i = 0; i < sorting->count; i++) bytes += (int64_t)type_size(held_type(sorting, i));
+    return bytes;
+}
+
+/* A comparison sort on CPUs; on a GPU, a launch and a pass for each byte of the key. */
+static struct work work_of(const struct sorting *sorting, int64_t length) {
+    const double count = (double)length, size = (double)bytes_each(sorting);
+    return (struct work){.bytes = count * size * 2 * (double)type_size(sorting->vectors->type),
                          .flops = count * log2(count) * size,
                          .gpu_seconds = 60e-6};
 }
 
-static void sort_run(struct call *call, const struct run *run, bool descending) {
-    const struct sort_argument argument = {descending};
-    const struct job job = {&sort_kernel, &argument, sizeof argument, work_of(&run->source).flops};
-    const struct piece_operand keys = whole_operand(&run->elements, PLD_READ_WRITE);
-    piece_submit(call, run->device, &job, SORT_OPERANDS, &keys);
+static void place(struct call *call, const struct sorting *sorting) {
+    const int64_t length = view_size(sorting->vectors);
+    int64_t workspace = 2 * length * bytes_each(sorting);
+    struct operand operands[SORT_OPERANDS];
+    for (int i = 0; i < sorting->count; i++) {
+        const pld_access apart = i == SORT_KEYS ? PLD_READ : PLD_WRITE;
+        operands[i] = (struct operand){sorting->vectors[i],
+                                       sorting->gives_positions ? apart : PLD_READ_WRITE};
+        if (!sorting->gives_positions) workspace -= largest_tile_bytes(&sorting->vectors[i]);
+    }
+    call_place(call, work_of(sorting, length), workspace, sorting->count, operands);
 }
 
-static void require_room_for_counts(struct call *call, const struct runs *runs) {
-    const struct device *device = runs->each->device;
-    const double bytes =
+/* Before any run is sorted, so that a refusal leaves them all as they were. */
+static void require_room(struct call *call, const struct sorting *sorting,
+                         const struct runs *runs) {
+    const double counts =
         (double)runs->count * (double)split_counts_length(runs->count) * sizeof(int64_t);
-    if (bytes > (double)device->capacity / 2)
-        operation_refuse(call->operation, PLD_E_MEMORY,
-                         "device %d (%s), with %" PRId64
-                         " bytes, is too small even to sort the keys in %" PRId64 " runs",
-                         device->index, device->info.name, device->capacity, runs->count);
+    for (int64_t i = 0; i < runs->count && call_ok(call); i++) {
+        const struct run *run = &runs->each[i];
+        const struct device *device = run->device;
+        const int64_t bytes = run->piece.extent[ROWS] * bytes_each(sorting);
+        if (counts > (double)device->capacity / 2 || bytes > device->capacity / 9 * 4)
+            operation_refuse(call->operation, PLD_E_MEMORY,
+                             "device %d (%s), with %" PRId64
+                             " bytes, is too small even to sort the keys in %" PRId64 " runs",
+                             device->index, device->info.name, device->capacity, runs->count);
+    }
+}
+
+static struct view positions_of(struct call *call, const struct run *run, pld_type type) {
+    const struct view held =
+        call_temporary_vector(call, type, run->piece.extent[ROWS], run->device);
+    const struct view index = {.kind = VIEW_INDEX, .type = (uint8_t)type, .value.i64 = ROWS};
+    const struct piece_operand operands[] = {whole_operand(&held, PLD_WRITE),
+                                             {&index, run->piece, .access = PLD_READ}};
+    piece_submit(call, run->device, &copy_job, 2, operands);
+    return held;
+}
+
+static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
+    for (int i = 0; i < sorting->count; i++) {
+        const struct view part = view_part(sorting->vectors[i], run->piece);
+        run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
+                       : i == SORT_KEYS          ? map_snapshot(call, &part, part.type, run->device)
+                                                 : positions_of(call, run, held_type(sorting, i));
+    }
+    const struct sort_argument argument = {sorting->descending};
+    const struct job job = {&sort_kernel, &argument, sizeof argument,
+                            work_of(sorting, run->piece.extent[ROWS]).flops};
+    const struct piece_operand operands[SORT_OPERANDS] = {
+        whole_operand(&run->held[SORT_KEYS], PLD_READ_WRITE),
+        whole_operand(&run->held[SORT_VALUES], PLD_READ_WRITE)};
+    piece_submit(call, run->device, &job, SORT_OPERANDS, operands);
+}
+
+static void deliver(struct call *call, const struct sorting *sorting, const struct run *run) {
+    if (sorting->gives_positions) {
+        call_drop(call, &run->held[SORT_KEYS]);
+        run_paste(call, run, &sorting->vectors[SORT_VALUES], &run->held[SORT_VALUES]);
+        return;
+    }
+    for (int i = 0; i < sorting->count; i++) {
+        const struct view part = view_part(sorting->vectors[i], run->piece);
+        run_return(call, &part, &run->held[i]);
+    }
 }
 
 /* Returns the plan of the exchange. */
 static struct view find_splitters(struct call *call, const struct runs *runs, bool descending) {
-    const struct device *judge = runs->each->device;
+    const struct device *judge = runs->each->store;
     const int64_t count = runs->count, length = split_counts_length(count);
-    struct split_argument argument = {runs->each->source.type, descending, 0, count};
+    struct split_argument argument = {runs->each->held[SORT_KEYS].type, descending, 0, count};
     const struct view none = {.type = PLD_I64};
     const struct view state =
         call_temporary_vector(call, PLD_I64, split_state_length(count), judge);
-    const struct view plan = call_temporary_vector(call, PLD_I64, split_plan_length(count), judge);
+    const struct view plan = call_temporary_vector(call, PLD_I64, plan_length(count, count), judge);
 
     for (const int rounds = (int)type_size(argument.type); argument.round < rounds;) {
         const struct view counts = call_temporary_vector(call, PLD_I64, count * length, judge);
@@ -55,8 +126,8 @@ static struct view find_splitters(struct call *call, const struct runs *runs, bo
             const struct piece_operand operands[COUNT_OPERANDS] = {
                 {&counts, {{i * length, 0}, {length, 1}}, .access = PLD_WRITE},
                 whole_operand(argument.round ? &state : &none, PLD_READ),
-                whole_operand(&runs->each[i].elements, PLD_READ)};
-            piece_submit(call, runs->each[i].device,
+                whole_operand(&runs->each[i].held[SORT_KEYS], PLD_READ)};
+            piece_submit(call, runs->each[i].store,
                          &(struct job){&split_count_kernel, &argument, sizeof argument, 0},
                          COUNT_OPERANDS, operands);
         }
@@ -73,35 +144,112 @@ static struct view find_splitters(struct call *call, const struct runs *runs, bo
     return plan;
 }
 
-static void sort(struct call *call, const struct view *keys, bool descending) {
-    call_place(call, work_of(keys), view_bytes(keys) * 2 - largest_tile_bytes(keys), 1,
-               &(struct operand){*keys, PLD_READ_WRITE});
-    struct runs runs = runs_cut(call, keys);
-    if (runs.count > 1) require_room_for_counts(call, &runs);
-    for (int64_t i = 0; i < runs.count; i++) {
-        run_gather(call, &runs.each[i]);
-        sort_run(call, &runs.each[i], descending);
+static void merge_runs(struct call *call, const struct sorting *sorting, const struct runs *runs) {
+    const struct exchange exchange = {runs, runs, find_splitters(call, runs, sorting->descending),
+                                      .vectors = sorting->count};
+    exchange_send(call, &exchange);
+
+    /* A new tile need not be fetched first. */
+    for (struct run *run = runs->each; run < runs->each + runs->count; run++)
+        for (int i = 0; i < sorting->count && call_ok(call); i++) {
+            struct view *held = &run->held[i];
+            if (held->array == sorting->vectors[i].array) continue;
+            call_drop(call, held);
+            *held = call_temporary_vector(call, held->type, view_size(held), run->device);
+        }
+
+    const struct merge_argument argument = {{sorting->descending}, sorting->count, runs->count};
+    for (int64_t i = 0; i < runs->count && call_ok(call); i++) {
+        const struct run *run = &runs->each[i];
+        const struct job job = {&merge_kernel, &argument, sizeof argument,
+                                MERGE_FLOPS * (double)run->piece.extent[ROWS]};
+        const struct piece_operand outputs[] = {whole_operand(&run->held[SORT_KEYS], PLD_WRITE),
+                                                whole_operand(&run->held[SORT_VALUES], PLD_WRITE)};
+        exchange_join(call, &exchange, i, &job, outputs);
+        exchange_drop(call, &exchange, i);
+        deliver(call, sorting, run);
     }
-    if (runs.count > 1 && call_ok(call)) {
-        const struct view plan = find_splitters(call, &runs, descending);
-        const struct merge_argument argument = {{descending}, runs.count};
-        runs_exchange(call, &runs, &plan,
-                      (struct job){&merge_kernel, &argument, sizeof argument, MERGE_FLOPS});
-    }
-    for (int64_t i = 0; i < runs.count; i++) run_return(call, &runs.each[i]);
+}
+
+static void sort(struct call *call, const struct sorting *sorting) {
+    struct runs runs = runs_cut(call, sorting->vectors, bytes_each(sorting));
+    if (runs.count > 1) require_room(call, sorting, &runs);
+    for (int64_t i = 0; i < runs.count && call_ok(call); i++)
+        sort_run(call, sorting, &runs.each[i]);
+    if (runs.count == 1) deliver(call, sorting, runs.each);
+    if (runs.count > 1 && call_ok(call)) merge_runs(call, sorting, &runs);
     runs_free(&runs);
+}
+
+/* `other` names the second vector, if there is one. */
+static void check(struct call *call, struct sorting *sorting, const char *other, pld_order order) {
+    const struct view keys = sorting->vectors[SORT_KEYS], values = sorting->vectors[SORT_VALUES];
+    call_require_dimensions(call, "keys", &keys, 1);
+    if (other) call_require_dimensions(call, other, &values, 1);
+    CALL_REQUIRE(call, !other || view_size(&keys) == view_size(&values), "keys %s, %s %s",
+                 view_shape(&keys).text, other, view_shape(&values).text);
+    CALL_REQUIRE(call, order == PLD_ASCENDING || order == PLD_DESCENDING,
+                 "order is %d, not a pld_order", (int)order);
+    call_note(call, order);
+    sorting->count = other ? 2 : 1;
+    sorting->descending = order == PLD_DESCENDING;
+}
+
+static pld_future finish(struct call *call, struct sorting *sorting) {
+    const struct view keys = sorting->vectors[SORT_KEYS], values = sorting->vectors[SORT_VALUES];
+    if (!call_ok(call) || !view_size(&keys)) {
+        call_place(call, (struct work){0}, 0, 0, NULL);
+        return call_end(call);
+    }
+
+    place(call, sorting);
+    struct view *sorted_values = &sorting->vectors[SORT_VALUES];
+    if (!sorting->gives_positions && views_may_overlap(&keys, &values))
+        *sorted_values = map_snapshot(call, &values, values.type, NULL);
+    sort(call, sorting);
+    run_return(call, &values, sorted_values);
+    return call_end(call);
+}
+
+static pld_future sort_again(const union argument *arguments) {
+    return pld_sort(arguments[0].array, (pld_order)arguments[1].integer);
 }
 
 pld_future pld_sort(pld_array keys, pld_order order) {
     struct call call = call_begin(__func__);
-    const struct view view = call_update(&call, "keys", keys);
-    call_require_dimensions(&call, "keys", &view, 1);
-    CALL_REQUIRE(&call, order == PLD_ASCENDING || order == PLD_DESCENDING,
-                 "order is %d, not a pld_order", (int)order);
-    call_note(&call, order);
-    if (call_ok(&call) && view_size(&view))
-        sort(&call, &view, order == PLD_DESCENDING);
-    else
-        call_place(&call, (struct work){0}, 0, 0, NULL);
-    return call_end(&call);
+    struct sorting sorting = {.vectors = {call_update(&call, "keys", keys)}};
+    check(&call, &sorting, NULL, order);
+    CALL_RECORD(&call, sort_again, {keys}, {.integer = order});
+    return finish(&call, &sorting);
+}
+
+static pld_future sort_pairs_again(const union argument *arguments) {
+    return pld_sort_pairs(arguments[0].array, arguments[1].array, (pld_order)arguments[2].integer);
+}
+
+pld_future pld_sort_pairs(pld_array keys, pld_array values, pld_order order) {
+    struct call call = call_begin(__func__);
+    struct sorting sorting = {.vectors = {call_update(&call, "keys", keys)}};
+    sorting.vectors[SORT_VALUES] = call_update(&call, "values", values);
+    check(&call, &sorting, "values", order);
+    CALL_RECORD(&call, sort_pairs_again, {keys}, {values}, {.integer = order});
+    return finish(&call, &sorting);
+}
+
+static pld_future argsort_again(const union argument *arguments) {
+    return pld_argsort(arguments[0].array, arguments[1].array, (pld_order)arguments[2].integer);
+}
+
+pld_future pld_argsort(pld_array indices, pld_array keys, pld_order order) {
+    struct call call = call_begin(__func__);
+    struct sorting sorting = {.vectors = {call_input(&call, "keys", keys)},
+                              .gives_positions = true};
+    const struct view out = sorting.vectors[SORT_VALUES] = call_output(&call, "indices", indices);
+    CALL_REQUIRE(&call,
+                 out.type == PLD_I64 || (out.type == PLD_I32 && view_size(&out) - 1 <= INT32_MAX),
+                 "indices is %s, and must be PLD_I64, or PLD_I32 if every position fits",
+                 type_name(out.type));
+    check(&call, &sorting, "indices", order);
+    CALL_RECORD(&call, argsort_again, {indices}, {keys}, {.integer = order});
+    return finish(&call, &sorting);
 }
