@@ -23,7 +23,7 @@ trace_page.c: $(TRACE_PAGE)
 		-e '/^<script>/r page.js' page.html) | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' && \
 		echo '0};'; } >$@.new && mv $@.new $@
 
-tests_bench_bench_SOURCES += tests/bench/trace.c
+tests_bench_bench_SOURCES += tests/bench/trace.c tests/bench/command.c tests/bench/command.h
 
 noinst_PROGRAMS += examples/profile
 examples_profile_LDADD = libpleiad.la
@@ -31,3 +31,8 @@ check_PROGRAMS += tests/traced
 tests_traced_LDADD = libpleiad.la $(MPI_LIBS)
 TESTS += examples/profile tests/traces.py
 EXTRA_DIST += tests/traces.py tests/trace_page.js
+
+noinst_PROGRAMS += examples/tutorial
+examples_tutorial_LDADD = libpleiad.la -lm
+TESTS += examples/tutorial tests/docs.py
+EXTRA_DIST += tests/docs.py

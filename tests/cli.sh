@@ -51,6 +51,11 @@ refuses() {
 
 given ''
 pleiad --help 2>err | grep -q '^Examples:' || fail --help
+refuses 2 'trace needs -- and a program' trace -o folder --
+refuses 2 'trace needs -- before the program "true"' trace true
+refuses 2 '-o takes a folder' trace -o '' -- true
+refuses 2 'trace has no option --on' trace --on cpu -- true
+[ ! -e folder ] || fail 'no folder after a wrong command line'
 pleiad --version 2>err | grep -q '^pleiad [0-9]*\.[0-9]*\.[0-9]*$' || fail --version
 pleiad info 2>err | grep -q '^device [0-9]*: CPU' || fail info
 prints '' sort -

@@ -1,7 +1,7 @@
 "use strict";
 
 const FIELDS = 6; // the numbers of a span, as json.c writes them
-const AXIS = 26, ROW = 26, INSET = 3, SHORTEST_VIEW = 200;
+const AXIS = 26, ROW = 26, INSET = 3, CAPTION = 36, SHORTEST_VIEW = 200;
 
 function scaled(value, step, units) {
   let unit = 0;
@@ -111,6 +111,7 @@ class LaneView {
     const width = canvas.clientWidth, height = AXIS + ROW * lanes.length;
     const scale = Math.min(devicePixelRatio, 32000 / height); // browsers limit a canvas
     this.frame = 0;
+    this.ink = colour("--ink");
     canvas.style.height = `${height}px`;
     [canvas.width, canvas.height] = [width * scale, height * scale];
     pen.scale(scale, scale);
@@ -123,7 +124,7 @@ class LaneView {
     lanes.forEach((lane, row) => {
       pen.fillStyle = colour("--stripe");
       pen.fillRect(this.left, AXIS + row * ROW + 1, this.width, ROW - 2);
-      pen.fillStyle = colour(lane.isLink ? "--faint" : "--ink");
+      pen.fillStyle = lane.isLink ? colour("--faint") : this.ink;
       pen.fillText(lane.name, 0, AXIS + (row + 0.5) * ROW);
     });
     pen.translate(this.left, 0);
@@ -155,7 +156,8 @@ class LaneView {
       const wide = Math.min(width, (lane.start[i] + lane.time[i] - from) / perPixel) - left;
       if (wide < 0) return;
       const look = this.look(lane, i);
-      if (wide >= 1) return this.drawSpan(look, left, top, wide, height);
+      const caption = lane.isLink && wide >= CAPTION ? amount(lane.sizes[i]) : look.caption;
+      if (wide >= 1) return this.drawSpan(look, caption, lane.isLink, left, top, wide);
       const column = Math.floor(left), claim = wide + (look.dimmed ? 0 : 1);
       busy[column] += wide;
       if (claim >= weight[column]) [weight[column], looks[column]] = [claim, look];
@@ -168,15 +170,18 @@ class LaneView {
     pen.globalAlpha = 1;
   }
 
-  drawSpan({colour, caption, dimmed}, left, top, wide, height) {
-    const {pen} = this;
-    pen.globalAlpha = dimmed ? 0.15 : 1;
+  /** A task is solid, and a transfer pale above a solid line. */
+  drawSpan({colour, dimmed}, caption, isTransfer, left, top, wide) {
+    const {pen} = this, height = ROW - 2 * INSET, drawn = wide > 4 ? wide - 1 : wide;
     pen.fillStyle = colour;
-    pen.fillRect(left, top, wide > 4 ? wide - 1 : wide, height);
-    if (wide < 36 || dimmed) return;
+    pen.globalAlpha = (dimmed ? 0.15 : 1) * (isTransfer ? 0.35 : 1);
+    pen.fillRect(left, top, drawn, height);
+    pen.globalAlpha = dimmed ? 0.15 : 1;
+    if (isTransfer) pen.fillRect(left, top + height - 3, drawn, 3);
+    if (wide < CAPTION || dimmed) return;
     let text = caption.slice(0, wide / 4);
     while (text && pen.measureText(text).width > wide - 9) text = text.slice(0, -1);
-    pen.fillStyle = "#fff";
+    pen.fillStyle = isTransfer ? this.ink : "#fff";
     if (text !== caption) text = `${text.slice(0, -1)}\u2026`;
     pen.fillText(text, left + 4, top + height / 2 + 0.5);
   }

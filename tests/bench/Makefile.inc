@@ -12,8 +12,9 @@ tests_bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) 
 # make bench BENCH_FLAGS="--quick sort-cpu"
 .PHONY: bench
 if HAVE_LAPACKE
-bench: tests/bench/bench$(EXEEXT)
-	@BENCH_PEERS=$(srcdir)/tests/bench/peers.py tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
+bench: tests/bench/bench$(EXEEXT) pleiad$(EXEEXT)
+	@BENCH_PEERS=$(srcdir)/tests/bench/peers.py BENCH_COMMAND=./pleiad$(EXEEXT) \
+		tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:
 	@echo "The benchmark needs LAPACKE, which configure did not find." >&2; exit 1

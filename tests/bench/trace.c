@@ -1,5 +1,5 @@
 /* What recording a trace adds to a task, and what a label costs while none is recorded. */
-#include "tests/bench/bench.h"
+#include "tests/bench/command.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -70,4 +70,6 @@ const struct job trace_jobs[] = {
     {"trace-cpu", ON_ANY(traced_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 2000},
     {"trace-gpu", ON_GPU(traced_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 2000},
     {"trace-off", ON_ANY(labelled_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 10000},
+    {"command-start", ON_ANY(command_start), PLD_F64, {AT_MOST, 1, 0}, .size = 10},
+    {"command-sort", ON_ANY(command_sort), PLD_F64, {FASTER, 10, 0}, .size = 10000000},
     {0}};
