@@ -4,3 +4,7 @@ tests_check_pleiad_SOURCES += tests/faults.c tests/faults.h tests/faults_host.c 
 tests_check_pleiad_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=pthread_create
+if HAVE_MPI
+libcore_la_SOURCES += src/runtime/courier.c src/runtime/courier.h
+tests_check_pleiad_SOURCES += tests/faults_mpi.c
+endif

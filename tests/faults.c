@@ -96,4 +96,7 @@ void add_faults_tests(Suite *suite) {
     add_test(suite, a_million_operations_need_no_wait);
     add_surroundings_tests(suite);
     add_injection_tests(suite);
+#ifdef HAVE_MPI
+    add_rank_fault_tests(suite);
+#endif
 }

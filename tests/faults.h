@@ -44,6 +44,7 @@ extern const int step_count;
 pld_array banded_matrix(void);
 
 void add_injection_tests(Suite *suite);
+void add_rank_fault_tests(Suite *suite);
 void add_surroundings_tests(Suite *suite);
 
 #endif

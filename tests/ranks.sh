@@ -10,7 +10,9 @@ for ranks in ${RANKS:-2 3}; do
 done
 [ -z "${CK_RUN_SUITE:-}${CK_RUN_CASE:-}" ] || finish
 
-on_ranks 60 3 own-job CK_RUN_CASE=own_communicator || fail "own_communicator: status $?"
+for name in own_communicator own_starpu; do
+    on_ranks 60 3 own-job CK_RUN_CASE=$name || fail "$name: status $?"
+done
 
 for ending in a_rank_exits a_rank_is_killed; do
     output=$(on_ranks 60 3 own-job CK_RUN_CASE=$ending 2>&1)

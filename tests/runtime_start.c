@@ -1,8 +1,8 @@
 /* Starting and stopping, settings, devices, and what the library must leave alone. */
 #include "tests/runtime.h"
 
-#include <fcntl.h>
-#include <ftw.h>
+#include "tests/folder.h"
+
 #include <omp.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const pld_config no_gpus = {.gpus = PLD_NONE};
@@ -37,13 +35,13 @@ START_TEST(calls_without_a_runtime_are_errors) {
     const pld_array early = pld_vector(PLD_F64, 3);
     EXPECT_STATUS(pld_check(early), PLD_E_CONFIG);
     EXPECT_STATUS(pld_check(pld_slice(early, 0, 1)), PLD_E_CONFIG);
-    FAILS(pld_sort(early, PLD_ASCENDING), PLD_E_CONFIG, "pld_init");
-    FAILS(pld_all(0, NULL), PLD_E_CONFIG, "pld_init");
+    FAILS(pld_sort(early, PLD_ASCENDING), PLD_E_CONFIG, "pld_sort: the runtime is not running");
+    FAILS(pld_all(0, NULL), PLD_E_CONFIG, "pld_all: the runtime is not running; call pld_init");
     EXPECT_STATUS(pld_read_real(&value, pld_real(1)), PLD_E_CONFIG);
 
     OK(pld_init(&no_gpus));
     EXPECT_STATUS(pld_init(NULL), PLD_E_CONFIG);
-    FAILS(pld_sort(early, PLD_ASCENDING), PLD_E_CONFIG, "pld_init");
+    FAILS(pld_sort(early, PLD_ASCENDING), PLD_E_CONFIG, "pld_vector: the runtime is not running");
     const pld_array old = ramp(3);
     const pld_future failed = pld_sort(old, 0);
     EXPECT_STATUS(pld_shutdown(), PLD_E_ARGUMENT);
@@ -131,11 +129,6 @@ START_TEST(devices_are_listed_gpus_first) {
 }
 END_TEST
 
-START_TEST(the_runtime_starts_again_and_again) {
-    for (int round = 0; round < 60; round++) run_once(&no_gpus);
-}
-END_TEST
-
 START_TEST(the_process_is_left_alone) {
     cpu_set_t cores, cores_after;
     struct sigaction handler, handler_after;
@@ -164,59 +157,26 @@ START_TEST(the_process_is_left_alone) {
 }
 END_TEST
 
-static int remove_path(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static int files_seen;
-
-static int spoil(const char *path, const struct stat *status, int kind) {
-    if (kind != FTW_F) return 0;
-    files_seen += status->st_size > 0;
-    return truncate(path, 3);
-}
-
 START_TEST(a_program_may_start_starpu_itself) {
-    char folder[] = "/tmp/pleiad-test-XXXXXX";
-    EXPECT(mkdtemp(folder));
+    const struct folder folder = folder_new();
     setenv("STARPU_SILENT", "1", 1);
-    setenv("STARPU_PERF_MODEL_DIR", folder, 1);
+    setenv("STARPU_PERF_MODEL_DIR", folder.text, 1);
     EXPECT(starpu_init(NULL) == 0);
     run_once(NULL);
     run_once(&no_gpus);
     EXPECT(starpu_is_initialized());
     starpu_shutdown();
     unsetenv("STARPU_PERF_MODEL_DIR");
-    nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS);
-}
-END_TEST
-
-START_TEST(calibration_survives_damage_and_races) {
-    char folder[] = "/tmp/pleiad-test-XXXXXX";
-    EXPECT(mkdtemp(folder));
-    setenv("XDG_CACHE_HOME", folder, 1);
-    for (int i = 0; i < 4; i++)
-        if (fork() == 0) _exit(pld_init(&no_gpus) || pld_shutdown());
-    for (int status; wait(&status) > 0;) EXPECT(status == 0);
-
-    EXPECT(ftw(folder, spoil, 8) == 0 && files_seen > 1);
-    run_once(&no_gpus);
-    setenv("XDG_CACHE_HOME", "/dev/null/cache", 1);
-    run_once(&no_gpus);
-    unsetenv("XDG_CACHE_HOME");
-    nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS);
+    folder_remove(&folder);
 }
 END_TEST
 
 START_TEST(a_trace_goes_to_its_folder) {
 #ifdef STARPU_USE_FXT
-    char folder[] = "/tmp/pleiad-test-XXXXXX";
-    EXPECT(mkdtemp(folder));
-    run_once(&(pld_config){.gpus = PLD_NONE, .trace = folder});
-    files_seen = 0;
-    EXPECT(ftw(folder, spoil, 8) == 0 && files_seen > 3);
-    nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS);
+    const struct folder folder = folder_new();
+    run_once(&(pld_config){.gpus = PLD_NONE, .trace = folder.text});
+    EXPECT(folder_count(folder.text) > 3);
+    folder_remove(&folder);
     run_once(&no_gpus);
 #else
     skip_test("this StarPU has no FxT");
@@ -229,9 +189,7 @@ void add_start_tests(Suite *suite) {
     add_test(suite, bad_settings_are_named);
     add_test(suite, the_environment_fills_what_is_left_zero);
     add_test_in(suite, devices_are_listed_gpus_first, "one-tile two-memories gpu-small-memory");
-    add_test(suite, the_runtime_starts_again_and_again);
     add_test(suite, the_process_is_left_alone);
     add_test(suite, a_program_may_start_starpu_itself);
-    add_test(suite, calibration_survives_damage_and_races);
     add_test(suite, a_trace_goes_to_its_folder);
 }

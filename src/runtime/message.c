@@ -46,12 +46,11 @@ static bool is_wired;
 bool messages_start(void) {
     const size_t ranks = (size_t)ranks_count();
     if (!in_cluster()) return true;
-    wire_start();
-    is_wired = true;
+    is_wired = wire_start();
     traffic = calloc(ranks + ranks * ranks, sizeof *traffic);
     all_traffic = traffic ? traffic + ranks : NULL;
     sink = pages_allocate(CHUNK_BYTES);
-    return traffic && sink;
+    return is_wired && traffic && sink;
 }
 
 void messages_stop(void) {

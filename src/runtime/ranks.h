@@ -22,8 +22,8 @@ void ranks_gather(void *all, const void *data, size_t bytes);
 int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index);
 void ranks_spread(void *data, size_t bytes, int from);
 
-/* StarPU-MPI, which needs StarPU to be running. */
-void wire_start(void);
+/* StarPU-MPI, which needs StarPU to be running; or the courier, if that StarPU is the program's. */
+bool wire_start(void);
 void wire_stop(void);
 
 /* These return at once; `done` is called on another thread. A tag is used once between two ranks,

@@ -1,6 +1,7 @@
 #include "runtime/ranks.h"
 
 #include "runtime/clock.h"
+#include "runtime/courier.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
 #include "runtime/runtime.h"
@@ -18,6 +19,7 @@ enum { EAGER_BYTES = 4096, MOST_AT_ONCE = 1 << 30 };
 /* Duplicates: StarPU-MPI receives from any source, so it must have one to itself. */
 static MPI_Comm collectives, nearby, parcels;
 static int own, count = 1;
+static bool by_courier;
 
 int ranks_own(void) { return own; }
 int ranks_count(void) { return count; }
@@ -76,6 +78,7 @@ pld_status ranks_join(const void *communicator) {
     MPI_Comm_split_type(collectives, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &nearby);
     MPI_Comm_rank(given, &own);
     count = size;
+    by_courier = starpu_is_initialized();
     return PLD_OK;
 }
 
@@ -135,16 +138,23 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
     return size;
 }
 
-void wire_start(void) {
+bool wire_start(void) {
+    if (by_courier) return courier_start(parcels);
     struct variable variables[] = {{.name = "STARPU_MPI_NOBIND", .value = "1"},
                                    {.name = "STARPU_MPI_GPUDIRECT", .value = "0"},
                                    {0}};
     environment_set(variables);
     starpu_mpi_init_comm(NULL, NULL, 0, parcels);
     environment_restore(variables);
+    return true;
 }
 
-void wire_stop(void) { starpu_mpi_shutdown_comm(parcels); }
+void wire_stop(void) {
+    if (by_courier)
+        courier_stop();
+    else
+        starpu_mpi_shutdown_comm(parcels);
+}
 
 /* A handle on the bytes themselves, so that MPI moves them with no copy at either end. */
 static starpu_data_handle_t handle_on(const void *data, size_t bytes) {
@@ -156,6 +166,10 @@ static starpu_data_handle_t handle_on(const void *data, size_t bytes) {
 
 void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)(void *),
                void *argument) {
+    if (by_courier) {
+        courier_post((struct errand){true, (void *)data, (int)bytes, to, tag, done, argument});
+        return;
+    }
     starpu_data_handle_t handle = handle_on(data, bytes);
     (bytes > EAGER_BYTES ? starpu_mpi_issend_detached
                          : starpu_mpi_isend_detached)(handle, to, tag, parcels, done, argument);
@@ -164,6 +178,10 @@ void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)
 
 void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
                   void *argument) {
+    if (by_courier) {
+        courier_post((struct errand){false, data, (int)bytes, from, tag, done, argument});
+        return;
+    }
     starpu_data_handle_t handle = handle_on(data, bytes);
     starpu_mpi_irecv_detached(handle, from, tag, parcels, done, argument);
     starpu_data_unregister_submit(handle);

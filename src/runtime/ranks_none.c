@@ -26,7 +26,7 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
 }
 
 void ranks_spread(void *data, size_t bytes, int from) {}
-void wire_start(void) {}
+bool wire_start(void) { return true; }
 void wire_stop(void) {}
 void wire_send(const void *data, size_t bytes, int to, int64_t tag, void (*done)(void *),
                void *argument) {}
