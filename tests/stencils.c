@@ -204,7 +204,11 @@ START_TEST(only_halos_move) {
             now = next, next = spare;
         }
         const int64_t borders = peer_count() - (window.edge != PLD_CYCLIC);
-        EXPECT(bytes_moved() == borders * STEPS * 2 * RADIUS * WIDTH * (int64_t)sizeof(double));
+        const int64_t halos = borders * STEPS * 2 * RADIUS * WIDTH * (int64_t)sizeof(double);
+        /* Tiles thinner than the radius each fetch a part of the same halo. */
+        const int64_t moved = bytes_moved(),
+                      most = current_setting()->tile_bytes ? 2 * halos : halos;
+        EXPECT(moved >= halos && moved <= most);
         EXPECT_RAMP(pld_slice(row % 2 ? pld_row(now, 30) : pld_column(now, 30), 10, LINES - 10),
                     pow(4, STEPS), 0);
     }
