@@ -34,6 +34,9 @@ void cub_free(const struct cub_buffers *buffers);
 void cub_sort(struct cub_buffers *buffers);
 void cub_sum(struct cub_buffers *buffers);
 
+/* Reports a sum of floats beside CUB's. */
+void reduce_on_gpu(const struct job *job, const pld_reducer *sum, const char *name);
+
 #ifdef __cplusplus
 }
 #endif

@@ -12,6 +12,7 @@ struct state {
     float *values, total;
     struct cub_buffers cub;
     pld_array x, out;
+    const pld_reducer *op;
     pld_over over;
     float *expected, *found; /* one for each element of `out` */
 };
@@ -26,7 +27,8 @@ static struct state make_state(int64_t rows, int64_t columns, int repeats) {
     dismiss_team();
 
     pld_use(pld_on_device(0));
-    struct state s = {rows, columns, repeats, values, (float)total, .cub = cub_prepare_sum(count)};
+    struct state s = {
+        rows, columns, repeats, values, (float)total, .cub = cub_prepare_sum(count), .op = PLD_SUM};
     s.x = columns == 1 ? pld_vector(PLD_F32, rows)
                        : pld_matrix(PLD_F32, rows, columns, PLD_ROW_MAJOR);
     require_ok(pld_write(s.x, values, (size_t)count * sizeof *values));
@@ -40,8 +42,8 @@ static void spoil_output(void *state) {
 
 static void run_pleiad(void *state) {
     const struct state *s = state;
-    for (int i = 1; i < s->repeats; i++) pld_reduce(s->out, PLD_SUM, s->over, s->x);
-    require_ok(pld_wait(pld_reduce(s->out, PLD_SUM, s->over, s->x)));
+    for (int i = 1; i < s->repeats; i++) pld_reduce(s->out, s->op, s->over, s->x);
+    require_ok(pld_wait(pld_reduce(s->out, s->op, s->over, s->x)));
 }
 
 static void check_pleiad(void *state) {
@@ -94,13 +96,16 @@ static double time_cub(struct state *s) {
     return seconds / s->repeats;
 }
 
-void sum_on_gpu(const struct job *job) {
+void reduce_on_gpu(const struct job *job, const pld_reducer *sum, const char *name) {
     struct state s = make_state(fitted_size(job, 2, 2), 1, BACK_TO_BACK);
+    s.op = sum;
     double cub = time_cub(&s);
     report(job, (struct figures){SECONDS, time_pleiad(&s, PLD_ALL), cub, "CUB"},
-           "sum 2^%d f32 on the GPU, each of %d back to back", log2_of(s.rows), BACK_TO_BACK);
+           "%s 2^%d f32 on the GPU, each of %d back to back", name, log2_of(s.rows), BACK_TO_BACK);
     free(s.values);
 }
+
+void sum_on_gpu(const struct job *job) { reduce_on_gpu(job, PLD_SUM, "sum"); }
 
 void line_sums_on_gpu(const struct job *job) {
     int64_t most = most_elements(job->type, 3, 3), rows = job->size, columns = job->columns;
