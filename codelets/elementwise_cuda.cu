@@ -4,16 +4,11 @@
 #include "codelets/launch.cuh"
 
 #include <cuda_pipeline_primitives.h>
-#include <type_traits>
 
 namespace {
 
 constexpr int THREADS = 256, UNROLL = 4;
 constexpr int64_t MOST_BLOCKS = 1 << 30;
-
-template <typename T>
-constexpr pld_type type_of = std::is_integral_v<T> ? (sizeof(T) == 4 ? PLD_I32 : PLD_I64)
-                                                   : (sizeof(T) == 4 ? PLD_F32 : PLD_F64);
 
 #define FORMULA(name, output_count, input_count, factor_count, integers, flops, integer, real)     \
     struct op_##name {                                                                             \

@@ -60,8 +60,6 @@ extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], sele
 
 void sort_on_gpu(const struct job *job);
 void sort_round_trip(const struct job *job);
-void sum_on_gpu(const struct job *job);
-void line_sums_on_gpu(const struct job *job);
 void sort_on_cpus(const struct job *job);
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);

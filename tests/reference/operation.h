@@ -92,12 +92,12 @@ struct family {
 
 extern const struct family elementwise_family, reduce_family, sort_family, eigen_family,
     scatter_family, map_family, scan_family, map_reduce_family, stencil_family, select_family,
-    blas1_family, product_family;
+    blas1_family, random_family, product_family;
 
 #define ALL_FAMILIES                                                                    \
     &elementwise_family, &reduce_family, &sort_family, &eigen_family, &scatter_family,  \
         &map_family, &scan_family, &map_reduce_family, &stencil_family, &select_family, \
-        &blas1_family, &product_family
+        &blas1_family, &random_family, &product_family
 
 /* What a reducer makes of `count` values, in any order. */
 struct estimate reduce_values(const pld_reducer *op, pld_type type, const struct estimate *values,
