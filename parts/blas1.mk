@@ -5,6 +5,7 @@ if HAVE_CUDA
 libcore_la_SOURCES += codelets/random_cuda.cu codelets/reduce_dense.cuh codelets/reduce_vector_cuda.cu
 tests_bench_bench_SOURCES += tests/bench/vectors_gpu.c
 endif
-tests_check_pleiad_SOURCES += tests/vectors.c tests/random.c tests/reference/blas1.c \
+tests_check_pleiad_SOURCES += tests/cases_vectors.c tests/vectors.c \
+	tests/random.c tests/reference/blas1.c \
 	tests/reference/random.c
 tests_bench_bench_SOURCES += tests/bench/vectors.c tests/bench/vectors.h

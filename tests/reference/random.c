@@ -43,9 +43,10 @@ static pld_future submit(const struct call *call) {
 
 static philox4x32_ctr_t block(const struct call *call, int64_t count, uint32_t attempt) {
     const uint64_t seed = seed_of(call);
-    return philox4x32_R(10, (philox4x32_ctr_t){{(uint32_t)count, (uint32_t)(count >> 32), attempt,
-                                          (uint32_t)law_of(call)}},
-                      (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
+    return philox4x32_R(10,
+                        (philox4x32_ctr_t){{(uint32_t)count, (uint32_t)(count >> 32), attempt,
+                                            (uint32_t)law_of(call)}},
+                        (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
 }
 
 static uint64_t half(philox4x32_ctr_t words, int64_t which) {
