@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across,
  * THREADS. In shared memory they lie `pitch` apart, so that neither direction meets one bank. */
 struct Patches {
     int line_bits, width_bits, pitch;
-    int64_t down, count;
+    unsigned down; /* patches, from the first line to the last */
 };
 
 struct Patch {
@@ -189,35 +189,39 @@ __device__ __forceinline__ void stage(T *to, const walker &from, const Patches &
         *to = load<T>(from, at);
 }
 
-/* For inputs that cross the output's lines: all pass through shared memory. */
-template <typename T>
+/* For inputs that cross the output's lines: all pass through shared memory. A plain copy, as in a
+ * transpose, has no time to spare, and is compiled apart. */
+template <typename T, bool COPIES>
 __global__ void __launch_bounds__(THREADS) transposing(const walk w, const Patches all) {
     extern __shared__ int64_t shared[];
     T *xs = reinterpret_cast<T *>(shared);
     T *ys = xs + (w.input_count - 1) * (all.pitch << all.line_bits);
-    const T a = load<T>(w.factors[0], 0), b = load<T>(w.factors[1], 0);
-    const int i = threadIdx.x & ((1 << all.width_bits) - 1), step = THREADS >> all.width_bits;
-    for (int64_t index = blockIdx.x; index < all.count; index += gridDim.x) {
-        Patch patch = {index % all.down << all.line_bits, index / all.down << all.width_bits};
-        patch.lines = int(least_of(w.lines - patch.line, 1 << all.line_bits));
-        patch.width = int(least_of(w.width - patch.at, 1 << all.width_bits));
-        stage(xs, w.inputs[0], all, patch);
-        if (w.input_count > 1) stage(ys, w.inputs[1], all, patch);
-        __pipeline_commit();
-        __pipeline_wait_prior(0);
-        __syncthreads();
+    Patch patch = {int64_t{blockIdx.x % all.down} << all.line_bits,
+                   int64_t{blockIdx.x / all.down} << all.width_bits};
+    patch.lines = int(least_of(w.lines - patch.line, 1 << all.line_bits));
+    patch.width = int(least_of(w.width - patch.at, 1 << all.width_bits));
+    stage(xs, w.inputs[0], all, patch);
+    if (!COPIES && w.input_count > 1) stage(ys, w.inputs[1], all, patch);
+    const T a = COPIES ? 0 : load<T>(w.factors[0], 0), b = COPIES ? 0 : load<T>(w.factors[1], 0);
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncthreads();
 
-        int line = threadIdx.x >> all.width_bits;
-        T *out = &place<T>(w.outputs[0], patch.line + line, patch.at + i);
-#pragma unroll 1
-        for (; line < patch.lines && i < patch.width; line += step) {
-            T x[] = {xs[line * all.pitch + i]}, y[] = {ys[line * all.pitch + i]};
-            if (w.operation != ELEMENTWISE_copy) apply_any(w.operation, x, y, a, b);
-            *out = *x;
-            out += step * w.outputs[0].line_stride;
-            if (w.output_count > 1) place<T>(w.outputs[1], patch.line + line, patch.at + i) = *y;
-        }
-        __syncthreads();
+    const int i = threadIdx.x & ((1 << all.width_bits) - 1), step = THREADS >> all.width_bits;
+    if (i >= patch.width) return;
+    int line = threadIdx.x >> all.width_bits, at = line * all.pitch + i;
+    T *out = &place<T>(w.outputs[0], patch.line + line, patch.at + i);
+    const int64_t out_step = step * w.outputs[0].line_stride;
+#pragma unroll(COPIES ? 4 : 2)
+    for (; line < patch.lines; line += step, at += step * all.pitch, out += out_step) {
+        T x[] = {xs[at]}, y[] = {COPIES ? 0 : ys[at]};
+        if (!COPIES && w.operation == ELEMENTWISE_geam)
+            apply<op_geam>(x, y, a, b);
+        else if (!COPIES)
+            apply_any(w.operation, x, y, a, b);
+        *out = *x;
+        if (!COPIES && w.output_count > 1)
+            place<T>(w.outputs[1], patch.line + line, patch.at + i) = *y;
     }
 }
 
@@ -262,10 +266,12 @@ template <typename T> void launch_transposing(const walk &w, cudaStream_t stream
     all.width_bits = bits_for(w.width, area_bits - bits_for(w.lines, side_bits));
     all.line_bits = bits_for(w.lines, area_bits - all.width_bits);
     all.pitch = (1 << all.width_bits) + int(most_of(1, 32 >> all.line_bits));
-    all.down = divide_up(w.lines, 1 << all.line_bits);
-    all.count = all.down * divide_up(w.width, 1 << all.width_bits);
+    all.down = unsigned(divide_up(w.lines, 1 << all.line_bits));
+    const auto blocks = unsigned(all.down * divide_up(w.width, 1 << all.width_bits));
     const size_t bytes = sizeof(T) * w.input_count * (all.pitch << all.line_bits);
-    transposing<T><<<unsigned(least_of(all.count, MOST_BLOCKS)), THREADS, bytes, stream>>>(w, all);
+    const auto kernel =
+        w.operation == ELEMENTWISE_copy ? transposing<T, true> : transposing<T, false>;
+    kernel<<<blocks, THREADS, bytes, stream>>>(w, all);
 }
 
 template <typename T> void launch(const walk &w, cudaStream_t stream) {
@@ -275,7 +281,7 @@ template <typename T> void launch(const walk &w, cudaStream_t stream) {
     };
     if (is_packed(w))
         packed_launchers[w.operation](w, stream);
-    else if (walk_transposes(&w))
+    else if (walk_transposes(&w) && w.lines * w.width / THREADS < MOST_BLOCKS / 2)
         launch_transposing<T>(w, stream);
     else
         launch_strided<T>(w, stream);
