@@ -7,4 +7,8 @@ libcore_la_SOURCES += codelets/compact_cuda.cu codelets/gather_cuda.cu codelets/
 endif
 tests_check_pleiad_SOURCES += tests/pairs.c tests/selection.c tests/selection.h \
 	tests/reference/select.c
-tests_bench_bench_SOURCES += tests/bench/selection.c
+tests_bench_bench_SOURCES += tests/bench/selection.c tests/bench/selection.h \
+	tests/bench/sort_pairs.c
+if HAVE_CUDA
+tests_bench_bench_SOURCES += tests/bench/selection_cuda.cu
+endif

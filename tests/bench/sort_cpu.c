@@ -1,5 +1,6 @@
-#include "tests/bench/bench.h"
+#include "tests/bench/selection.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct state {
@@ -40,7 +41,10 @@ void sort_on_cpus(const struct job *job) {
     struct state s = {random_keys(PLD_F32, count), pld_vector(PLD_F32, count)};
     double pleiad = time_warm(&(struct trial){write_keys, run_pleiad, check_pleiad}, &s);
     double vqsort = time_warm(&(struct trial){copy_keys, run_vqsort, check_vqsort}, &s.keys);
-    report(job, (struct figures){SECONDS, pleiad, vqsort, "vqsort on one core"},
-           "sort 2^%d f32 on the CPUs", log2_of(count));
+    char what[64];
+    snprintf(what, sizeof what, "sort 2^%d f32 on the CPUs", log2_of(count));
+    report(job, (struct figures){SECONDS, pleiad, vqsort, "vqsort on one core"}, "%s", what);
     free_keys(&s.keys);
+    report_beside_peer((struct peer){"numpy-sort", "NumPy on one core", count, {FASTER, 7, 0}},
+                       pleiad, what);
 }

@@ -1,4 +1,8 @@
-#include "tests/bench/gpu.h"
+#include "tests/bench/selection.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct state {
     struct keys keys;
@@ -60,10 +64,15 @@ void sort_on_gpu(const struct job *job) {
 
     double pleiad = time_warm(&(struct trial){restore_pleiad, run_pleiad, check_pleiad}, &s);
     double cub = time_warm(&(struct trial){restore_cub, run_cub, check_cub}, &s);
-    report(job, (struct figures){SECONDS, pleiad, cub, "CUB"}, "sort 2^%d %s on the GPU",
-           log2_of(count), element_name(job->type));
+    char what[64];
+    snprintf(what, sizeof what, "sort 2^%d %s on the GPU", log2_of(count), element_name(job->type));
+    report(job, (struct figures){SECONDS, pleiad, cub, "CUB"}, "%s", what);
     gpu_free(s.cub_unsorted);
     free_state(&s);
+    if (job->type != PLD_F32) return;
+    report_beside_peer((struct peer){"cupy-sort", "CuPy", count, {NO_TARGET, 0, 0}}, pleiad, what);
+    report_beside_peer((struct peer){"torch-sort", "PyTorch", count, {NO_TARGET, 0, 0}}, pleiad,
+                       what);
 }
 
 static void trip_with_pleiad(void *state) {
@@ -82,12 +91,39 @@ static void trip_with_cub(void *state) {
 
 static void check_trip(void *state) { check_keys(&((const struct state *)state)->keys); }
 
+static void *pinned_copy(void *memory, size_t bytes) {
+    void *pinned = pld_host_alloc(bytes);
+    require(pinned != NULL, "enough pinned memory");
+    memcpy(pinned, memory, bytes);
+    free(memory);
+    return pinned;
+}
+
 /* Under the default placement. */
-void sort_round_trip(const struct job *job) {
+static void round_trip(const struct job *job, bool is_pinned) {
     struct state s = make_state(job->type, fitted_size(job, 3, 4));
+    struct keys *keys = &s.keys;
+    if (is_pinned) {
+        keys->unsorted = pinned_copy(keys->unsorted, keys->bytes);
+        keys->sorted = pinned_copy(keys->sorted, keys->bytes);
+    }
     double pleiad = time_warm(&(struct trial){NULL, trip_with_pleiad, check_trip}, &s);
     double cub = time_warm(&(struct trial){NULL, trip_with_cub, check_trip}, &s);
-    report(job, (struct figures){SECONDS, pleiad, cub, "`cudaMemcpy`, CUB, `cudaMemcpy`"},
-           "`pld_write`, sort, `pld_read` of %zu MiB of `malloc` memory", s.keys.bytes >> 20);
+    char what[96];
+    snprintf(what, sizeof what, "`pld_write`, sort, `pld_read` of %zu MiB of `%s` memory",
+             keys->bytes >> 20, is_pinned ? "pld_host_alloc" : "malloc");
+    report(job, (struct figures){SECONDS, pleiad, cub, "`cudaMemcpy`, CUB, `cudaMemcpy`"}, "%s",
+           what);
+    if (is_pinned) {
+        pld_host_free(keys->unsorted);
+        pld_host_free(keys->sorted);
+        keys->unsorted = keys->sorted = NULL;
+    } else {
+        report_beside_peer((struct peer){"cupy-round-trip", "CuPy", keys->count, {FASTER, 2.5, 0}},
+                           pleiad, what);
+    }
     free_state(&s);
 }
+
+void sort_round_trip(const struct job *job) { round_trip(job, false); }
+void sort_pinned_round_trip(const struct job *job) { round_trip(job, true); }
