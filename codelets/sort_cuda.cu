@@ -17,7 +17,7 @@ using namespace radix;
 template <typename Key, typename Value> struct Tuned : Sweep<Key, Value, 384, 16, 2> {};
 template <> struct Tuned<uint32_t, uint32_t> : Sweep<uint32_t, uint32_t, 384, 22, 2> {};
 template <> struct Tuned<uint32_t, NoValue> : Sweep<uint32_t, NoValue, 384, 30, 3> {};
-template <> struct Tuned<uint64_t, NoValue> : Sweep<uint64_t, NoValue, 384, 16, 3> {};
+template <> struct Tuned<uint64_t, NoValue> : Sweep<uint64_t, NoValue, 256, 26, 3> {};
 
 constexpr int FEW_THREADS = 256, FEW_ITEMS = 8, FEW = FEW_THREADS * FEW_ITEMS, FEW_DIGIT_BITS = 6;
 constexpr int COUNT_BLOCKS_PER_MULTIPROCESSOR = 4;
@@ -46,12 +46,7 @@ __global__ __launch_bounds__(FEW_THREADS) void sort_few(Key *keys, Value *values
     }
 }
 
-/* The scratch holds the spare keys and values, then this, then the notices. */
-struct Tallies {
-    Count totals[sizeof(uint64_t)][DIGITS];
-    alignas(256) unsigned next_chunks[sizeof(uint64_t)];
-};
-
+/* The scratch holds the spare keys and values, then the tallies, then the notices. */
 int64_t spare_bytes(const pld_tile *tiles, int operand) {
     return sort_spare_bytes(tiles[operand].rows, type_size(tiles[operand].type));
 }
@@ -84,12 +79,12 @@ template <typename S> cudaError_t sort(const pld_tile *tiles, Order order, cudaS
 
     const int blocks = least_of(divide_up(count, COUNT_THREADS * COUNT_ITEMS),
                                 multiprocessor_count() * COUNT_BLOCKS_PER_MULTIPROCESSOR);
-    count_digits<<<blocks, COUNT_THREADS, 0, stream>>>(*tallies->totals, own_keys, count, order);
-    for (int byte = 0; byte < int{sizeof(Key)}; byte++) {
-        const int from = byte % 2;
+    count_digits<<<blocks, COUNT_THREADS, 0, stream>>>(tallies, own_keys, count, order);
+    for (int pass = 0; pass < int{sizeof(Key)}; pass++) {
+        const int from = pass % 2;
         sweep<S><<<divide_up(count, S::CHUNK), S::THREADS, SHARED, stream>>>(
-            {keys[!from], keys[from], values[!from], values[from], count, tallies->totals[byte],
-             reinterpret_cast<Count *>(tallies + 1), &tallies->next_chunks[byte], byte, order});
+            {keys[!from], keys[from], values[!from], values[from], count, tallies,
+             reinterpret_cast<Count *>(tallies + 1), pass, order});
     }
     return cudaSuccess;
 }

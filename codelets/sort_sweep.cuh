@@ -27,17 +27,25 @@ struct Order {
     __device__ uint64_t bits(uint64_t key) const { return sort_bits_64(key, real, descending); }
 };
 
-/* The first pass turns the elements into sort keys, and the last turns them back. */
+/* Zero at first. */
+struct alignas(256) Tallies {
+    Count totals[sizeof(uint64_t)][DIGITS]; /* how often each digit occurs in each byte */
+    unsigned varying_bytes;                 /* a bit for each in which keys differ */
+    unsigned next_chunks[sizeof(uint64_t)]; /* of each pass */
+};
+
+/* There is a launch for each byte, but only the bytes in which keys differ need a pass, and one
+ * more if the keys would else end in the spare memory. The first pass turns the elements into sort
+ * keys, and the last turns them back. */
 template <typename Key, typename Value> struct Pass {
     Key *to;
     const Key *from;
     Value *values_to;
     const Value *values_from;
     int64_t count;
-    const Count *totals; /* [digit], of all the keys */
-    Count *notices;      /* [chunk][digit] */
-    unsigned *next_chunk;
-    int byte;
+    Tallies *tallies;
+    Count *notices; /* [chunk][digit] */
+    int number;
     Order order;
 };
 
@@ -51,28 +59,21 @@ __device__ inline unsigned digit_of(uint64_t key, int byte) {
 
 /* A notice is a count under a stamp. Stamps rise from pass to pass, so one clearing serves all. */
 constexpr int STAMP_SHIFT = 56;
-__device__ inline Count stamp_of(int byte, bool counts_all_before) {
-    return Count(2 * byte + 1 + counts_all_before) << STAMP_SHIFT;
+__device__ inline Count stamp_of(int pass, bool counts_all_before) {
+    return Count(2 * pass + 1 + counts_all_before) << STAMP_SHIFT;
 }
 
-/* The sum of a digit's counts in the chunks before this one. A notice takes a trip to the cache, so
- * several are asked for at once. The first chunk's always counts all before it. */
-template <int WINDOW>
-__device__ Count look_back(const volatile Count *notices, unsigned chunk, int byte) {
-    const Count own = stamp_of(byte, false), all = stamp_of(byte, true);
-    Count sum = 0;
-    for (int last = int(chunk) - 1;;) {
-        Count seen[WINDOW];
-#pragma unroll
-        for (int i = 0; i < WINDOW; i++) seen[i] = notices[int64_t{max(last - i, 0)} * DIGITS];
-#pragma unroll
-        for (int i = 0; i < WINDOW; i++) {
-            if (seen[i] < own) break;
-            sum += seen[i];
-            if (seen[i] >= all) return sum % (Count{1} << STAMP_SHIFT);
-            last--;
-        }
-    }
+/* The sum of a digit's counts in the chunks before this one. The first chunk's notice always counts
+ * all before it. */
+__device__ inline Count look_back(const volatile Count *notice, int pass) {
+    Count sum = 0, seen;
+    do {
+        notice -= DIGITS;
+        do seen = *notice;
+        while (seen < stamp_of(pass, false));
+        sum += seen;
+    } while (seen < stamp_of(pass, true));
+    return sum % (Count{1} << STAMP_SHIFT);
 }
 
 /* The lanes of the warp that have this digit. MATCH.ANY takes a step for each distinct one. */
@@ -112,9 +113,7 @@ template <typename T> __device__ T sum_before(T value, T *warp_sums) {
 }
 
 /* A block has THREADS threads with ITEMS keys each, and BLOCKS of them share a multiprocessor. */
-template <typename Key_, typename Value_, int THREADS_, int ITEMS_, int BLOCKS_, int WINDOW = 4,
-          int MIX = 0>
-struct Sweep {
+template <typename Key_, typename Value_, int THREADS_, int ITEMS_, int BLOCKS_> struct Sweep {
     using Key = Key_;
     using Value = Value_;
     static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, BLOCKS = BLOCKS_;
@@ -127,10 +126,10 @@ struct Sweep {
             Value values[CHUNK];
         };
         unsigned cursors[WARPS][DIGITS];
-        unsigned masks[MIX ? WARPS : 1][MIX ? DIGITS : 1];
         Count shifts[DIGITS]; /* from a place in the chunk to the place in the output */
         Count total_sums[DIGITS / WARP];
         unsigned warp_sums[DIGITS / WARP], chunk;
+        int byte, passes;
     };
 
     /* Each warp has a stretch of the chunk, so the input's order is by warp, item and lane. */
@@ -143,24 +142,13 @@ struct Sweep {
     }
 
     /* Moves a key to its place in the chunk, and returns that. */
-    static __device__ unsigned place(Shared &shared, Key key, int byte, int i) {
+    static __device__ unsigned place(Shared &shared, Key key, int byte) {
         const unsigned digit = digit_of(key, byte), lane = threadIdx.x % WARP;
+        const unsigned alike = lanes_with(digit);
         unsigned *cursor = &shared.cursors[threadIdx.x / WARP][digit];
-        unsigned alike;
-        const bool by_or = MIX && i % (MIX ? MIX : 1) == 0;
-        unsigned *mask = &shared.masks[MIX ? threadIdx.x / WARP : 0][MIX ? digit : 0];
-        if (by_or) {
-            atomicOr(mask, 1U << lane);
-            __syncwarp();
-            alike = *mask;
-        } else
-            alike = lanes_with(digit);
         const unsigned at = *cursor + __popc(alike & ((1U << lane) - 1));
         __syncwarp();
-        if (alike >> lane == 1) {
-            *cursor = at + 1;
-            if (by_or) *mask = 0;
-        }
+        if (alike >> lane == 1) *cursor = at + 1;
         __syncwarp();
         shared.keys[at] = key;
         return at;
@@ -170,10 +158,11 @@ struct Sweep {
     static __device__ void store_keys(unsigned (&digits)[ITEMS], const Shared &shared,
                                       const Pass<Key, Value> &pass, int length) {
         Key *to = pass.to + threadIdx.x;
+        const int byte = shared.byte;
 #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
             const Key key = shared.keys[threadIdx.x + i * THREADS];
-            digits[i] = digit_of(key, pass.byte);
+            digits[i] = digit_of(key, byte);
             if (IS_FULL || threadIdx.x + i * THREADS < length)
                 (to + int64_t(shared.shifts[digits[i]]))[i * THREADS] =
                     IS_LAST ? pass.order.bits(key) : key;
@@ -189,28 +178,30 @@ struct Sweep {
         /* The last chunk is filled up with the largest key, which stays at its end. */
         Key keys[ITEMS];
 #pragma unroll
-        for (Key &key : keys) key = pass.byte ? ~Key{0} : pass.order.bits(~Key{0});
+        for (Key &key : keys) key = pass.number ? ~Key{0} : pass.order.bits(~Key{0});
         load<IS_FULL>(keys, pass.from + first, length);
-        if (pass.byte == 0) {
+        if (pass.number == 0) {
 #pragma unroll
             for (Key &key : keys) key = pass.order.key(key);
         }
+        int byte = shared.byte;
 #pragma unroll
-        for (Key key : keys) atomicAdd(&shared.cursors[thread / WARP][digit_of(key, pass.byte)], 1);
+        for (Key key : keys) atomicAdd(&shared.cursors[thread / WARP][digit_of(key, byte)], 1);
         __syncthreads();
 
         /* Thread d looks after digit d. */
-        volatile Count *notices = pass.notices + thread;
+        volatile Count *notice = pass.notices + int64_t{chunk} * DIGITS + thread;
         unsigned count = 0;
         if (thread < DIGITS) {
 #pragma unroll
             for (int warp = 0; warp < WARPS; warp++) count += shared.cursors[warp][thread];
-            if (chunk) notices[int64_t{chunk} * DIGITS] = stamp_of(pass.byte, false) + count;
+            if (chunk) *notice = stamp_of(pass.number, false) + count;
         }
         Count before = 0;
         if (chunk == 0) {
-            before = sum_before(thread < DIGITS ? pass.totals[thread] : 0, shared.total_sums);
-            if (thread < DIGITS) *notices = stamp_of(pass.byte, true) + before + count;
+            const Count total = thread < DIGITS ? pass.tallies->totals[byte][thread] : 0;
+            before = sum_before(total, shared.total_sums);
+            if (thread < DIGITS) *notice = stamp_of(pass.number, true) + before + count;
         }
         const unsigned start = sum_before(count, shared.warp_sums);
         if (thread < DIGITS) {
@@ -224,25 +215,24 @@ struct Sweep {
         }
         __syncthreads();
 
-        /* Else the compiler keeps each key's cursor from above, and runs out of registers. */
-        const int byte = __shfl_sync(ALL_LANES, pass.byte + thread % WARP, 0);
+        byte = shared.byte; /* or the compiler keeps each key's cursor, and runs out of registers */
         unsigned places[ITEMS];
 #pragma unroll
-        for (int i = 0; i < ITEMS; i++) places[i] = place(shared, keys[i], byte, i);
+        for (int i = 0; i < ITEMS; i++) places[i] = place(shared, keys[i], byte);
         Value values[ITEMS] = {};
         if constexpr (HAS_VALUES) load<IS_FULL>(values, pass.values_from + first, length);
 
         if (thread < DIGITS) {
             if (chunk) {
-                before = look_back<WINDOW>(notices, chunk, pass.byte);
-                notices[int64_t{chunk} * DIGITS] = stamp_of(pass.byte, true) + before + count;
+                before = look_back(notice, pass.number);
+                *notice = stamp_of(pass.number, true) + before + count;
             }
             shared.shifts[thread] = before - start;
         }
         __syncthreads();
 
         unsigned digits[ITEMS];
-        if (pass.byte == sizeof(Key) - 1)
+        if (pass.number == shared.passes - 1)
             store_keys<IS_FULL, true>(digits, shared, pass, length);
         else
             store_keys<IS_FULL, false>(digits, shared, pass, length);
@@ -268,12 +258,18 @@ __launch_bounds__(S::THREADS,
                   S::BLOCKS) void sweep(const Pass<typename S::Key, typename S::Value> pass) {
     extern __shared__ Count memory[];
     auto &shared = *reinterpret_cast<typename S::Shared *>(memory);
-    if (threadIdx.x == 0) shared.chunk = atomicAdd(pass.next_chunk, 1);
-    for (int digit = threadIdx.x % WARP; digit < DIGITS; digit += WARP) {
-        shared.cursors[threadIdx.x / WARP][digit] = 0;
-        if constexpr (sizeof shared.masks > 4) shared.masks[threadIdx.x / WARP][digit] = 0;
+    if (threadIdx.x == 0) {
+        unsigned bytes = pass.tallies->varying_bytes;
+        shared.chunk = atomicAdd(&pass.tallies->next_chunks[pass.number], 1);
+        if (__popc(bytes) % 2) bytes |= bytes + 1;
+        shared.passes = __popc(bytes);
+        for (int earlier = 0; earlier < pass.number; earlier++) bytes &= bytes - 1;
+        shared.byte = __ffs(bytes) - 1;
     }
+    for (int digit = threadIdx.x % WARP; digit < DIGITS; digit += WARP)
+        shared.cursors[threadIdx.x / WARP][digit] = 0;
     __syncthreads();
+    if (pass.number >= shared.passes) return;
     const unsigned chunk = shared.chunk;
     if ((chunk + int64_t{1}) * S::CHUNK <= pass.count)
         S::template sweep<true>(shared, pass, chunk);
@@ -283,10 +279,10 @@ __launch_bounds__(S::THREADS,
 
 constexpr int COUNT_THREADS = 512, COUNT_ITEMS = 8;
 
-/* Adds how often each digit occurs in each byte to totals[byte][digit]. A block must have fewer
- * than 2^32 keys. Lanes count in several copies, since the digits of one byte are often alike. */
+/* Fills in the tallies of digits and bytes. A block must have fewer than 2^32 keys. Lanes count in
+ * several copies, since the digits of one byte are often alike. */
 template <typename Key>
-__global__ __launch_bounds__(COUNT_THREADS) void count_digits(Count *totals, const Key *keys,
+__global__ __launch_bounds__(COUNT_THREADS) void count_digits(Tallies *tallies, const Key *keys,
                                                               int64_t count, Order order) {
     constexpr int BYTES = sizeof(Key), COPIES = 32 / BYTES, STEP = COUNT_THREADS * COUNT_ITEMS;
     __shared__ unsigned counts[BYTES * DIGITS][COPIES];
@@ -309,10 +305,15 @@ __global__ __launch_bounds__(COUNT_THREADS) void count_digits(Count *totals, con
     }
     for (at += threadIdx.x; at < count; at += COUNT_THREADS) add(keys[at]);
     __syncthreads();
+
+    const Key first = order.key(*keys);
     for (int i = threadIdx.x; i < BYTES * DIGITS; i += COUNT_THREADS) {
         unsigned sum = 0;
         for (unsigned copy : counts[i]) sum += copy;
-        if (sum) atomicAdd(&totals[i], sum);
+        const int byte = i / DIGITS, digit = i % DIGITS;
+        if (sum) atomicAdd(&tallies->totals[byte][digit], sum);
+        const bool varies = __any_sync(ALL_LANES, sum && digit != int(digit_of(first, byte)));
+        if (varies && digit % WARP == 0) atomicOr(&tallies->varying_bytes, 1U << byte);
     }
 }
 
