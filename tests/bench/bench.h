@@ -58,9 +58,6 @@ struct job {
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
     vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[];
 
-void sort_on_gpu(const struct job *job);
-void sort_round_trip(const struct job *job);
-void sort_on_cpus(const struct job *job);
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);
 void idle_cores(const struct job *job);

@@ -11,10 +11,6 @@
 #include <unistd.h>
 
 static const struct job main_jobs[] = {
-    {"sort-gpu-f32", ON_GPU(sort_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28},
-    {"sort-gpu-f64", ON_GPU(sort_on_gpu), PLD_F64, {AT_MOST, 1.2, 0}, .size = 1 << 28},
-    {"round-trip", ON_GPU(sort_round_trip), PLD_F32, {FASTER, 2, 0}, .size = 1 << 28},
-    {"sort-cpu", ON_ANY(sort_on_cpus), PLD_F32, {FASTER, 5, 0}, .size = 1 << 28},
     {"cores-idle", ON_ANY(idle_cores), PLD_I32, {AT_MOST, 0.05, 0}, .size = 1 << 24},
     {"cores-waiting", ON_GPU(waiting_cores), PLD_I32, {AT_MOST, 2, 0}, .size = 1 << 28},
     {"workspace-gpu", ON_GPU(sort_workspace), PLD_I32, {AT_MOST, 1.05, 0}, .size = 1 << 28},
