@@ -9,7 +9,8 @@ namespace {
 constexpr int BATCH = 8;             /* entries that a thread has in flight */
 constexpr int WINDOW = WARP * BATCH; /* entries that a warp has */
 constexpr int WARPS = THREADS / WARP;
-constexpr int BLOCKS_ON_MULTIPROCESSOR = 5;
+constexpr int BLOCKS_ON_MULTIPROCESSOR = 4;
+constexpr int PREFETCH = 3;
 constexpr int MOST_WAVES = 6;
 constexpr int LONG_STRETCH = 8 * WINDOW; /* steps, beside which finding the first costs little */
 constexpr int WIDE_COLUMNS = 8;          /* from which on the lanes lie along the rows of b */
@@ -26,7 +27,7 @@ struct Job {
     product p;
     sparse_rows a;
     int stretches; /* for each column of c */
-    int lane_bits; /* of the threads that sum one row */
+    int lane_bits; /* of the threads that lie along a row of c */
     void *carries; /* NULL if stretches end only where rows do */
 };
 
@@ -60,84 +61,139 @@ __device__ void find_stretch(const Job &job, int stretch, bool cuts_rows, Positi
     to = {__shfl_sync(~0U, row, HALF), __shfl_sync(~0U, entry, HALF)};
 }
 
-/* The products of a window's entries with their elements of x, a batch for each lane. */
-template <typename T, typename Column>
-__device__ void load_terms(T (&terms)[BATCH], const Job &job, const T *x, int64_t first,
-                           int count) {
-    const auto *columns = static_cast<const Column *>(job.a.columns) + first + lane_number();
-    const T *values = static_cast<const T *>(job.a.values) + first + lane_number();
-    Column at[BATCH];
+/* A warp's shared memory. A gap after every 128 bytes lets each lane read a batch of neighbours
+ * with no bank conflict. */
+template <typename T> struct alignas(16) Window {
+    static constexpr int LINE = 128 / sizeof(T), GAP = 16 / sizeof(T);
+    T sums[WINDOW + WINDOW / LINE * GAP];
+    uint64_t ends[WARP]; /* a byte for each entry, which is 1 if it is the last of its row */
+
+    __device__ static unsigned place(unsigned entry) { return entry + entry / LINE * GAP; }
+    __device__ T &operator[](unsigned entry) { return sums[place(entry)]; }
+};
+static_assert(BATCH == sizeof(uint64_t));
+
+/* Turns the window's terms into running sums that begin anew in each row, the first with `carry`.
+ * Returns the sum that is left open. */
+template <typename T> __device__ T scan_rows(Window<T> &window, T carry) {
+    const int lane = lane_number();
+    T *const own = static_cast<T *>(__builtin_assume_aligned(&window[lane * BATCH], 16));
+    const uint64_t ends = window.ends[lane];
+    window.ends[lane] = 0;
+    const auto is_end = [&](int i) { return ends >> 8 * i & 1; };
+
+    T terms[BATCH], open = lane ? 0 : carry;
 #pragma unroll
-    for (int i = 0; i < BATCH; i++)
-        at[i] = i * WARP + lane_number() < count ? __ldcs(columns + i * WARP) : -1;
+    for (int i = 0; i < BATCH; i++) {
+        terms[i] = own[i];
+        open = is_end(i) ? 0 : open + terms[i];
+    }
+    const unsigned closing = __ballot_sync(~0U, ends != 0) << (WARP - 1 - lane);
+    const int reach = min(__clz(int(closing)), lane); /* of the lanes before it in the same row */
 #pragma unroll
-    for (int i = 0; i < BATCH; i++)
-        terms[i] = i * WARP + lane_number() < count ? __ldcs(values + i * WARP) : 0;
+    for (int step = 1; step < WARP; step *= 2) {
+        const T before = __shfl_up_sync(~0U, open, step);
+        if (step <= reach) open += before;
+    }
+    T sum = __shfl_up_sync(~0U, open, 1);
+    if (!lane) sum = carry;
 #pragma unroll
-    for (int i = 0; i < BATCH; i++)
-        terms[i] *= at[i] < 0 ? 0 : __ldg(x + at[i] * job.p.b.row_stride);
+    for (int i = 0; i < BATCH; i++) {
+        own[i] = sum += terms[i];
+        if (is_end(i)) sum = 0;
+    }
+    return __shfl_sync(~0U, open, WARP - 1);
 }
+
+/* Each lane's batch of the entries times their elements of x. No load is under a condition, which
+ * would make it wait for the one before. */
+template <bool IS_FULL, typename T, typename Column>
+__device__ void load_terms(T (&terms)[BATCH], const Column *columns, const T *values, int count,
+                           const char *x, uint64_t x_step) {
+    Column places[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) {
+        const int entry =
+            IS_FULL ? i * WARP + lane_number() : min(i * WARP + lane_number(), count - 1);
+        places[i] = __ldcs(columns + entry);
+        terms[i] = __ldcs(values + entry);
+    }
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) {
+        terms[i] *= __ldg(
+            reinterpret_cast<const T *>(x + std::make_unsigned_t<Column>(places[i]) * x_step));
+        if (!IS_FULL && i * WARP + lane_number() >= count) terms[i] = 0;
+    }
+}
+
+__device__ void prefetch(const void *line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
 
 template <typename T, typename Column>
 __global__ __launch_bounds__(THREADS, BLOCKS_ON_MULTIPROCESSOR) void by_stretches(const Job job) {
-    __shared__ T windows[WARPS][WINDOW];
-    T *const window = windows[threadIdx.x / WARP];
+    __shared__ Window<T> windows[WARPS];
+    Window<T> &window = windows[threadIdx.x / WARP];
     const unsigned warp = unsigned(warp_number()), column = warp / job.stretches;
     if (column >= job.p.c.columns) return;
+    const int lane = lane_number();
     const Factors<T> factors(job.p);
-    const T *x = &element_of<T>(job.p.b, 0, column);
-    T *y = &element_of<T>(job.p.c, 0, column);
-    const int lanes = 1 << job.lane_bits, group = lane_number() >> job.lane_bits;
+    const auto *x = reinterpret_cast<const char *>(&element_of<T>(job.p.b, 0, column));
+    const uint64_t x_step = job.p.b.row_stride * sizeof(T);
+    window.ends[lane] = 0;
 
     Position at, end;
     find_stretch(job, int(warp % job.stretches), job.carries, at, end);
 
-    /* Where a group's row ends in the window, or beyond it if the row is another stretch's. */
-    const auto end_of_row = [&] {
-        const int64_t row = at.row + group;
-        return row < end.row
-                   ? int(min(sparse_start(&job.a, row + 1) - at.entry, int64_t{WINDOW + 1}))
-                   : WINDOW + 1;
+    /* Where a row ends in the window; beyond it if the row is another stretch's. */
+    const auto end_at = [&](int64_t row, int64_t next_start) {
+        return row < end.row ? int(min(next_start - at.entry, int64_t{WINDOW + 1})) : WINDOW + 1;
     };
+    const auto end_of = [&](int64_t row) { return end_at(row, sparse_start(&job.a, row + 1)); };
 
     T carry = 0; /* of the row in which the last window ended */
     while (at.entry < end.entry || at.row < end.row) {
         const int count = int(min(end.entry - at.entry, int64_t{WINDOW}));
-        int to = end_of_row();
-        T terms[BATCH];
-        load_terms<T, Column>(terms, job, x, at.entry, count);
-        if (__shfl_sync(~0U, to, 0) > count) {
-            T sum = 0;
-#pragma unroll
-            for (int i = 0; i < BATCH; i++) sum += terms[i];
-            carry += sum_of_lanes(sum, WARP);
-            at.entry += count;
-            continue;
+        const auto *columns = static_cast<const Column *>(job.a.columns) + at.entry;
+        const T *values = static_cast<const T *>(job.a.values) + at.entry;
+        if (PREFETCH & 1 && at.entry + WINDOW + lane * BATCH < end.entry) {
+            prefetch(columns + WINDOW + lane * BATCH);
+            prefetch(values + WINDOW + lane * BATCH);
         }
+        const int64_t ahead = at.row + WARP + 4 * lane;
+        if (PREFETCH & 2 && ahead < end.row) prefetch(job.a.starts + ahead);
+        const int64_t first_start = sparse_start(&job.a, at.row + lane + 1);
+        T terms[BATCH] = {};
+        if (count == WINDOW)
+            load_terms<true>(terms, columns, values, count, x, x_step);
+        else if (count)
+            load_terms<false>(terms, columns, values, count, x, x_step);
+        const int first_end = end_at(at.row + lane, first_start);
+
         __syncwarp();
+        int64_t rows = 0; /* that end in the window */
+        for (int to = first_end;; to = end_of(at.row + rows + lane)) {
+            if (to > 0 && to <= count) reinterpret_cast<uint8_t *>(window.ends)[to - 1] = 1;
+            const int found = __popc(__ballot_sync(~0U, to <= count));
+            rows += found;
+            if (found < WARP) break;
+        }
 #pragma unroll
-        for (int i = 0; i < BATCH; i++) window[i * WARP + lane_number()] = terms[i];
+        for (int i = 0; i < BATCH; i++) (&window[lane])[window.place(i * WARP)] = terms[i];
+        __syncwarp();
+        carry = scan_rows(window, carry);
         __syncwarp();
 
-        for (int first = 0;; to = end_of_row()) {
-            const int before = __shfl_up_sync(~0U, to, lanes);
-            T sum = 0;
-            for (int i = (group ? before : first) + (lane_number() & (lanes - 1));
-                 i < min(to, count); i += lanes)
-                sum += window[i];
-            sum = sum_of_lanes(sum, lanes) + (group ? 0 : carry);
-            if (to <= count && !(lane_number() & (lanes - 1)))
-                factors.store(y[(at.row + group) * job.p.c.row_stride], sum);
-
-            const int finished = __popc(__ballot_sync(~0U, to <= count)); /* lanes */
-            at.row += finished >> job.lane_bits;
-            carry = finished < WARP ? __shfl_sync(~0U, sum, finished) : 0;
-            if (finished < WARP) break;
-            first = __shfl_sync(~0U, to, WARP - 1);
+        int last_end = 0;
+        for (int64_t first = 0; first < rows; first += WARP) {
+            const int to = first ? end_of(at.row + first + lane) : first_end;
+            const int other = __shfl_up_sync(~0U, to, 1), from = lane ? other : last_end;
+            last_end = __shfl_sync(~0U, to, WARP - 1);
+            if (first + lane < rows)
+                factors.store(element_of<T>(job.p.c, at.row + first + lane, column),
+                              to > from ? window[to - 1] : 0);
         }
-        at.entry += count;
+        at = {at.row + rows, at.entry + count};
     }
-    if (job.carries && !lane_number()) static_cast<Carry<T> *>(job.carries)[warp] = {at.row, carry};
+    if (job.carries && !lane) static_cast<Carry<T> *>(job.carries)[warp] = {at.row, carry};
 }
 
 /* The warp of the first stretch that ends in a row adds all that row's carries, in a fixed order.
@@ -231,7 +287,6 @@ void launch(Job job, const sparse_product_argument &argument, void *scratch, cud
         const auto blocks = unsigned(divide_up(job.a.count << job.lane_bits, THREADS));
         by_wide_rows<T, Column><<<blocks, THREADS, 0, stream>>>(job);
     } else {
-        job.lane_bits = bits_within(job.a.mean_length / 4, WARP_BITS);
         job.stretches = stretches_for(steps, columns);
         const bool is_even = argument.longest_row <= most_of(WINDOW, steps / job.stretches / 2);
         job.carries = is_even || job.stretches == 1 ? nullptr : scratch;

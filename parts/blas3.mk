@@ -9,5 +9,19 @@ libcore_la_SOURCES += codelets/product_cuda.cu codelets/product_cuda.cuh \
 libcore_la_LIBADD += -lcublas
 endif
 
-tests_check_pleiad_SOURCES += tests/products.c tests/reference/product.c
+tests_check_pleiad_SOURCES += tests/products.c tests/products.h tests/products_rules.c \
+	tests/products_sparse.c tests/reference/product.c
 tests_bench_bench_SOURCES += tests/bench/products.c
+tests_bench_bench_SOURCES += tests/bench/products.h
+tests_bench_bench_LDADD += $(DL_LIBS)
+if HAVE_CUDA
+tests_bench_bench_SOURCES += tests/bench/products_gpu.c
+tests_bench_bench_LDADD += -lcublas -lcusparse
+endif
+
+noinst_PROGRAMS += examples/adaptive_optics examples/conjugate_gradients examples/lanczos
+examples_adaptive_optics_LDADD = libpleiad.la -lm
+examples_conjugate_gradients_LDADD = libpleiad.la -lm
+examples_lanczos_LDADD = libpleiad.la -lm
+TESTS += examples/blas.sh
+EXTRA_DIST += examples/blas.sh
