@@ -32,7 +32,11 @@ static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t 
     if (widening == 0) call->needs[0].type = PLD_F64;
     if (widening == 1 && type == PLD_I32) call->needs[0].type = PLD_I64;
     call->rounds = widening >= 0;
-    call->needs[1].data = data_to_reduce(op, call->needs[0].type, shape.columns, random);
+    const bool multiplies_wider = op == PLD_PRODUCT && call->needs[0].type != type;
+    call->needs[0].data = call->needs[1].data =
+        multiplies_wider ? DATA_UNITS : data_to_reduce(op, type, shape.columns, random);
+    if (op == PLD_SUM && call->needs[0].type != type && random_below(random, 2))
+        call->needs[1].data = DATA_WHOLE;
     return true;
 }
 
