@@ -1,6 +1,3 @@
-tests_check_pleiad_SOURCES += tests/functions.c tests/scans.c tests/reference/map.c tests/reference/scan.c \
-	tests/reference/ordered.h
-tests_bench_bench_SOURCES += tests/bench/functions.c
 pkginclude_HEADERS += include/pleiad/internal_code.h include/pleiad/internal_math.h
 libcore_la_SOURCES += codelets/cache.c codelets/cache.h codelets/function.c codelets/function.h \
 	codelets/jit.h codelets/map.c codelets/map.h src/ops/function.c src/ops/function.h src/ops/map.c \
@@ -23,3 +20,33 @@ libcore_la_SOURCES += codelets/embedded.h codelets/function_print.c codelets/jit
 	codelets/jit_nvrtc.c codelets/jit_nvrtc.h codelets/jit_source.c codelets/jit_source.h \
 	codelets/map_jit.c codelets/scan_cuda.cu codelets/scan_jit.c
 endif
+
+tests_check_pleiad_SOURCES += tests/bodies.h tests/cases_functions.c tests/cases_scan.c \
+	tests/functions.c tests/functions.h tests/functions_cache.c tests/scans.c \
+	tests/reference/map.c tests/reference/ordered.h tests/reference/scan.c
+if HAVE_CUDA
+tests_check_pleiad_SOURCES += tests/functions_compile.c
+endif
+TESTS += tests/macros.sh
+EXTRA_DIST += tests/macros.sh tests/macros.c
+AM_TESTS_ENVIRONMENT += LINK='$(CXX) $(CXXFLAGS) $(LDFLAGS)'; export LINK;
+
+tests_bench_bench_SOURCES += tests/bench/functions.c tests/bench/functions.h \
+	tests/bench/functions_first.c
+if HAVE_CUDA
+tests_bench_bench_SOURCES += tests/bench/functions_cub.cu
+endif
+
+# A user's functions are timed as plain -O2 builds them, against loops at their best. Neither gets
+# CFLAGS, and each list becomes one object.
+BENCH_PLAIN = tests/bench/functions_plain.c
+BENCH_NATIVE = tests/bench/functions_native.c
+BENCH_NEEDS = $(pkginclude_HEADERS) tests/bench/bench.h tests/bench/functions.h
+BENCH_COMPILE = $(MKDIR_P) $(@D) && $(am__cd) $(srcdir) && $(CC) $(WARNINGS) -Iinclude -I. -r \
+	-nostdlib -o $(abs_builddir)/$@
+tests/bench/plain.o: $(BENCH_PLAIN) $(BENCH_NEEDS)
+	$(AM_V_CC)$(BENCH_COMPILE) -O2 $(BENCH_PLAIN)
+tests/bench/native.o: $(BENCH_NATIVE) $(BENCH_NEEDS)
+	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=native $(OPENMP_CFLAGS) $(BENCH_NATIVE)
+tests_bench_bench_LDADD += tests/bench/plain.o tests/bench/native.o
+EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)

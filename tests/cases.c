@@ -120,7 +120,8 @@ START_TEST(edge_cases_have_their_answers) {
     const struct setting *setting = setting_at(_i);
     if (!start_runtime(setting)) return;
     const struct edge_case *const lists[] = {elementwise_cases, reduce_cases,  sort_cases,
-                                             eigen_cases,       scatter_cases, vector_cases};
+                                             eigen_cases,       scatter_cases, vector_cases,
+                                             function_cases,    scan_cases};
 
     /* Large tiles are there for the teams and grids of the setting's main placement. That also is
      * the one which splits work among several GPUs or ranks. */

@@ -32,7 +32,7 @@ struct edge_case {
 
 /* Each ends with a case that has no name. */
 extern const struct edge_case elementwise_cases[], reduce_cases[], sort_cases[], eigen_cases[],
-    scatter_cases[], vector_cases[];
+    scatter_cases[], vector_cases[], function_cases[], scan_cases[];
 
 /* Arrays that are freed when the case ends. */
 pld_array case_keep(pld_array array);

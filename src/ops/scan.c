@@ -22,11 +22,7 @@ pld_future pld_scan(pld_array out, const pld_reducer *op, pld_scan_kind kind, pl
     CALL_REQUIRE(&call, view_size(&in) == view_size(&result), "x %s, out %s", view_shape(&in).text,
                  view_shape(&result).text);
     reducer_check_type(&call, "op", op, "x", in.type);
-    const bool widens = op == PLD_SUM || op == PLD_PRODUCT;
-    const bool is_wider = result.type == PLD_F64 || (result.type == PLD_I64 && in.type == PLD_I32);
-    CALL_REQUIRE(&call, result.type == in.type || (widens && is_wider), "out is %s, x is %s%s",
-                 type_name(result.type), type_name(in.type),
-                 widens ? "; only a wider output may differ" : "");
+    reducer_check_output(&call, op == PLD_SUM || op == PLD_PRODUCT, result.type, "x", in.type);
     CALL_RECORD(&call, again, {out}, {.pointer = op}, {.integer = kind}, {x});
     if (!call_ok(&call)) return call_end(&call);
 
