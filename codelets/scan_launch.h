@@ -4,12 +4,10 @@
 
 #include "codelets/kernel.h"
 
-#ifndef SCAN_TUNING
 /* A thread takes so many packs of 16 bytes. The number is odd, so that the threads of a warp start
- * in different banks of shared memory. */
-enum { SCAN_THREADS = 256, SCAN_PACKS = 7, SCAN_BLOCK_BYTES = 16 * SCAN_THREADS * SCAN_PACKS };
+ * in different banks of shared memory. Larger blocks make the chain between them shorter. */
+enum { SCAN_THREADS = 256, SCAN_PACKS = 11, SCAN_BLOCK_BYTES = 16 * SCAN_THREADS * SCAN_PACKS };
 enum { SCAN_BLOCKS = 4 }; /* on a multiprocessor at least, which bounds the registers */
-#endif
 
 struct scan_launch {
     void *out; /* NULL if only the carry is wanted */

@@ -4,6 +4,7 @@
  * depend on how far it had to look. Results repeat, and the operator need not commute.
  *
  * An Op has the types Element and State, the latter of 4, 8 or 16 bytes, and these members:
+ *   WIDENS                   whether x may have a narrower type
  *   lift(element)            a State
  *   take(state, element)     a State
  *   combine(state, state)    a State; associative
@@ -16,7 +17,8 @@
 namespace scanning {
 
 constexpr int WARP = 32, WARPS = SCAN_THREADS / WARP;
-constexpr int DEEPEST = 4 * WARP; /* blocks that one looks back over before it waits instead */
+constexpr int DEEPEST = 4 * WARP;      /* blocks that one looks back over before it waits instead */
+constexpr int PAUSE_NANOSECONDS = 400; /* between looks, which take bandwidth from the elements */
 
 template <typename T> struct alignas(16) Pack {
     static constexpr int SIZE = 16 / sizeof(T);
@@ -69,9 +71,6 @@ __device__ __forceinline__ typename Op::State look_back(const Op &op, const void
     __shared__ State found[DEEPEST];
     const int lane = threadIdx.x;
     int depth = 0;
-#ifdef DELAY
-    if (DELAY) __nanosleep(DELAY);
-#endif
     for (;;) {
         const int block = int(blockIdx.x) - 1 - depth - lane;
         State state{};
@@ -79,8 +78,8 @@ __device__ __forceinline__ typename Op::State look_back(const Op &op, const void
         const unsigned through = __ballot_sync(~0U, kind == THROUGH);
         const unsigned nearer = ~through & (through - 1);
         if (__ballot_sync(~0U, kind == NOTHING) & nearer || (!through && depth + WARP == DEEPEST)) {
-#ifdef PAUSE
-            if (PAUSE) __nanosleep(PAUSE);
+#if __CUDA_ARCH__ >= 700
+            __nanosleep(PAUSE_NANOSECONDS);
 #endif
             continue;
         }

@@ -1,3 +1,4 @@
+#include "codelets/scan_launch.h"
 #include "tests/reference/ordered.h"
 #include "tests/runtime.h"
 
@@ -28,7 +29,10 @@ END_TEST
 START_TEST(order_is_kept_at_every_length) {
     if (!start_runtime(setting_at(_i))) return;
     pld_use(placement_at(0).place);
-    const int64_t lengths[] = {1, 447, 448, 449, 3584, 3585, 7168, 7169, 65537, 2000003};
+    enum { BLOCK = SCAN_BLOCK_BYTES / 4, WARP = BLOCK / SCAN_THREADS * 32 };
+    const int64_t lengths[] = {1,         WARP / 2 - 1, WARP / 2,       WARP,
+                               WARP + 1,  BLOCK / 2,    BLOCK / 2 + 1,  BLOCK,
+                               BLOCK + 1, 65537,        140 * BLOCK + 3};
     for (int i = 0; i < 2 * COUNT(lengths); i++) {
         const pld_type type = i % 2 ? PLD_I64 : PLD_I32;
         const int64_t length = lengths[i / 2];
