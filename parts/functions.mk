@@ -50,3 +50,7 @@ tests/bench/native.o: $(BENCH_NATIVE) $(BENCH_NEEDS)
 	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=native $(OPENMP_CFLAGS) $(BENCH_NATIVE)
 tests_bench_bench_LDADD += tests/bench/plain.o tests/bench/native.o
 EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
+
+noinst_PROGRAMS += examples/functions
+TESTS += examples/functions
+examples_functions_LDADD = libpleiad.la -lm

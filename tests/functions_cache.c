@@ -122,7 +122,7 @@ END_TEST
 
 START_TEST(the_cache_is_bounded) {
     const char *path;
-    char name[PATH_MAX];
+    char name[2 * PATH_MAX];
     use_new_cache();
     cache_store(text("recent"), text("1"));
     EXPECT(cached_files(&path) == 1);

@@ -11,9 +11,9 @@ START_TEST(bad_scans_are_refused) {
     pld_array matrix = pld_matrix(PLD_F64, 2, 5, PLD_ROW_MAJOR);
     REFUSED(pld_scan(out, NULL, PLD_INCLUSIVE, x), "pld_scan: op is NULL");
     REFUSED(pld_scan(out, PLD_SUM, (pld_scan_kind)0, x), "kind is 0");
-    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, matrix), "x is 2 x 5");
-    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_index(0)), "x is a scalar");
-    REFUSED(pld_scan(matrix, PLD_SUM, PLD_INCLUSIVE, x), "out is 2 x 5");
+    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, matrix), "x must be a vector, but is 2 x 5");
+    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_index(0)), "x must be a vector");
+    REFUSED(pld_scan(matrix, PLD_SUM, PLD_INCLUSIVE, x), "out must be a vector");
     REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_slice(x, 0, 9)),
             "x has 9 elements, out has 10 elements");
     REFUSED(pld_scan(out, PLD_MIN, PLD_INCLUSIVE, narrow), "out is PLD_F64, x is PLD_F32");
