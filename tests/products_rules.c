@@ -147,6 +147,21 @@ START_TEST(the_large_operand_stays_where_it_is) {
 }
 END_TEST
 
+START_TEST(products_stream_through_a_small_gpu) {
+    if (!start_runtime(setting_at(_i))) return;
+    enum { N = 2000 };
+    pld_use(placement_at(0).place);
+    const pld_array a = ones(N, N), c = ones(N, N);
+    pld_gemm(c, ONE, a, ones(N, N), ONE);
+    EXPECT_RAMP(pld_flat(c), N + 1, 0);
+    pld_gemm(c, ONE, pld_transposed(a), pld_transposed(a), ONE);
+    EXPECT_RAMP(pld_flat(c), 2 * N + 1, 0);
+    FAILS(pld_symm(c, ONE, a, PLD_LOWER, a, ONE), PLD_E_MEMORY, "pld_symm");
+    OK(pld_recover(c));
+    EXPECT_RAMP(pld_flat(c), 2 * N + 1, 0);
+}
+END_TEST
+
 /* TF32 has 10 bits of fraction. A second start must not meet the first one's cuBLAS. */
 START_TEST(floats_keep_their_bits_in_every_run) {
     enum { N = 512 };
@@ -236,6 +251,7 @@ void add_product_rule_tests(Suite *suite) {
                 "one-tile many-tiles gpu-one-tile gpu-uneven-tiles ranks-uneven-tiles");
     add_test_in(suite, a_gemv_is_one_task, "one-tile gpu-one-tile");
     add_test_in(suite, the_large_operand_stays_where_it_is, WITH_PEERS);
+    add_test_in(suite, products_stream_through_a_small_gpu, "gpu-small-memory");
     add_test_in(suite, floats_keep_their_bits_in_every_run, "one-tile gpu-one-tile");
     add_test_in(suite, extents_past_32_bits_work, "one-tile gpu-one-tile");
     add_test(suite, the_cblas_starts_no_threads);

@@ -17,12 +17,6 @@ static int compare_places(const void *left, const void *right) {
 
 /* A counting sort, which leaves ends[r] at the end of row r. */
 static void group_by_row(struct place *places, int64_t *ends, const struct entries *entries) {
-    if (entries->row_starts) {
-        memcpy(ends, entries->row_starts + 1, (size_t)entries->rows * sizeof *ends);
-        for (int64_t i = 0; i < entries->count; i++)
-            places[i] = (struct place){entries->column_indices[i], i};
-        return;
-    }
     for (int64_t i = 0; i < entries->count; i++) ends[entries->row_indices[i] + 1]++;
     for (int64_t row = 0; row < entries->rows; row++) ends[row + 1] += ends[row];
     for (int64_t i = 0; i < entries->count; i++)
@@ -46,14 +40,60 @@ static void add_value(pld_type type, void *to, int64_t at, const void *from, int
     }
 }
 
-static void append(struct csr *csr, const struct entries *entries, struct place place) {
+/* Entries that follow one another in the input. */
+static void append(struct csr *csr, const struct entries *entries, int64_t first, int64_t count) {
     const size_t size = type_size(entries->type);
-    memcpy((char *)csr->values + (size_t)csr->count * size,
-           (const char *)entries->values + (size_t)place.entry * size, size);
+    const int64_t at = csr->count, *columns = entries->column_indices + first;
+    memcpy((char *)csr->values + (size_t)at * size,
+           (const char *)entries->values + (size_t)first * size, (size_t)count * size);
     if (csr->column_type == PLD_I32)
-        ((int32_t *)csr->columns)[csr->count++] = (int32_t)place.column;
+        for (int64_t i = 0; i < count; i++) ((int32_t *)csr->columns)[at + i] = (int32_t)columns[i];
     else
-        ((int64_t *)csr->columns)[csr->count++] = place.column;
+        memcpy((int64_t *)csr->columns + at, columns, (size_t)count * sizeof *columns);
+    csr->count += count;
+}
+
+static void append_row(struct csr *csr, const struct entries *entries, struct place *places,
+                       int64_t count) {
+    order_row(places, count);
+    for (int64_t i = 0; i < count; i++)
+        if (i && places[i].column == places[i - 1].column)
+            add_value(entries->type, csr->values, csr->count - 1, entries->values, places[i].entry);
+        else
+            append(csr, entries, places[i].entry, 1);
+}
+
+static void build_from_triplets(struct csr *csr, const struct entries *entries,
+                                struct place *places) {
+    group_by_row(places, csr->row_starts, entries);
+    for (int64_t row = 0, begin = 0, end; row < entries->rows; row++, begin = end) {
+        end = csr->row_starts[row];
+        csr->row_starts[row] = csr->count;
+        append_row(csr, entries, places + begin, end - begin);
+    }
+}
+
+static void build_from_rows(struct csr *csr, const struct entries *entries, struct place *places) {
+    const int64_t *columns = entries->column_indices;
+    for (int64_t row = 0; row < entries->rows; row++) {
+        const int64_t first = entries->row_starts[row], end = entries->row_starts[row + 1];
+        csr->row_starts[row] = csr->count;
+        int64_t ordered = first + 1;
+        while (ordered < end && columns[ordered - 1] < columns[ordered]) ordered++;
+        if (ordered == end) {
+            append(csr, entries, first, end - first);
+            continue;
+        }
+        for (int64_t i = first; i < end; i++) places[i - first] = (struct place){columns[i], i};
+        append_row(csr, entries, places, end - first);
+    }
+}
+
+int64_t csr_longest_row(const int64_t *row_starts, int64_t rows) {
+    int64_t longest = 0;
+    for (int64_t row = 0; row < rows; row++)
+        longest = most_of(longest, row_starts[row + 1] - row_starts[row]);
+    return longest;
 }
 
 bool csr_build(struct csr *csr, const struct entries *entries) {
@@ -62,21 +102,13 @@ bool csr_build(struct csr *csr, const struct entries *entries) {
     csr->row_starts = calloc((size_t)entries->rows + 1, sizeof *csr->row_starts);
     csr->columns = calloc(room, type_size(csr->column_type));
     csr->values = calloc(room, type_size(entries->type));
-    struct place *places = calloc(room, sizeof *places);
+    struct place *places =
+        calloc(entries->row_starts ? (size_t)csr_longest_row(entries->row_starts, entries->rows) + 1
+                                   : room,
+               sizeof *places);
     const bool has_memory = csr->row_starts && csr->columns && csr->values && places;
     if (has_memory) {
-        group_by_row(places, csr->row_starts, entries);
-        for (int64_t row = 0, begin = 0, end; row < entries->rows; row++, begin = end) {
-            end = csr->row_starts[row];
-            csr->row_starts[row] = csr->count;
-            order_row(places + begin, end - begin);
-            for (int64_t i = begin; i < end; i++)
-                if (i > begin && places[i].column == places[i - 1].column)
-                    add_value(entries->type, csr->values, csr->count - 1, entries->values,
-                              places[i].entry);
-                else
-                    append(csr, entries, places[i]);
-        }
+        (entries->row_starts ? build_from_rows : build_from_triplets)(csr, entries, places);
         csr->row_starts[entries->rows] = csr->count;
     }
     free(places);

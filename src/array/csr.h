@@ -24,4 +24,7 @@ struct csr {
 bool csr_build(struct csr *csr, const struct entries *entries);
 void csr_free(struct csr *csr);
 
+/* In entries. */
+int64_t csr_longest_row(const int64_t *row_starts, int64_t rows);
+
 #endif

@@ -276,6 +276,9 @@ static void place(struct call *call, const struct product_views *p) {
         work.bytes += (double)view_bytes(view);
         if (p->is.form != PRODUCT_GENERAL && !is_one_piece(view)) workspace += view_bytes(view);
     }
+    const struct view *beside_sparse = is_turned_sparse(&p->a) ? &p->c : &p->b;
+    if (p->is.form == PRODUCT_GENERAL && p->a.kind == VIEW_SPARSE && is_cut(beside_sparse, ROWS))
+        workspace += view_bytes(beside_sparse);
     call_place(call, work, workspace, 2 + has_b, operands);
 }
 

@@ -62,20 +62,13 @@ struct layout {
     int64_t longest_row;
 };
 
-static int64_t longest_row(const struct csr *csr, int64_t rows) {
-    int64_t longest = 0;
-    for (int64_t row = 0; row < rows; row++)
-        longest = most_of(longest, csr->row_starts[row + 1] - csr->row_starts[row]);
-    return longest;
-}
-
 static struct layout lay_out_whole(struct call *call, const struct entries *entries,
                                    const struct csr *csr) {
     const int64_t bytes = (csr->count + entries->rows) * (int64_t)sizeof(int64_t);
     struct layout layout = {.spread = spread_automatic(call->operation, &call->allowance,
                                                        entries->rows, bytes, csr->row_starts)};
     if (layout.spread) layout.bands = bands_cut(call->operation, layout.spread, csr->row_starts);
-    layout.longest_row = longest_row(csr, entries->rows);
+    layout.longest_row = csr_longest_row(csr->row_starts, entries->rows);
     host_place_write(call, &(struct view){0}, bytes);
     return layout;
 }
@@ -84,7 +77,7 @@ static struct layout lay_out_parts(struct call *call, const struct entries *entr
                                    const struct csr *csr) {
     enum { ROW_COUNT, ENTRY_COUNT, LONGEST_ROW, SIZES };
     struct layout layout = {0};
-    const int64_t longest = call_ok(call) ? longest_row(csr, entries->rows) : 0;
+    const int64_t longest = call_ok(call) ? csr_longest_row(csr->row_starts, entries->rows) : 0;
     int64_t *sizes =
                 local_gather(call, (int64_t[SIZES]){entries->rows, csr->count, longest}, SIZES),
             total = 0;
