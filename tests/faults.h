@@ -7,35 +7,43 @@
 /* In tiles of 1000 bytes, each vector and matrix has two. */
 enum { SIDE = 14, LENGTH = SIDE * SIDE };
 
-/* The arrays that every step starts with. All values are whole, so sums are exact in any order. */
+/* The arrays that a step may start with. All values are whole, so sums are exact in any order. */
 enum operand {
     X,       /* a vector with no order */
     Y,       /* another */
     INDICES, /* PLD_I64: a permutation */
     A,       /* a matrix */
-    B,       /* another */
+    B,       /* another, by columns */
+    C,       /* a third */
+    SPARSE,  /* as large */
     SCALAR,
     COUNTER, /* a PLD_I64 scalar */
-    OPERANDS,
-    ENTRIES = OPERANDS, /* of the sparse matrix */
-    ARRAYS
+    OPERANDS
 };
 
 enum { MOST_MADE = 2 };
 
 struct scene {
-    pld_array is[OPERANDS];
-    pld_array sparse;          /* SIDE x SIDE */
+    pld_array operands[OPERANDS];
+    unsigned used;             /* a bit for each */
     pld_array made[MOST_MADE]; /* a step's own arrays, which the test frees */
+    pld_graph *graph;          /* likewise */
     double host[LENGTH];       /* for a step's reads, writes and wraps */
     const char *path;          /* of a file that all ranks reach */
 };
 
-/* A step changes all that it names as an output, and its future fails if any of its calls does. */
+/* Only the operands that a step asks for are made again for each fault. */
+static inline pld_array the(struct scene *scene, enum operand operand) {
+    scene->used |= 1U << operand;
+    return scene->operands[operand];
+}
+
+/* A step changes each of its outputs, and its future fails if any of its calls does. */
 struct step {
     const char *name;
     pld_future (*run)(struct scene *scene);
-    int rewrites; /* an operand that is an output although its values stay, or -1 */
+    void (*prepare)(struct scene *scene); /* before the operands have their values; may be NULL */
+    bool moves;                           /* its operands are outputs, although their values stay */
 };
 
 extern const struct step steps[];

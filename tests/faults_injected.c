@@ -27,7 +27,7 @@ struct state {
     union {
         double real;
         int64_t integer;
-    } of[ARRAYS][LENGTH];
+    } of[OPERANDS][LENGTH];
 };
 
 struct trial {
@@ -35,36 +35,46 @@ struct trial {
     bool is_spread; /* in blocks; or else on one device, and used on another */
     enum fault kind;
     int64_t spared, count;
+    unsigned used; /* a bit for each operand */
     char path[64];
     struct state before, after;
 };
 
-static pld_array array_in(const struct scene *scene, int which) {
-    return which == ENTRIES ? pld_values(scene->sparse) : scene->is[which];
+static bool uses(const struct trial *trial, int operand) { return trial->used >> operand & 1; }
+
+static pld_array array_in(const struct scene *scene, int operand) {
+    return operand == SPARSE ? pld_values(scene->operands[SPARSE]) : scene->operands[operand];
 }
 
 static size_t bytes_of(pld_array array) { return (size_t)pld_size(array) * sizeof(double); }
 
+static pld_array new_operand(enum operand operand) {
+    const pld_type type = operand == INDICES || operand == COUNTER ? PLD_I64 : PLD_F64;
+    if (operand == SPARSE) return banded_matrix();
+    if (operand >= SCALAR) return pld_scalar(type);
+    if (operand < A) return pld_vector(type, LENGTH);
+    return pld_matrix(type, SIDE, SIDE, operand == B ? PLD_COLUMN_MAJOR : PLD_ROW_MAJOR);
+}
+
 static void set_scene(struct scene *scene, const struct trial *trial) {
-    pld_use(pld_on_device(pld_device_count() - 1));
-    *scene = (struct scene){.is = {[X] = pld_vector(PLD_F64, LENGTH),
-                                   [Y] = pld_vector(PLD_F64, LENGTH),
-                                   [INDICES] = pld_vector(PLD_I64, LENGTH),
-                                   [A] = pld_matrix(PLD_F64, SIDE, SIDE, PLD_ROW_MAJOR),
-                                   [B] = pld_matrix(PLD_F64, SIDE, SIDE, PLD_COLUMN_MAJOR),
-                                   [SCALAR] = pld_scalar(PLD_F64),
-                                   [COUNTER] = pld_scalar(PLD_I64)},
-                            .sparse = banded_matrix(),
-                            .path = trial->path};
+    const pld_place home = pld_on_device(pld_device_count() - 1);
+    const pld_place stage = trial->is_spread ? pld_anywhere() : pld_on_device(0);
+    *scene = (struct scene){.path = trial->path};
     for (int i = 0; i < LENGTH; i++) scene->host[i] = -i;
+    pld_use(home);
     for (int i = 0; i < OPERANDS; i++) {
-        const pld_array array = scene->is[i];
-        if (trial->is_spread && pld_dimensions(array))
-            spread_over_peers(array, (pld_distribution){.kind = PLD_BLOCK}, NULL);
-        pld_write_async(array, trial->before.of[i], bytes_of(array));
+        if (uses(trial, i)) scene->operands[i] = new_operand(i);
+        if (uses(trial, i) && trial->is_spread && i < SCALAR)
+            spread_over_peers(scene->operands[i], (pld_distribution){.kind = PLD_BLOCK}, NULL);
     }
+    pld_use(stage);
+    if (trial->step->prepare) trial->step->prepare(scene);
+    pld_use(home);
+    for (int i = 0; i < OPERANDS; i++)
+        if (uses(trial, i))
+            pld_write_async(array_in(scene, i), trial->before.of[i], bytes_of(array_in(scene, i)));
     OK(pld_sync());
-    pld_use(trial->is_spread ? pld_anywhere() : pld_on_device(0));
+    pld_use(stage);
 }
 
 static int64_t bytes_in_use(void) {
@@ -81,11 +91,12 @@ static void settle(void) {
     for (int causes = 0; pld_sync() != PLD_OK; causes++) EXPECT(causes < 100);
 }
 
-static void clear_scene(struct scene *scene) {
-    for (int i = 0; i < OPERANDS; i++) pld_free(scene->is[i]);
+static void clear_scene(struct scene *scene, const struct trial *trial) {
+    pld_graph_free(scene->graph);
+    for (int i = 0; i < OPERANDS; i++)
+        if (uses(trial, i)) pld_free(scene->operands[i]);
     for (int i = 0; i < MOST_MADE; i++)
         if (pld_check(scene->made[i]) == PLD_OK) pld_free(scene->made[i]);
-    pld_free(scene->sparse);
     settle();
     /* No future waits for a parcel to be freed. */
     for (int naps = 0; bytes_in_use() > 0; naps++) {
@@ -105,13 +116,13 @@ static void run_undisturbed(struct trial *trial) {
             else
                 trial->before.of[i][k].real = (double)value + 1;
         }
+    trial->used = ~0U;
     set_scene(&scene, trial);
-    const pld_array entries = array_in(&scene, ENTRIES);
-    OK(pld_read(trial->before.of[ENTRIES], bytes_of(entries), entries));
     DONE(trial->step->run(&scene));
-    for (int i = 0; i < ARRAYS; i++)
+    for (int i = 0; i < OPERANDS; i++)
         OK(pld_read(trial->after.of[i], bytes_of(array_in(&scene, i)), array_in(&scene, i)));
-    clear_scene(&scene);
+    clear_scene(&scene, trial);
+    trial->used = scene.used;
 }
 
 static void check_marked(const struct trial *trial, pld_array array, int which,
@@ -119,7 +130,7 @@ static void check_marked(const struct trial *trial, pld_array array, int which,
     double values[LENGTH];
     const size_t bytes = bytes_of(array);
     const void *before = trial->before.of[which], *after = trial->after.of[which];
-    if (!outcome || (memcmp(before, after, bytes) == 0 && which != trial->step->rewrites))
+    if (!outcome || (memcmp(before, after, bytes) == 0 && !trial->step->moves))
         FAIL("array %d is marked: %s", which, pld_error());
     if (pld_recover(array) == PLD_OK) {
         OK(pld_read(values, bytes, array));
@@ -134,15 +145,21 @@ static void check_marked(const struct trial *trial, pld_array array, int which,
 
 static void check_arrays(const struct trial *trial, const struct scene *scene, pld_status outcome) {
     struct state now;
-    pld_future reads[ARRAYS];
-    for (int i = 0; i < ARRAYS; i++)
-        reads[i] = pld_read_async(now.of[i], bytes_of(array_in(scene, i)), array_in(scene, i));
-    const bool all_read = pld_wait(pld_all(ARRAYS, reads)) == PLD_OK;
-    for (int i = 0; i < ARRAYS; i++)
-        if (!all_read && pld_wait(reads[i]) != PLD_OK)
+    pld_future reads[OPERANDS];
+    int operands[OPERANDS], count = 0;
+    for (int i = 0; i < OPERANDS; i++) {
+        if (!uses(trial, i)) continue;
+        reads[count] = pld_read_async(now.of[i], bytes_of(array_in(scene, i)), array_in(scene, i));
+        operands[count++] = i;
+    }
+    const bool all_read = pld_wait(pld_all(count, reads)) == PLD_OK;
+    for (int k = 0; k < count; k++) {
+        const int i = operands[k];
+        if (!all_read && pld_wait(reads[k]) != PLD_OK)
             check_marked(trial, array_in(scene, i), i, outcome);
         else if (memcmp(now.of[i], trial->after.of[i], bytes_of(array_in(scene, i))) != 0)
             FAIL("array %d reads wrong values", i);
+    }
 }
 
 /* Returns whether the step got as far as the fault. */
@@ -159,7 +176,7 @@ static bool run_disturbed(const struct trial *trial, int64_t *failures) {
     *failures += status != PLD_OK;
 
     check_arrays(trial, &scene, status);
-    clear_scene(&scene);
+    clear_scene(&scene, trial);
     return has_struck;
 }
 
@@ -167,10 +184,14 @@ static void sweep(struct trial *trial, int64_t *failures) {
     const char *how = trial->is_spread ? "in blocks" : "moved";
     if (!begin_row("%s, %s, %s", trial->step->name, how, kinds[trial->kind].name)) return;
     run_undisturbed(trial);
+    /* The events of a long step repeat themselves, so only a full run takes every late one. */
+    const bool is_full = test_option("PLEIAD_TEST_FULL");
+    uint64_t state = row_seed();
     bool goes_on = true;
-    for (trial->spared = 0; goes_on; trial->spared++)
+    for (trial->spared = 0; goes_on;
+         trial->spared += 1 + (is_full ? 0 : random_below(&state, 1 + trial->spared / 8)))
         for (int lasts = 0; lasts < 2 && goes_on; lasts++) {
-            if (lasts != kinds[trial->kind].lasts && !test_option("PLEIAD_TEST_FULL")) continue;
+            if (lasts != kinds[trial->kind].lasts && !is_full) continue;
             name_row("%s, %s, %s %lld%s", trial->step->name, how, kinds[trial->kind].name,
                      (long long)trial->spared, lasts ? " and all later" : "");
             trial->count = lasts ? INT64_MAX : 1;
@@ -187,9 +208,11 @@ static void sweep_all(enum fault kind) {
     for (int i = 0; i < 2 * step_count; i++) {
         trial.step = &steps[i / 2];
         trial.is_spread = i % 2;
-        sweep(&trial, &failures);
+        /* Ranks are slow, so jobs of two and of three share the steps between them. */
+        const bool is_due = !runs_on_ranks() || (trial.is_spread && (i / 2 + pld_rank_count()) % 2);
+        if (is_due || test_option("PLEIAD_TEST_FULL")) sweep(&trial, &failures);
     }
-    if (all_rows_run()) EXPECT(failures > step_count / 2);
+    if (all_rows_run()) EXPECT(failures > step_count / 4);
 }
 
 START_TEST(each_allocation_transfer_and_kernel_may_fail) {
