@@ -12,3 +12,6 @@ tests_bench_bench_SOURCES += tests/bench/selection.c tests/bench/selection.h \
 if HAVE_CUDA
 tests_bench_bench_SOURCES += tests/bench/selection_cuda.cu
 endif
+noinst_PROGRAMS += examples/ranking
+TESTS += examples/ranking
+examples_ranking_LDADD = libpleiad.la -lm
