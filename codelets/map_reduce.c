@@ -3,13 +3,14 @@
  * result. */
 #include "codelets/map_reduce.h"
 
+#include "codelets/prefetch.h"
 #include "codelets/reduce_kernels.h"
 #include "codelets/reducer_cpu.h"
 
 enum {
-    BLOCK = 4096,         /* values */
-    ACROSS_BLOCK = 16384, /* more, to repay combining so many results after each */
-    MOST_RESULTS = 256,   /* of a block */
+    BLOCK = 4096,                    /* values */
+    ACROSS_BLOCK = 16384,            /* more, to repay combining so many results after each */
+    MOST_RESULTS = REDUCER_MOST_PUT, /* of a block */
     SHORT_ROW = 32,
     CHAIN = 8,            /* blocks that are combined one after another, rather than pairwise */
     JOBS = 256,           /* enough to balance the threads */
@@ -102,6 +103,25 @@ static struct function_patch block_at(const struct plan *plan, int64_t group, in
                                    at, least_of(plan->block_width, plan->walk.operands.width - at)};
 }
 
+/* Asks for what follows the patch in its block or line, since the hardware stops at each page. It
+ * must be inlined: gcc drops the call of a function that only prefetches. */
+SIMD_BODY void prefetch_after(const struct function_walk *walk, struct function_patch patch,
+                              bool in_line) {
+    const pld_internal_code *code = &walk->function->pld_code;
+    for (int k = 0; k < code->count; k++) {
+        const struct function_operand *x = &walk->operands[k];
+        const int64_t size = (int64_t)type_size(parameter_type(&code->parameters[k]));
+        if (!x->data || x->step != 1 || (!x->line_stride && walk->lines > 1)) continue;
+        const int64_t next = in_line ? FUNCTION_BLOCK : patch.lines * x->line_stride;
+        const int64_t first = patch.line * x->line_stride + patch.at + next;
+        if (x->line_stride == patch.width)
+            prefetch(x->data, first * size, patch.lines * patch.width * size);
+        else
+            for (int64_t line = 0; line < patch.lines; line++)
+                prefetch(x->data, (first + line * x->line_stride) * size, patch.width * size);
+    }
+}
+
 static void evaluate(struct worker *worker, struct function_patch block) {
     const int64_t size = (int64_t)type_size(worker->plan->rule.type);
     const int64_t width = least_of(block.width, FUNCTION_BLOCK), lines = FUNCTION_BLOCK / width;
@@ -110,6 +130,8 @@ static void evaluate(struct worker *worker, struct function_patch block) {
             const struct function_patch patch = {block.line + line,
                                                  least_of(lines, block.lines - line), block.at + at,
                                                  least_of(width, block.width - at)};
+            prefetch_after(worker->stage.walk, patch,
+                           worker->plan->walk.way != WALK_ACROSS && lines == 1);
             function_evaluate(&worker->stage, patch,
                               (char *)worker->values + (line * block.width + at) * size);
         }
@@ -126,7 +148,6 @@ static void put(const struct plan *plan, const struct sink *sink, int64_t result
 static void reduce_values(struct worker *worker, struct function_patch block,
                           const struct sink *sink) {
     const struct plan *plan = worker->plan;
-    const pld_type type = plan->rule.type;
     struct lines x = {.data = worker->values,
                       .count = block.lines,
                       .length = block.width,
@@ -138,12 +159,11 @@ static void reduce_values(struct worker *worker, struct function_patch block,
     if (reducer_is_built_in(plan->op)) {
         reduce_block(plan->rule, &x, sink);
     } else if (plan->walk.way == WALK_ACROSS) {
-        const void *results =
-            reducer_reduce_columns(plan->op, x.data, x.length, x.count, worker->spare);
-        for (int64_t i = 0; i < x.count; i++)
-            reducer_put(plan->op, sink, i, integer_at(word_type(type), results, i));
+        reducer_put_all(plan->op, sink,
+                        reducer_reduce_columns(plan->op, x.data, x.length, x.count, worker->spare),
+                        x.count);
     } else {
-        const int64_t line_bytes = x.length * (int64_t)type_size(type);
+        const int64_t line_bytes = x.length * (int64_t)type_size(plan->rule.type);
         for (int64_t i = 0; i < x.count; i++)
             reducer_put(plan->op, sink, i,
                         reducer_reduce(plan->op, (const char *)x.data + i * line_bytes, x.length));

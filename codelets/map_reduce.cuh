@@ -80,9 +80,12 @@ extern "C" __global__ __launch_bounds__(THREADS) void map_reduce(Function f, Ind
         const int layer = threadIdx.x >> lane_bits;
         sweep(states, f, from + layer, end, THREADS >> lane_bits,
               [&](Index line) { return f.load<PACK>(line, result); });
-#pragma unroll
+        /* Unrolled, this would take a third of the time to compile. */
+#pragma unroll 1
         for (int e = 0; e < PACK; e++) {
-            const partial state = combine_in_block(Op{}, states[e], lanes, THREADS);
+            const partial state = combine_in_block(Op{}, states[0], lanes, THREADS);
+#pragma unroll
+            for (int later = 1; later < PACK; later++) states[later - 1] = states[later];
             if (layer == 0 && result < count)
                 Op::put(to, (result + e) * gridDim.y + blockIdx.y, state);
         }

@@ -55,6 +55,7 @@ static void make_plan(struct plan *plan, const pld_tile *tiles,
     const int64_t count = most_of(plan->count, 1);
     plan->grid = along ? grid_plan_along(count, plan->length, plan->variant.pack)
                        : grid_plan_across(count, plan->length, plan->variant.pack);
+    plan->variant.has_fold = !plan->variant.is_whole && plan->grid.segments > 1;
 }
 
 static bool is_direct(const struct plan *plan) {
@@ -87,7 +88,7 @@ pld_status map_reduce_cuda(const pld_tile *tiles, const void *untyped, void *str
         plan.walk.operands.operands, &plan.count, &plan.length, &plan.grid.segment_length,
         &plan.grid.lane_bits,        &to,         &sink,        (void *)&ticket};
     const pld_status status = jit_launch(&request, "map_reduce", grid, arguments, stream);
-    if (status || is_direct(&plan) || plan.variant.is_whole) return status;
+    if (status || !plan.variant.has_fold) return status;
     return reducer_launch_fold(&request, partials, plan.count, plan.grid.segments, sink, stream);
 }
 

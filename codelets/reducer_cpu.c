@@ -76,12 +76,36 @@ int64_t reducer_reduce(const pld_reducer *op, const void *elements, int64_t coun
     return reducer_combine(op, first, reducer_reduce(op, rest, count - half));
 }
 
-void reducer_put(const pld_reducer *op, const struct sink *sink, int64_t result, int64_t word) {
-    if (!sink->first) word = reducer_combine(op, sink->carry[result].value, word);
+static void store(const struct sink *sink, int64_t result, int64_t word) {
     if (!sink->last)
         sink->carry[result] = partial_of(word, 0);
     else if (sink->narrow)
         ((int32_t *)sink->out)[result * sink->stride] = (int32_t)word;
     else
         ((int64_t *)sink->out)[result * sink->stride] = word;
+}
+
+void reducer_put(const pld_reducer *op, const struct sink *sink, int64_t result, int64_t word) {
+    store(sink, result, sink->first ? word : reducer_combine(op, sink->carry[result].value, word));
+}
+
+void reducer_put_all(const pld_reducer *op, const struct sink *sink, const void *elements,
+                     int64_t count) {
+    const pld_type type = word_type(reducer_type(op));
+    const struct sink to = *sink; /* which no store can alias */
+    union {
+        int32_t narrow[REDUCER_MOST_PUT];
+        int64_t wide[REDUCER_MOST_PUT];
+    } carried, combined;
+    if (!to.first) {
+        for (int64_t i = 0; i < count; i++)
+            if (type == PLD_I32)
+                carried.narrow[i] = (int32_t)to.carry[i].value;
+            else
+                carried.wide[i] = to.carry[i].value;
+        const pld_internal_source pairs[] = {{.data = &carried}, {.data = elements}};
+        op->pld_combine.pld_loops[function_target()](&combined, pairs, count);
+        elements = &combined;
+    }
+    for (int64_t i = 0; i < count; i++) store(&to, i, integer_at(type, elements, i));
 }

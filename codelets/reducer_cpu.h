@@ -28,6 +28,11 @@ const void *reducer_reduce_columns(const pld_reducer *op, const void *elements, 
 /* sink_put, for carries that hold a word as their `value`. */
 void reducer_put(const pld_reducer *op, const struct sink *sink, int64_t result, int64_t word);
 
+/* The same for the first `count` results, given as packed elements. */
+enum { REDUCER_MOST_PUT = 256 };
+void reducer_put_all(const pld_reducer *op, const struct sink *sink, const void *elements,
+                     int64_t count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -29,7 +29,7 @@ __forceinline__ void fold_runs(const partial *partials, Index count, Index lengt
     if (lane == 0 && run < count) Op::put(to, run, state);
 }
 
-#if !IS_WHOLE
+#if HAS_FOLD
 extern "C" __global__ __launch_bounds__(THREADS) void fold(const partial *partials, Index count,
                                                            Index length, int lane_bits, sink to) {
     fold_runs(partials, count, length, lane_bits, to, Index(blockIdx.x) * THREADS + threadIdx.x);

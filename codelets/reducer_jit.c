@@ -36,10 +36,12 @@ static void write_source(struct jit_source *source, const struct jit_request *re
         jit_print(source, "using Op = BuiltInOperator<%d, %d, %d>;\n", variant->method,
                   variant->type, variant->flip);
     jit_print(source,
-              "#define IS_WHOLE %d\n#define IS_SMALL %d\nconstexpr bool IS_ALONG = %d;\n"
+              "#define HAS_FOLD %d\n#define IS_SMALL %d\n"
+              "constexpr bool IS_ALONG = %d, IS_WHOLE = %d;\n"
               "constexpr int PACK = %d, IN_FLIGHT = %d, REPEATED = %d;\n",
-              variant->is_whole, variant->source == SOURCE_SCATTER_SMALL,
-              variant->source == SOURCE_ALONG, variant->pack, variant->loads, variant->repeated);
+              variant->has_fold || variant->source == SOURCE_FOLD,
+              variant->source == SOURCE_SCATTER_SMALL, variant->source == SOURCE_ALONG,
+              variant->is_whole, variant->pack, variant->loads, variant->repeated);
     jit_include(source, files[variant->source]);
 }
 

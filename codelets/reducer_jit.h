@@ -23,8 +23,10 @@ enum reducer_source {
 
 /* It has no padding. */
 struct reducer_variant {
-    int64_t identity;         /* a user's reducer's, as a word */
-    int16_t source, is_whole; /* the last block folds the partials, and there is no other kernel */
+    int64_t identity; /* a user's reducer's, as a word */
+    int16_t source;
+    bool is_whole; /* its last block can fold the partials of one result */
+    bool has_fold; /* it has the kernel for reducer_launch_fold, as SOURCE_FOLD always does */
     int32_t method, type, flip; /* a built-in one's rule */
 
     /* With a function: elements in a pack, packs in flight, and a bit for each operand that is the
@@ -38,7 +40,7 @@ struct reducer_variant {
 struct jit_request reducer_request(struct reducer_variant *variant, const pld_reducer *op,
                                    const struct rule *rule, const pld_function *function);
 
-/* Combines each of `count` runs of `length` partials. Any source with reducer_fold.cuh will do. */
+/* Combines each of `count` runs of `length` partials. */
 pld_status reducer_launch_fold(const struct jit_request *request, const struct partial *partials,
                                int64_t count, int64_t length, struct sink to, void *stream);
 

@@ -161,19 +161,16 @@ static int64_t collect(const struct scatter *job, const struct target *target, i
         return narrow ? count_as(PLD_I32, *job, *target, from, to)
                       : count_as(PLD_I64, *job, *target, from, to);
     struct batch batch;
-    struct terms terms;
-    const bool by_terms = scatter_begin_terms(&terms, job, target, to - from);
+    struct funnel funnel;
+    funnel_open(&funnel, job, target, to - from);
     for (int64_t start = from; start < to; start += BATCH) {
         const int64_t end = least_of(start + BATCH, to);
         const bool good = narrow ? select_as(PLD_I32, &batch, job, target, start, end)
                                  : select_as(PLD_I64, &batch, job, target, start, end);
         if (!good) return first_bad(job, start, end);
-        if (by_terms)
-            scatter_add_terms(&terms, &batch);
-        else
-            combine_batch(job, target, &batch);
+        if (!funnel_take(&funnel, &batch)) combine_batch(job, target, &batch);
     }
-    if (by_terms) scatter_end_terms(&terms);
+    funnel_close(&funnel);
     return NO_BAD_INDEX;
 }
 

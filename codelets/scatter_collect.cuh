@@ -5,7 +5,8 @@
  * first. A bin then goes to the first element that claims it, and other elements are combined
  * straight into the output. Frequent elements tend to claim first, so few atomics contend.
  *
- * For nvcc and NVRTC. An Op has TYPE and BIN, as which elements and bins are stored; IS_SUM; and
+ * For nvcc and NVRTC. An Op has TYPE and BIN, as which elements and bins are stored; IS_SUM; DEPTH,
+ * the terms that a thread has in flight; and
  * combine(word, word). */
 #ifndef CODELETS_SCATTER_COLLECT_CUH
 #define CODELETS_SCATTER_COLLECT_CUH
@@ -81,6 +82,7 @@ __device__ void for_each(int64_t count, Load load, Take take) {
          start += thread_count() * DEPTH) {
         const int64_t first = start + threadIdx.x;
         if (start + SPAN > count) {
+#pragma unroll 1
             for (int64_t i = first; i < count; i += THREADS) take(load(i));
             return;
         }
@@ -92,10 +94,11 @@ __device__ void for_each(int64_t count, Load load, Take take) {
     }
 }
 
-/* Lanes of a warp use different copies of few bins. A power of two. */
-__device__ inline int copies_of(int bins, int room) {
+/* Lanes of a warp use different copies of few bins. So do warps, where a bin is combined by a
+ * loop that each collision repeats. A power of two. */
+__device__ inline int copies_of(int bins, int room, int most) {
     int copies = 1;
-    while (copies < WARP && 2 * copies * bins <= room) copies *= 2;
+    while (copies < most && 2 * copies * bins <= room) copies *= 2;
     return copies;
 }
 
@@ -113,7 +116,7 @@ template <typename Op, typename Put> __device__ int64_t collect(const scatter &j
     };
     const int64_t columns = job.out.columns;
     int64_t bad = NO_BAD_INDEX, row = -1, column = 0, word = 0;
-    for_each<4>(
+    for_each<Op::DEPTH>(
         job.indices.rows * columns,
         [&](int64_t at) {
             const int64_t i = columns == 1 ? at : at / columns, c = at - i * columns;
@@ -139,7 +142,8 @@ template <typename Op, typename Put> __device__ int64_t collect(const scatter &j
 template <typename Op>
 __device__ __forceinline__ void collect_small(Scratch *scratch, const scatter &job, int bins) {
     __shared__ int64_t words[WORDS];
-    const int copies = copies_of(bins, WORDS);
+    const int copies = copies_of(bins, WORDS, Op::IS_SUM ? WARP : THREADS / 2);
+#pragma unroll 1
     for (int i = threadIdx.x; i < bins * copies; i += THREADS) words[i] = job.empty;
     __syncthreads();
 
@@ -151,8 +155,10 @@ __device__ __forceinline__ void collect_small(Scratch *scratch, const scatter &j
     if (bad != NO_BAD_INDEX) atomicMin(&scratch->bad, static_cast<long long>(bad));
     __syncthreads();
 
+#pragma unroll 1
     for (int bin = threadIdx.x; bin < bins; bin += THREADS) {
         int64_t total = words[bin * copies];
+#pragma unroll 2
         for (int copy = 1; copy < copies; copy++)
             total = Op::combine(total, words[bin * copies + copy]);
         if (total != job.empty) combine_into_bin<Op>(&scratch->bins[bin], total);
@@ -164,6 +170,7 @@ __device__ __forceinline__ void collect_large(Scratch *scratch, const scatter &j
     __shared__ int64_t words[CLAIMS];
     __shared__ Atomic owners[CLAIMS]; /* the addresses of elements */
     if (scratch->bad != NO_BAD_INDEX) return;
+#pragma unroll 1
     for (int bin = threadIdx.x; bin < CLAIMS; bin += THREADS) {
         words[bin] = job.empty;
         owners[bin] = NOBODY;
@@ -184,6 +191,7 @@ __device__ __forceinline__ void collect_large(Scratch *scratch, const scatter &j
     });
     __syncthreads();
 
+#pragma unroll 1
     for (int bin = threadIdx.x; bin < CLAIMS; bin += THREADS)
         if (owners[bin] != NOBODY)
             combine_atomically<Op, Op::TYPE>(reinterpret_cast<void *>(owners[bin]), words[bin]);

@@ -28,27 +28,36 @@ struct batch {
     int64_t positions[BATCH], rows[BATCH];
 };
 
-/* One thread's elements on their way to a target, as a list of places and values. */
+/* Places, and the elements or words that go there. */
 struct terms {
-    const struct scatter *job;
-    const struct target *target;
     int count;
     int64_t places[BATCH];
     union {
         int32_t narrow[BATCH];
         int64_t wide[BATCH];
     } values;
-
-    bool has_slots;
-    struct slot {
-        int64_t place, word, count;
-    } slots[SLOTS];
 };
 
-/* Says whether so many indices go this way, which a user's reducer and long sums of floats do. */
-bool scatter_begin_terms(struct terms *terms, const struct scatter *job,
-                         const struct target *target, int64_t indices);
-void scatter_add_terms(struct terms *terms, const struct batch *batch);
-void scatter_end_terms(struct terms *terms);
+/* One thread's elements on their way to a target; see scatter_funnel.c. */
+struct funnel {
+    const struct scatter *job;
+    const struct target *target;
+    struct terms to_target, to_slots;
+
+    int64_t resting, taken; /* elements: that may pass the slots by; that met them this period */
+    uint64_t multiplier;
+    struct slot {
+        int64_t place, count;
+    } slots[SLOTS];
+    int64_t words[SLOTS];
+};
+
+/* For a thread that is to look at so many indices. */
+void funnel_open(struct funnel *funnel, const struct scatter *job, const struct target *target,
+                 int64_t indices);
+
+/* False if the caller is to combine the batch itself, which is never so for a user's reducer. */
+bool funnel_take(struct funnel *funnel, const struct batch *batch);
+void funnel_close(struct funnel *funnel);
 
 #endif

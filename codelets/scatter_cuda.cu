@@ -11,6 +11,7 @@ namespace {
 template <reduction REDUCTION, pld_type ELEMENT> struct BuiltIn {
     static constexpr bool IS_REAL = ELEMENT == PLD_F32 || ELEMENT == PLD_F64;
     static constexpr bool IS_SUM = REDUCTION == REDUCE_SUM;
+    static constexpr int DEPTH = 4;
     static constexpr pld_type TYPE = ELEMENT, BIN = IS_REAL ? PLD_F64 : PLD_I64;
 
     static __device__ int64_t combine(int64_t a, int64_t b) {
@@ -31,7 +32,7 @@ __global__ void start(Scratch *scratch, int bins, int64_t empty) {
 template <pld_type INDEX>
 __global__ void __launch_bounds__(THREADS) count(Scratch *scratch, scatter job, int bins) {
     __shared__ unsigned counters[COUNTERS];
-    const int copies = copies_of(bins, COUNTERS);
+    const int copies = copies_of(bins, COUNTERS, WARP);
     for (int i = threadIdx.x; i < bins * copies; i += THREADS) counters[i] = 0;
     __syncthreads();
 

@@ -1,6 +1,6 @@
 libcore_la_SOURCES += codelets/map_reduce.c codelets/map_reduce.h codelets/reducer.c \
 	codelets/reducer.h codelets/reducer_cpu.c codelets/reducer_cpu.h codelets/reducer_sparse.c \
-	codelets/scatter_cpu.h codelets/scatter_terms.c \
+	codelets/scatter_cpu.h codelets/scatter_funnel.c \
 	src/ops/map_reduce.c src/ops/reduce.h src/ops/reducer.c
 if HAVE_CUDA
 libcore_la_SOURCES += codelets/map_reduce_cuda.c codelets/reducer_jit.c codelets/reducer_jit.h \

@@ -307,6 +307,7 @@ START_TEST(every_source_compiles_for_a_gpu) {
         name_row("source %d", source);
         struct reducer_variant variant = {.source = (int16_t)source,
                                           .is_whole = source == SOURCE_ALONG,
+                                          .has_fold = true,
                                           .pack = 2,
                                           .loads = 2,
                                           .repeated = 1,

@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /* Of no elements they give 0, 1, the type's largest value (+inf) and its smallest (-inf). Integer
- * sums and products wrap. A minimum or maximum is NaN if any element is; -0 is less than +0. */
+ * sums and products wrap. A minimum or maximum is NaN if any element is; -0 is less than +0.
+ * PLD_REDUCER makes others. */
 typedef struct pld_reducer pld_reducer;
 extern const pld_reducer *const PLD_SUM, *const PLD_PRODUCT, *const PLD_MIN, *const PLD_MAX;
 
@@ -17,7 +18,8 @@ extern const pld_reducer *const PLD_SUM, *const PLD_PRODUCT, *const PLD_MIN, *co
  * or each column. Only the stored entries of a sparse matrix count; see pld_with_zeros. */
 typedef enum { PLD_ALL = 1, PLD_EACH_ROW, PLD_EACH_COLUMN } pld_over;
 
-/* `out` has x's type. A sum or product may be wider: PLD_I64 of PLD_I32, PLD_F64 of any type. */
+/* `out` has x's type. Under PLD_SUM and PLD_PRODUCT it may be wider: PLD_I64 of PLD_I32, PLD_F64
+ * of any type. */
 pld_future pld_reduce(pld_array out, const pld_reducer *op, pld_over over, pld_array x);
 
 /* Reduces each row or each column with `first`, and those values to a scalar with `then`. */

@@ -58,28 +58,27 @@ pld_future pld_map_reduce_n(pld_array out, const pld_reducer *op, pld_over over,
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and lists
 #define PLD_INTERNAL_TYPED_PAIR(T, ...) PLD_INTERNAL_TYPED_PAIR_NOW(T, __VA_ARGS__)
 #define PLD_INTERNAL_TYPED_PAIR_NOW(T, a, b) (T, a, T, b)
-#define PLD_INTERNAL_DECLARE_PAIR(T, a, U, b) \
-    __attribute__((unused)) T a, __attribute__((unused)) U b
+#define PLD_INTERNAL_DECLARE_PAIR(T, a, U, b) __attribute__((unused)) T a = pld_a, b = pld_b;
 
-#define PLD_INTERNAL_REDUCER(name, T, identity, pairs, ...)                  \
-    PLD_INTERNAL_CHECK(name, T, pairs)                                       \
-    PLD_INTERNAL_INLINE T pld_body_##name(PLD_INTERNAL_DECLARE_PAIR pairs) { \
-        PLD_INTERNAL_PROLOGUE { __VA_ARGS__ }                                \
-    }                                                                        \
-    PLD_INTERNAL_PAIR_LOOP(pld_loop_##name, T, pld_body_##name)              \
-    PLD_INTERNAL_FOLD(pld_fold_##name, T, pld_body_##name)                   \
-    PLD_INTERNAL_SCAN(pld_scan_##name, T, pld_body_##name)                   \
-    PLD_INTERNAL_SCATTER(pld_scatter_##name, T, pld_body_##name)             \
-    static const T pld_identity_##name = identity;                           \
-    __attribute__((unused)) static const pld_reducer name = {                \
-        {PLD_INTERNAL_CODE(name, T, pairs, __VA_ARGS__),                     \
-         PLD_INTERNAL_COPY_LIST(pld_loop_##name),                            \
-         {0}},                                                               \
-        0,                                                                   \
-        &pld_identity_##name,                                                \
-        pld_fold_##name,                                                     \
-        pld_scan_##name,                                                     \
-        pld_scatter_##name,                                                  \
+#define PLD_INTERNAL_REDUCER(name, T, identity, pairs, ...)                   \
+    PLD_INTERNAL_CHECK(name, T, pairs)                                        \
+    PLD_INTERNAL_INLINE T pld_body_##name(T pld_a, T pld_b) {                 \
+        PLD_INTERNAL_PROLOGUE { PLD_INTERNAL_DECLARE_PAIR pairs __VA_ARGS__ } \
+    }                                                                         \
+    PLD_INTERNAL_PAIR_LOOP(pld_loop_##name, T, pld_body_##name)               \
+    PLD_INTERNAL_FOLD(pld_fold_by_##name, T, pld_body_##name)                 \
+    PLD_INTERNAL_SCAN(pld_scan_by_##name, T, pld_body_##name)                 \
+    PLD_INTERNAL_SCATTER(pld_scatter_by_##name, T, pld_body_##name)           \
+    static const T pld_identity_##name = identity;                            \
+    __attribute__((unused)) static const pld_reducer name = {                 \
+        {PLD_INTERNAL_CODE(name, T, pairs, __VA_ARGS__),                      \
+         PLD_INTERNAL_COPY_LIST(pld_loop_##name),                             \
+         {0}},                                                                \
+        0,                                                                    \
+        &pld_identity_##name,                                                 \
+        pld_fold_by_##name,                                                   \
+        pld_scan_by_##name,                                                   \
+        pld_scatter_by_##name,                                                \
         {0}};
 
 #define PLD_INTERNAL_PAIR_LOOP(name, T, op)                                                    \
