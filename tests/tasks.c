@@ -264,6 +264,8 @@ static pld_status expect_infinity(const pld_tile *tiles, const void *argument) {
     return PLD_OK;
 }
 
+PLD_REDUCER(own_sum, double, 0, (a, b), { return a + b; })
+
 START_TEST(tasks_accumulate) {
     if (!start_runtime(setting_at(_i))) return;
     const pld_array x = ramp(1200), bins = ramp(300);
@@ -277,6 +279,11 @@ START_TEST(tasks_accumulate) {
     CHORE(tally, WHOLE(x, PLD_READ),
           WHOLE(pld_strided(pld_slice(bins, 1, 300), 2), PLD_ACCUMULATE));
     EXPECT_RAMP(bins, 12, 1);
+
+    name_row("by a reducer of the user's");
+    spread_over_peers(bins, (pld_distribution){.kind = PLD_COPY, .combine = &own_sum}, NULL);
+    CHORE(tally, READS(x), WHOLE(bins, PLD_ACCUMULATE));
+    EXPECT_RAMP(bins, 16, 1);
 
     name_row("a failure");
     const struct chore_argument failing = {CHORE_COUNT, .status = PLD_E_VALUE};
