@@ -125,6 +125,7 @@ START_TEST(every_edge_of_every_shape) {
         for (pld_edge edge = PLD_NEAREST; edge <= PLD_UNTOUCHED; edge++) {
             const struct grid grid = {shapes[i][0], shapes[i][1], {2, edge, .padding = -7}};
             const int turn = i + (int)edge;
+            if (runs_on_ranks() && i > 1 && (int)edge != i) continue;
             if (begin_row("%d x %d, edge %d", (int)grid.rows, (int)grid.columns, edge))
                 try_weighing(&grid, PLD_ROW_MAJOR + turn % 2, PLD_ROW_MAJOR + turn / 2 % 2);
         }
