@@ -287,8 +287,7 @@ START_TEST(tasks_accumulate) {
 
     name_row("a failure");
     const struct chore_argument failing = {CHORE_COUNT, .status = PLD_E_VALUE};
-    FAILS(CHORE(failing, READS(pld_slice(x, 1190, 1200)), WHOLE(bins, PLD_ACCUMULATE)), PLD_E_VALUE,
-          "chores failed");
+    FAILS(CHORE(failing, READS(x), WHOLE(bins, PLD_ACCUMULATE)), PLD_E_VALUE, "chores failed");
     FAILS(pld_negate(bins, bins), PLD_E_VALUE, "chores failed");
 
     name_row("each private copy starts as the identity");

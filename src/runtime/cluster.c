@@ -86,13 +86,21 @@ pld_status ranks_broadcast(void *data, size_t bytes) {
     return status;
 }
 
+/* An operation that fails on several ranks has one cause, though each rank names its own device. */
+static bool is_same_cause(const char *a, const char *b) {
+    const char *place = strstr(a, " failed on device ");
+    const char *reason = strstr(a, "): "), *other_reason = strstr(b, "): ");
+    if (!place || !reason || !other_reason) return strcmp(a, b) == 0;
+    return strncmp(a, b, (size_t)(place - a) + 1) == 0 && strcmp(reason, other_reason) == 0;
+}
+
 /* A cause is known on other ranks by its message alone. */
 pld_status cluster_tell(struct cause *cause) {
     if (!in_cluster()) return cause_tell(cause);
     const pld_status status =
         ranks_agree(cause ? error_set(cause->status, "%s", cause->message) : PLD_OK);
     if (!status) return status;
-    if (cause && !cause->is_copy && strcmp(cause->message, pld_error()) == 0)
+    if (cause && !cause->is_copy && is_same_cause(cause->message, pld_error()))
         cause->told = true;
     else
         operations_tell_of(pld_error());
