@@ -26,8 +26,11 @@ def tested_programs() -> list[list[str]]:
 def occurs(snippet: str, program: list[str]) -> bool:
     """Whole lines, at any indentation."""
     wanted = textwrap.dedent(snippet).splitlines()
-    return any(textwrap.dedent("\n".join(program[at:at + len(wanted)])).splitlines() == wanted
-               for at, line in enumerate(program) if line.strip() == wanted[0].strip())
+    return any(
+        textwrap.dedent("\n".join(program[at : at + len(wanted)])).splitlines() == wanted
+        for at, line in enumerate(program)
+        if line.strip() == wanted[0].strip()
+    )
 
 
 def anchors(page: Path) -> set[str]:
@@ -49,9 +52,12 @@ class Manual(unittest.TestCase):
 
     def test_snippets_are_cut_from_programs_that_the_tests_run(self) -> None:
         programs = tested_programs()
-        strays = [f"{page.name}: {code.splitlines()[0].strip()}" for page in PAGES
-                  for language, code in FENCE.findall(page.read_text("utf-8"))
-                  if language == "c" and not any(occurs(code, program) for program in programs)]
+        strays = [
+            f"{page.name}: {code.splitlines()[0].strip()}"
+            for page in PAGES
+            for language, code in FENCE.findall(page.read_text("utf-8"))
+            if language == "c" and not any(occurs(code, program) for program in programs)
+        ]
         self.assertEqual(strays, [])
 
     def test_links_lead_somewhere(self) -> None:
@@ -73,27 +79,39 @@ class Manual(unittest.TestCase):
     def test_the_reference_has_every_parameter_and_field(self) -> None:
         code, reference = COMMENT.sub("", read("include/pleiad/*.h")), read("doc/reference.md")
         wrong = []
-        for name, parameters in re.findall(r"^\w[\w *]*[ *](pld_\w+)\(([^;{]*)\);", code, re.MULTILINE):
+        for name, parameters in re.findall(
+            r"^\w[\w *]*[ *](pld_\w+)\(([^;{]*)\);", code, re.MULTILINE
+        ):
             plain = re.sub(r"\(\*(\w+)\)\([^)]*\)", r"\1", parameters)
             words = [re.findall(r"\w+", each)[-1] for each in plain.split(",") if each != "void"]
             if f"{name}({', '.join(words)})" not in reference:
                 wrong.append(f"{name}({', '.join(words)})")
-        for body, name in re.findall(r"^typedef struct {(.*?)^} (\w+);", code, re.MULTILINE | re.DOTALL):
+        for body, name in re.findall(
+            r"^typedef struct {(.*?)^} (\w+);", code, re.MULTILINE | re.DOTALL
+        ):
             fields = re.findall(r"(\w+)(?:\[\w+\])?[,;]", re.sub(r"\)\([^)]*\)", "", body))
             row = "".join(re.findall(rf"^\| `{name}`.*", reference, re.MULTILINE))
-            wrong += [f"{name}.{field}" for field in fields if f"`{field}`" not in row
-                      and not re.match("reserved|opaque|pld_", field)]
+            wrong += [
+                f"{name}.{field}"
+                for field in fields
+                if f"`{field}`" not in row and not re.match("reserved|opaque|pld_", field)
+            ]
         self.assertEqual([each for each in wrong if "internal" not in each], [])
 
     def test_the_manual_names_only_what_exists(self) -> None:
         known = set(re.findall(r"\w+", read("include/pleiad/*.h")))
-        unknown = {f"{page.name}: {name}" for page in PAGES
-                   for name in re.findall(r"\b(?:pld|PLD)_\w*[^\W_]\b", page.read_text("utf-8"))
-                   if name not in known}
+        unknown = {
+            f"{page.name}: {name}"
+            for page in PAGES
+            for name in re.findall(r"\b(?:pld|PLD)_\w*[^\W_]\b", page.read_text("utf-8"))
+            if name not in known
+        }
         self.assertEqual(sorted(unknown), [])
 
     def test_every_option_of_the_command_is_described(self) -> None:
-        options = set(re.findall(r'"(--[a-z][a-z-]*|-o)"', COMMENT.sub("", read("src/cli/request.c"))))
+        options = set(
+            re.findall(r'"(--[a-z][a-z-]*|-o)"', COMMENT.sub("", read("src/cli/request.c")))
+        )
         self.assertIn("--descending", options)
         for path in ("src/cli/about.c", "doc/pleiad.1", "doc/command.md"):
             text = read(path).replace("\\-", "-")

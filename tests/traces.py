@@ -22,8 +22,18 @@ from typing import Any
 PLEIAD = os.path.abspath(os.environ.get("PLEIAD", "pleiad"))
 TRACED = os.path.abspath(os.environ.get("TRACED", "tests/traced"))
 MPIRUN = os.environ.get("MPIRUN", "mpirun")
-RANKS = [MPIRUN, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-         "--mca", "btl", "self,vader", "-np", "3"]
+RANKS = [
+    MPIRUN,
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--bind-to",
+    "none",
+    "--mca",
+    "btl",
+    "self,vader",
+    "-np",
+    "3",
+]
 TWO_MEMORIES = {"HWLOC_SYNTHETIC": "numa:2(memory=8GB) core:2 pu:1", "STARPU_USE_NUMA": "1"}
 SECONDS = 120 * float(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 HAS_GPU = "no GPU" not in subprocess.check_output([PLEIAD, "info"], text=True)
@@ -31,10 +41,19 @@ HAS_GPU = "no GPU" not in subprocess.check_output([PLEIAD, "info"], text=True)
 Json = dict[str, Any]
 Run = subprocess.CompletedProcess[str]
 
-AWKWARD = ['"quoted" \\', "two\nlines\t\x1b[31m", "</script><img src=x onerror=document.title=1>",
-           "<!--<script>", "%s%n $ # ~ ? '", "na\u00efve \u6f22 \U0001f680", "__proto__"]
-MENDED = {"bad \udcff\udced\udca0\udc80 \udce2\udc82": "bad " + "\ufffd" * 4 + " \ufffd\ufffd",
-          "\u00e9" * 5000: "\u00e9" * 126 + "\u2026"}
+AWKWARD = [
+    '"quoted" \\',
+    "two\nlines\t\x1b[31m",
+    "</script><img src=x onerror=document.title=1>",
+    "<!--<script>",
+    "%s%n $ # ~ ? '",
+    "na\u00efve \u6f22 \U0001f680",
+    "__proto__",
+]
+MENDED = {
+    "bad \udcff\udced\udca0\udc80 \udce2\udc82": "bad " + "\ufffd" * 4 + " \ufffd\ufffd",
+    "\u00e9" * 5000: "\u00e9" * 126 + "\u2026",
+}
 
 
 def nanoseconds(events: list[Json]) -> list[tuple[int, int]]:
@@ -52,6 +71,7 @@ def covered(events: list[Json]) -> float:
 
 def in_order_of_time(paje: str) -> str:
     """StarPU writes one rank after another. StarVZ too sorts that before it runs pj_dump."""
+
     def moment(line: str) -> float:
         words = line.split()
         return float(words[1]) if words and words[0].isdigit() and int(words[0]) > 6 else -1
@@ -69,9 +89,16 @@ class Traces(unittest.TestCase):
 
     def call(self, *words: str, status: int = 0, **settings: str) -> Run:
         usual = {"PLEIAD_GPUS": "0", "PLEIAD_CPUS": "4", "STARPU_TRACE_BUFFER_SIZE": "4"}
-        run = subprocess.run(words, cwd=self.scratch, env=os.environ | usual | settings, check=False,
-                             stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                             timeout=SECONDS)
+        run = subprocess.run(
+            words,
+            cwd=self.scratch,
+            env=os.environ | usual | settings,
+            check=False,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=SECONDS,
+        )
         self.assertEqual(run.returncode, status, run.stderr)
         return run
 
@@ -79,10 +106,16 @@ class Traces(unittest.TestCase):
         """Reads the JSON trace, and checks what Perfetto asks of it."""
         trace = json.loads((self.folder / "trace.json").read_text("utf-8"))
         self.figures = trace["otherData"]
-        lanes = {(e["pid"], e["tid"]): e["args"]["name"]
-                 for e in trace["traceEvents"] if e["name"] == "thread_name"}
-        self.events = [e | {"lane": lanes[e["pid"], e["tid"]], "label": e["args"].get("label")}
-                       for e in trace["traceEvents"] if e["ph"] == "X"]
+        lanes = {
+            (e["pid"], e["tid"]): e["args"]["name"]
+            for e in trace["traceEvents"]
+            if e["name"] == "thread_name"
+        }
+        self.events = [
+            e | {"lane": lanes[e["pid"], e["tid"]], "label": e["args"].get("label")}
+            for e in trace["traceEvents"]
+            if e["ph"] == "X"
+        ]
         for thread in {e["tid"] for e in self.events}:
             times = nanoseconds([e for e in self.events if e["tid"] == thread])
             self.assertEqual(list(itertools.chain(*times)), sorted(itertools.chain(*times)))
@@ -104,12 +137,20 @@ class Traces(unittest.TestCase):
         moved = dict.fromkeys(["to_gpus", "from_gpus", "between", "sent"], 0)
         for link in self.figures["links"]:
             (*here, source, _), (*there, target, _) = link["from"].split(), link["to"].split()
-            moved["sent" if here != there else "between" if source == target
-                  else "to_gpus" if target == "GPU" else "from_gpus"] += link["bytes"]
+            moved[
+                "sent"
+                if here != there
+                else "between"
+                if source == target
+                else "to_gpus"
+                if target == "GPU"
+                else "from_gpus"
+            ] += link["bytes"]
         self.assertEqual(moved, {kind: sum(line[kind] for line in lines) for kind in moved})
 
     def check_times(self) -> None:
         """Works the figures out again from the slices."""
+
         def on(device: str, *kinds: str) -> list[Json]:
             return [e for e in self.events if e["cat"] in kinds and device in e["lane"]]
 
@@ -124,13 +165,17 @@ class Traces(unittest.TestCase):
             self.assertAlmostEqual(device["computing_us"], covered(on(device["name"], "task")), 2)
             self.assertAlmostEqual(device["idle_us"], self.figures["elapsed_us"] - active, delta=20)
         for row in self.figures["operations"]:
-            tasks = [e for e in on(row["device"], "task", "copying task") if e["name"] == row["name"]]
+            tasks = [
+                e for e in on(row["device"], "task", "copying task") if e["name"] == row["name"]
+            ]
             self.assertEqual(row["count"], len(tasks))
             self.assertAlmostEqual(row["us"], sum(e["dur"] for e in tasks), 2)
         path = self.path()
         self.assertAlmostEqual(self.figures["path_us"], sum(e["dur"] for e in path), delta=1)
         for before, after in itertools.pairwise(path):
-            self.assertLessEqual(before["ts"] + before["dur"], after["ts"] + (50 if HAS_GPU else 1e-3))
+            self.assertLessEqual(
+                before["ts"] + before["dur"], after["ts"] + (50 if HAS_GPU else 1e-3)
+            )
 
     def path(self) -> list[Json]:
         return sorted((e for e in self.events if "critical" in e["args"]), key=lambda e: e["ts"])
@@ -139,7 +184,10 @@ class Traces(unittest.TestCase):
         if any("without FxT" in note for note in self.figures["notes"]):
             return
         self.assertEqual(self.figures["notes"], [])
-        paje, dag = (folder / "paje.trace").read_text("utf-8"), (folder / "dag.dot").read_text("utf-8")
+        paje, dag = (
+            (folder / "paje.trace").read_text("utf-8"),
+            (folder / "dag.dot").read_text("utf-8"),
+        )
         if shutil.which("pj_dump"):
             (self.scratch / "sorted").write_text(in_order_of_time(paje), "utf-8")
             paje = self.call("pj_dump", "sorted").stdout
@@ -155,12 +203,23 @@ class Traces(unittest.TestCase):
             self.skipTest("there is no Chromium")
         page = self.scratch / "page.html"
         visit = Path(__file__).with_name("trace_page.js").read_text("utf-8")
-        page.write_text(f"{(self.folder / 'trace.html').read_text('utf-8')}<script>{visit}</script>",
-                        "utf-8")
-        shown = self.call("chromium", "--headless", "--no-sandbox", "--disable-gpu",
-                          "--disable-background-networking", "--window-size=1400,900",
-                          f"--user-data-dir={self.scratch}/browser", "--dump-dom", page.as_uri())
-        found: Json = json.loads(html.unescape(re.findall(' data-found="([^"]*)"', shown.stdout)[0]))
+        page.write_text(
+            f"{(self.folder / 'trace.html').read_text('utf-8')}<script>{visit}</script>", "utf-8"
+        )
+        shown = self.call(
+            "chromium",
+            "--headless",
+            "--no-sandbox",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--window-size=1400,900",
+            f"--user-data-dir={self.scratch}/browser",
+            "--dump-dom",
+            page.as_uri(),
+        )
+        found: Json = json.loads(
+            html.unescape(re.findall(' data-found="([^"]*)"', shown.stdout)[0])
+        )
         self.assertEqual(found["errors"], [])
         return found
 
@@ -171,9 +230,13 @@ class Traces(unittest.TestCase):
         self.check_times()
         self.check_starpu_outputs(self.folder, "left_1:pld_add")
         self.assertIn("critical path", run.stderr)
-        chains = [["source", "left 1", "left 2", "join"], ["source", "right", "join"],
-                  ["source", "left 1", "overwrite", "after"],
-                  ["source", "right", "overwrite", "after"], ["alone"]]
+        chains = [
+            ["source", "left 1", "left 2", "join"],
+            ["source", "right", "join"],
+            ["source", "left 1", "overwrite", "after"],
+            ["source", "right", "overwrite", "after"],
+            ["alone"],
+        ]
         times = {e["label"]: e["dur"] for e in sorted(self.events, key=lambda e: e["dur"])}
         longest = max(chains, key=lambda chain: sum(times[label] for label in chain))
         self.assertEqual([e["label"] for e in self.path()], longest)
@@ -182,8 +245,9 @@ class Traces(unittest.TestCase):
         self.trace(TRACED, "moves", **settings)
         self.check_times()
         self.assertGreaterEqual(self.figures["bytes"], 5 << 21)
-        self.assertGreaterEqual(sum(e["cat"] == "copy" and e["label"] == "travelling"
-                                    for e in self.events), 5)
+        self.assertGreaterEqual(
+            sum(e["cat"] == "copy" and e["label"] == "travelling" for e in self.events), 5
+        )
         if self.path()[-1]["label"] != "staying":
             self.assertGreaterEqual(sum(e["cat"] == "copy" for e in self.path()), 5)
         self.trace(TRACED, "replays", **settings)
@@ -200,7 +264,7 @@ class Traces(unittest.TestCase):
     # ---- Labels and the page
 
     def test_labels_nest_and_stay_text(self) -> None:
-        self.folder = self.scratch / "a \"b\"\n</script>%s" / "c"
+        self.folder = self.scratch / 'a "b"\n</script>%s' / "c"
         run = self.call(TRACED, "labels", *AWKWARD, *MENDED, PLEIAD_TRACE=str(self.folder))
         self.assertEqual(run.stderr, "")
         self.load()
@@ -245,9 +309,21 @@ class Traces(unittest.TestCase):
 
     @unittest.skipUnless(MPIRUN and shutil.which(MPIRUN), "there is no mpirun")
     def test_ranks(self) -> None:
-        for words in ([PLEIAD, "trace", "--", *RANKS], [*RANKS, PLEIAD, "trace", "--"],
-                      [*RANKS[:-1], "1", "env", f"PLEIAD_TRACE={self.folder.name}", TRACED, "sort",
-                       ":", "-np", "2"]):
+        for words in (
+            [PLEIAD, "trace", "--", *RANKS],
+            [*RANKS, PLEIAD, "trace", "--"],
+            [
+                *RANKS[:-1],
+                "1",
+                "env",
+                f"PLEIAD_TRACE={self.folder.name}",
+                TRACED,
+                "sort",
+                ":",
+                "-np",
+                "2",
+            ],
+        ):
             run = self.call(*words, TRACED, "sort", PLEIAD_CLUSTER="1", PLEIAD_CPUS="1")
             self.assertEqual(run.stderr.count("The time line is"), PLEIAD in words)
             self.load()
@@ -267,18 +343,29 @@ class Traces(unittest.TestCase):
         self.load()
         self.assertEqual(self.labels(), {"before": 1})
         self.assertIn("without pld_shutdown", self.figures["notes"][0])
-        run = self.call(PLEIAD, "trace", "--", "sh", "-c", "echo $1; exit 7", "-", "--help", status=7)
+        run = self.call(
+            PLEIAD, "trace", "--", "sh", "-c", "echo $1; exit 7", "-", "--help", status=7
+        )
         self.assertEqual(run.stdout, "--help\n")
         self.assertIn("nothing was recorded", run.stderr)
-        self.call(PLEIAD, "trace", "--", "sh", "-c", "kill $PPID; exec sleep 60",
-                  status=128 + signal.SIGTERM)
+        self.call(
+            PLEIAD,
+            "trace",
+            "--",
+            "sh",
+            "-c",
+            "kill $PPID; exec sleep 60",
+            status=128 + signal.SIGTERM,
+        )
         self.assertIn("./absent", self.call(PLEIAD, "trace", "--", "./absent", status=127).stderr)
 
     def test_bad_folders(self) -> None:
         (self.scratch / "file").touch()
         for path in ("file", "file/inside", "/".join(["long" * 50] * 5), "x" * 5000):
-            for run in (self.call(PLEIAD, "trace", "-o", path, "--", TRACED, "graph", status=1),
-                        self.call(TRACED, "graph", status=1, PLEIAD_TRACE=path)):
+            for run in (
+                self.call(PLEIAD, "trace", "-o", path, "--", TRACED, "graph", status=1),
+                self.call(TRACED, "graph", status=1, PLEIAD_TRACE=path),
+            ):
                 self.assertIn(path[:100], run.stderr)
 
     def test_a_failed_conversion_spares_the_program(self) -> None:
@@ -297,12 +384,12 @@ class Traces(unittest.TestCase):
     def test_damaged_logs(self) -> None:
         self.trace(TRACED, "moves", **TWO_MEMORIES)
         log = (self.folder / "start-1" / "events_0").read_bytes()
-        place = f'mkdir "$PLEIAD_TRACE/start-1" && cp {self.scratch}/log "$PLEIAD_TRACE/start-1/events_0"'
+        place = 'mkdir "$PLEIAD_TRACE/start-1" && cp log "$PLEIAD_TRACE/start-1/events_0"'
         for seed in range(int(os.environ.get("TRACED_DAMAGES", "20"))):
             chance, damaged = random.Random(seed), bytearray(log)
             for _ in range(3):
                 damaged[chance.randrange(48, len(log), 4)] = chance.choice([0, 1, 2, 7, 255])
-            (self.scratch / "log").write_bytes(damaged[:chance.randrange(48, 2 * len(log))])
+            (self.scratch / "log").write_bytes(damaged[: chance.randrange(48, 2 * len(log))])
             self.call(PLEIAD, "trace", "--", "sh", "-c", place)
             self.load()
 

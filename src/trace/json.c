@@ -104,8 +104,7 @@ static void put_figures(FILE *file, const struct timeline *timeline) {
 /* ---- The page. Its script knows the order of a span's numbers. */
 
 static void put_lane(FILE *file, const struct lane *lane) {
-    put(file, "{'name':$,'device':%,'is_link':?,'spans':[", lane->name, lane->from,
-        lane_is_link(lane));
+    put(file, "{'name':$,'from':%,'to':%,'spans':[", lane->name, lane->from, lane->to);
     for (size_t i = 0; i < lane->count; i++) {
         const struct span *span = lane->spans[i];
         put(file, i ? ",#" : "#", span->start - (i ? lane->spans[i - 1]->start : 0));

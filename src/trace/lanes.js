@@ -14,8 +14,8 @@ const amount = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"])
 
 /** A worker or a link. Its spans are in order of their start, and on a link they may overlap. */
 class Lane {
-  constructor({name, device, is_link: isLink, spans}) {
-    Object.assign(this, {name, device, isLink, count: spans.length / FIELDS});
+  constructor({name, from, to, spans}) {
+    Object.assign(this, {name, from, to, isLink: from !== to, count: spans.length / FIELDS});
     const field = (at) =>
       Float64Array.from({length: this.count}, (_, i) => spans[i * FIELDS + at]);
     [this.start, this.time, this.names, this.labels, this.sizes, this.critical] =

@@ -98,8 +98,12 @@ function showTables({operations, labels, devices, links, path}, colours) {
   showTable("Operations", "The time of their tasks, on each device.",
             ["Operation", "Device", "Tasks", "Time"], operations,
             total(operations, colours.name, (row) => [row.device]));
-  showTable("Labels", "The time of their tasks, with the labels inside them.",
-            ["Label", "Tasks", "Time"], labels, total(labels, colours.label, () => []));
+  showTable("Links", "A transfer is hidden while the device at either end computes.",
+            ["Link", "Moved", "Time", "Speed", "Hidden"], links, (link) => ({
+    name: link.name,
+    cells: [amount(link.bytes), micros(link.us),
+            link.us ? `${amount(1e6 * link.bytes / link.us)}/s` : "", percent(link.hidden_us, link.us)],
+    bar: [[link.hidden_us / link.us, "var(--hidden)"]]}));
   showTable("Devices", "Moving is the time in which a device only sends or receives data.",
             ["Device", "Computing", "Moving", "Idle"], devices, (device) => {
     const times = [device.computing_us, device.moving_us, device.idle_us];
@@ -107,14 +111,10 @@ function showTables({operations, labels, devices, links, path}, colours) {
     return {name: `${device.name} (${device.model})`, cells: times.map(micros),
             bar: [[times[0] / whole, "var(--computing)"], [times[1] / whole, "var(--moving)"]]};
   });
-  showTable("Links", "A transfer is hidden while the device at either end computes.",
-            ["Link", "Moved", "Time", "Speed", "Hidden"], links, (link) => ({
-    name: link.name,
-    cells: [amount(link.bytes), micros(link.us),
-            link.us ? `${amount(1e6 * link.bytes / link.us)}/s` : "", percent(link.hidden_us, link.us)],
-    bar: [[link.hidden_us / link.us, "var(--hidden)"]]}));
   showTable("Critical path", "The chain of dependent tasks and transfers that took longest.",
             ["Operation or link", "Steps", "Time"], path, total(path, colours.name, () => []));
+  showTable("Labels", "The time of their tasks, with the labels inside them.",
+            ["Label", "Tasks", "Time"], labels, total(labels, colours.label, () => []));
 }
 
 function showTip(found, event, texts) {
@@ -132,10 +132,12 @@ function showTip(found, event, texts) {
   tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
 }
 
-/** Each device's workers, then the links that leave it. */
+/** Each device's workers, then the links that leave it; a GPU's links from a host come first. */
 function showLanes({figures, texts, lanes: described}, colours) {
   const lanes = described.map((lane) => new Lane(lane));
-  lanes.sort((a, b) => a.device - b.device || a.isLink - b.isLink);
+  const isUpload = ({from, to}) => figures.devices[to].is_gpu && !figures.devices[from].is_gpu;
+  const place = (lane) => (isUpload(lane) ? 3 * lane.to : 3 * lane.from + 1 + lane.isLink);
+  lanes.sort((a, b) => place(a) - place(b));
   let looks, byLabel, onlyCritical, picked = null;
   const look = (lane, i) =>
     looks[(byLabel ? lane.labels : lane.names)[i]][onlyCritical && !lane.critical[i] ? 1 : 0];
