@@ -19,7 +19,12 @@ def read(*patterns: str) -> str:
 def tested_programs() -> list[list[str]]:
     rules = read("Makefile.am", "[!b]*/*.inc", "*/*.mk").replace("\\\n", " ")
     tests = " ".join(re.findall(r"^TESTS \+=.*", rules, re.MULTILINE))
-    examples = [f"{name}.c" for name in re.findall(r"examples/\w+", tests)]
+    tests += read(*re.findall(r"examples/\w+\.sh", tests))
+    examples = [
+        f"examples/{path.name}"
+        for path in ROOT.glob("examples/*.c")
+        if re.search(rf"\b{path.stem}\b", tests)
+    ]
     return [read(pattern).splitlines() for pattern in ["tests/*.c", *examples]]
 
 

@@ -66,6 +66,21 @@ static void *on_another_thread(void *unused) {
     return unused;
 }
 
+PLD_FUNCTION(twice, double, (double, x), { return 2 * x; })
+
+static pld_status do_nothing(const pld_tile *tiles, const void *argument) {
+    (void)tiles, (void)argument;
+    return PLD_OK;
+}
+
+static void functions(void) {
+    static pld_codelet codelet = {.cpu = do_nothing};
+    codelet.name = arguments[0];
+    pld_array x = pld_vector(PLD_F64, 10);
+    pld_map(x, &twice, x);
+    pld_task(&codelet, 1, &(pld_operand){.array = x, .access = PLD_READ_WRITE}, NULL, 0);
+}
+
 static void labels(void) {
     pld_trace_end();
     pld_trace_begin("outer");
@@ -163,10 +178,10 @@ static void no_room(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} scenes[] = {{"graph", graph},       {"labels", labels},    {"moves", moves},
-              {"replays", replays},   {"sort", spread_sort}, {"many", many},
-              {"restarts", restarts}, {"crash", crash},      {"handlers", handlers},
-              {"no-room", no_room}};
+} scenes[] = {{"graph", graph},       {"labels", labels},      {"moves", moves},
+              {"replays", replays},   {"sort", spread_sort},   {"many", many},
+              {"restarts", restarts}, {"crash", crash},        {"handlers", handlers},
+              {"no-room", no_room},   {"functions", functions}};
 
 #ifdef HAVE_MPI
 /* The last rank takes no part. */

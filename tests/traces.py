@@ -278,6 +278,12 @@ class Traces(unittest.TestCase):
         self.assertLessEqual(set(expected), set(found["names"]))
         self.assertEqual(found["scripts_and_images"], 3)
 
+    def test_functions_name_their_tasks(self) -> None:
+        self.trace(TRACED, "functions", 'my "own"\n\udcff')
+        names = [e["name"] for e in sorted(self.events, key=lambda e: e["ts"])]
+        self.assertEqual(names, ["pld_map(twice)", 'pld_task(my "own"\n\ufffd)'])
+        self.check_starpu_outputs(self.folder, "pld_map(twice)", "pld_task(my__own__\ufffd)")
+
     def test_a_page_of_many_tasks(self) -> None:
         count = int(os.environ.get("TRACED_TASKS", "20000"))
         self.trace(TRACED, "many", str(count))

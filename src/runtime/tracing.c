@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,25 @@ static const char *fxt_obstacle(void) {
 
 const char *tracing_fxt_folder(void) { return start.number && !why_no_fxt ? start.path : NULL; }
 
+static int reserve(int file) {
+    enum { ROOM_BYTES = 1 << 20 };
+    return file < 0 ? errno : posix_fallocate(file, 0, ROOM_BYTES);
+}
+
+/* FxT ends the process if it cannot write its file's head. That comes late, after it has truncated
+ * the file, which frees this room. */
+static int prepare_fxt(void) {
+    char path[PATH_MAX];
+#ifdef STARPU_USE_FXT
+    starpu_profiling_set_id(ranks_own());
+#endif
+    const int file =
+        open(in_start(path, FOLDER_FXT "_", ranks_own()), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    const int error = reserve(file);
+    if (file >= 0) close(file);
+    return error;
+}
+
 /* StarPU asks FxT to call back whenever it empties its buffer, only to print a warning. */
 static void silence_fxt(void) {
     void *library = dlopen("libfxt.so.2", RTLD_LAZY | RTLD_NOLOAD);
@@ -65,6 +85,9 @@ static void convert(const void *unused) {
     options.states_path = NULL; /* it repeats the Paje trace */
     options.dir = start.number == 1 ? ".." : ".";
     starpu_fxt_generate_trace(&options);
+    /* StarPU does not check its writes. If none has failed, there is room for more. */
+    const int error = reserve(open(FOLDER_STARPU_LOG, O_WRONLY));
+    if (error) child_fail(error);
 #endif
 }
 
@@ -109,7 +132,8 @@ pld_status tracing_open(const char *path) {
     char log[PATH_MAX];
     why_no_fxt = fxt_obstacle();
     log_set_clock();
-    const int error = log_open(in_start(log, FOLDER_EVENTS, ranks_own()));
+    int error = why_no_fxt ? 0 : prepare_fxt();
+    if (!error) error = log_open(in_start(log, FOLDER_EVENTS, ranks_own()));
     is_log_open = !error;
     return ranks_agree(error ? refuse(start.path, error) : PLD_OK);
 }
@@ -124,6 +148,7 @@ void tracing_cancel(void) {
     char path[PATH_MAX];
     if (is_log_open) log_close();
     unlink(in_start(path, FOLDER_EVENTS, ranks_own()));
+    unlink(in_start(path, FOLDER_FXT "_", ranks_own()));
     rmdir(start.path);
     if (!ranks_own()) folder_leave(&folder, NULL, 0);
     start.number = 0;

@@ -88,7 +88,8 @@ static bool take_worker(struct reader *in, const struct event *event) {
 }
 
 static bool take_submit(struct reader *in, const struct event *event) {
-    if (!within(event->submit.name, in->text_count) || !within(event->submit.label, in->text_count))
+    if (event->submit.time < 0 || !within(event->submit.name, in->text_count) ||
+        !within(event->submit.label, in->text_count))
         return false;
     *APPEND(in->log->steps, in->log->step_count) =
         (struct span){.name = in->texts[event->submit.name],
