@@ -13,4 +13,7 @@ EMBEDDED += codelets/map_reduce.cuh codelets/reduce.h codelets/reduce_band.h cod
 	codelets/scatter_bins.h codelets/scatter_collect.cuh
 tests_check_pleiad_SOURCES += tests/reducers.c tests/reference/map_reduce.c \
 	tests/reference/tally.c tests/reference/tally.h
-tests_bench_bench_SOURCES += tests/bench/reducers.c
+tests_bench_bench_SOURCES += tests/bench/reducers.c tests/bench/reducers.h
+BENCH_PLAIN += tests/bench/reducers_plain.c
+BENCH_NATIVE += tests/bench/reducers_native.c
+BENCH_NEEDS += tests/bench/reducers.h
