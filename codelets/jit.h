@@ -22,8 +22,8 @@ void jit_print(struct jit_source *source, const char *format, ...)
  * the listed files that it includes. Each is pasted once; other includes are dropped. */
 void jit_include(struct jit_source *source, const char *path);
 
-/* Defines the device function `user::as`, with the code's parameters. It takes any
- * `user::Near<Centre>` for a neighbourhood. */
+/* Defines the device function `user::as`, with the code's parameters, right after the prelude. It
+ * takes any `user::Near<Centre>` for a neighbourhood. */
 void jit_print_code(struct jit_source *source, const char *as, const pld_internal_code *code);
 
 /* "int", "long", "float" or "double". */

@@ -9,10 +9,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* C++20 has C's designated initialisers. Nothing is fused, as on the CPUs (pleiad/internal_math.h).
- */
-static const char *const fixed_options[] = {"--std=c++20", "--fmad=false", "-default-device",
-                                            "--disable-warnings", "--brief-diagnostics=true"};
+static const char *const fixed_options[] = {
+    "--std=c++20",                /* which has C's designated initialisers */
+    "--fmad=false",               /* as on the CPUs; see pleiad/internal_math.h */
+    "--modify-stack-limit=false", /* which is the whole process's */
+#if CUDART_VERSION >= 12090
+    "--no-cache",
+#endif
+    "--device-as-default-execution-space",
+    "--minimal",
+    "--disable-warnings",
+    "--brief-diagnostics=true"};
 enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options, MOST_ARCHITECTURES = 128 };
 
 /* clang-format off */

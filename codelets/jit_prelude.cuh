@@ -31,8 +31,12 @@ inline bool is_normal(double x) { return fabs(x) >= 0x1p-1022 && isfinite(x); }
 template <typename T> int kind(int nan, int infinite, int normal, int subnormal, int zero, T x) {
     return isnan(x) ? nan : isinf(x) ? infinite : is_normal(x) ? normal : x ? subnormal : zero;
 }
-template <typename T, typename U> int unordered(T x, U y) { return x != x || y != y; }
-template <typename T, typename U> int less_or_greater(T x, U y) { return x < y || x > y; }
+inline int isunordered(double x, double y) { return x != x || y != y; }
+inline int islessgreater(double x, double y) { return x < y || x > y; }
+inline int isgreater(double x, double y) { return x > y; }
+inline int isgreaterequal(double x, double y) { return x >= y; }
+inline int isless(double x, double y) { return x < y; }
+inline int islessequal(double x, double y) { return x <= y; }
 } // namespace classify
 
 #define __builtin_inff() __builtin_bit_cast(float, 0x7f800000)
@@ -50,12 +54,16 @@ template <typename T, typename U> int less_or_greater(T x, U y) { return x < y |
 #define __builtin_signbit(x) int(::signbit(x))
 #define __builtin_signbitf(x) int(::signbit(float(x)))
 #define __builtin_signbitl(x) int(::signbit(double(x)))
-#define __builtin_isgreater(x, y) int((x) > (y))
-#define __builtin_isgreaterequal(x, y) int((x) >= (y))
-#define __builtin_isless(x, y) int((x) < (y))
-#define __builtin_islessequal(x, y) int((x) <= (y))
-#define __builtin_islessgreater ::classify::less_or_greater
-#define __builtin_isunordered ::classify::unordered
+#define __builtin_isgreater ::classify::isgreater
+#define __builtin_isgreaterequal ::classify::isgreaterequal
+#define __builtin_isless ::classify::isless
+#define __builtin_islessequal ::classify::islessequal
+#define __builtin_islessgreater ::classify::islessgreater
+#define __builtin_isunordered ::classify::isunordered
+
+/* Of an expression. decltype alone would make a reference of an lvalue. */
+template <typename T> T pld_internal_value(T);
+#define __typeof__(x) decltype(::pld_internal_value(x))
 
 #define __builtin_popcount __popc
 #define __builtin_popcountl __popcll
@@ -75,14 +83,16 @@ namespace user {
 PLD_INTERNAL_MATH
 
 /* For C++, in which these are functions and overloads that the body asks for by name. */
-using ::classify::is_normal;
-inline bool isnormal(float x) { return is_normal(x); }
-inline bool isnormal(double x) { return is_normal(x); }
+inline bool isnormal(float x) { return classify::is_normal(x); }
+inline bool isnormal(double x) { return classify::is_normal(x); }
+template <typename T> int fpclassify(T x) { return classify::kind(0, 1, 4, 3, 2, x); /* glibc's */ }
+using classify::isgreater, classify::isgreaterequal, classify::isless, classify::islessequal,
+    classify::islessgreater, classify::isunordered;
 namespace std {
 #define USE_OVERLOADS(result, name, parameters, arguments) using ::name;
 PLD_INTERNAL_OVERLOADED(USE_OVERLOADS)
 PLD_INTERNAL_REPLACED(USE_OVERLOADS)
-using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit, user::isnormal;
+using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit, user::fpclassify, user::isnormal;
 using ::int32_t, ::int64_t, ::size_t, ::uint32_t, ::uint64_t;
 template <typename T> T min(T a, T b) { return b < a ? b : a; }
 template <typename T> T max(T a, T b) { return a < b ? b : a; }

@@ -8,8 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The user's code comes before all of Pleiad's. A name from the rest of the user's program, such as
+ * THREADS, is then an error and never one of ours. */
 struct jit_source {
-    FILE *text;
+    FILE *text, *head;
     bool *is_pasted; /* for each embedded file */
 };
 
@@ -69,21 +71,18 @@ void jit_include(struct jit_source *source, const char *path) {
 
 /* ---- The user's code */
 
-/* Those that C leaves to the program. */
+/* Those that every version of C leaves to the program. */
 static const char cxx_keywords[] =
-    "alignas alignof and and_eq bitand bitor bool catch char8_t char16_t char32_t class compl "
-    "co_await co_return co_yield concept const_cast consteval constinit requires "
-    "constexpr decltype delete dynamic_cast explicit export false friend mutable namespace new "
-    "noexcept not not_eq nullptr operator or or_eq private protected public reinterpret_cast "
-    "static_assert static_cast template this thread_local throw true try typeid typename using "
-    "virtual wchar_t xor xor_eq ";
+    "and and_eq bitand bitor catch class compl co_await co_return co_yield concept const_cast "
+    "consteval constinit decltype delete dynamic_cast explicit export friend mutable namespace new "
+    "noexcept not not_eq operator or or_eq private protected public reinterpret_cast requires "
+    "static_cast template this throw try typeid typename using virtual xor xor_eq ";
 
 /* C's words, as C++ spells them. */
 static const char *const c_keywords[][2] = {
-    {"_Bool", "bool"},       {"restrict", "__restrict__"},
-    {"register", ""},        {"auto", ""},
-    {"__auto_type", "auto"}, {"_Alignas", "alignas"},
-    {"_Alignof", "alignof"}, {"_Static_assert", "static_assert"}};
+    {"_Bool", "bool"},       {"restrict", "__restrict__"}, {"register", ""},
+    {"__extension__", ""},   {"typeof", "__typeof__"},     {"__auto_type", "auto"},
+    {"_Alignas", "alignas"}, {"_Alignof", "alignof"},      {"_Static_assert", "static_assert"}};
 
 static size_t word_length(const char *text) {
     size_t length = 0;
@@ -98,15 +97,13 @@ static bool is_among(const char *word, size_t length, const char *list) {
     return false;
 }
 
-/* bool, true and false are keywords from C23 on, and macros that have been expanded before. */
 static void print_c_word(struct jit_source *source, const char *word, size_t length) {
     for (size_t i = 0; i < sizeof c_keywords / sizeof *c_keywords; i++)
         if (is_word(word, length, c_keywords[i][0])) {
             jit_print(source, "%s", c_keywords[i][1]);
             return;
         }
-    const bool clashes =
-        is_among(word, length, cxx_keywords) && !is_among(word, length, "bool true false ");
+    const bool clashes = is_among(word, length, cxx_keywords);
     jit_print(source, "%.*s%s", (int)length, word, clashes ? "_in_c" : "");
 }
 
@@ -173,7 +170,7 @@ static void print_typedef(struct jit_source *source, const pld_internal_paramete
     jit_print(source, " %.*s; ", (int)length, name);
 }
 
-void jit_print_code(struct jit_source *source, const char *as, const pld_internal_code *code) {
+static void print_code(struct jit_source *source, const char *as, const pld_internal_code *code) {
     jit_print(source, "namespace user {\ntemplate <int = 0");
     for (int k = 0; k < code->count; k++)
         if (parameter_kind(&code->parameters[k]) == PLD_INTERNAL_NEAR)
@@ -205,22 +202,35 @@ void jit_print_code(struct jit_source *source, const char *as, const pld_interna
     jit_print(source, "\n#line 1 \"pleiad\"\n}\n");
 }
 
+void jit_print_code(struct jit_source *source, const char *as, const pld_internal_code *code) {
+    print_code(&(struct jit_source){.text = source->head}, as, code);
+}
+
+static bool close_whole(FILE *text) {
+    const bool is_whole = text && !ferror(text);
+    return text && !fclose(text) && is_whole;
+}
+
 struct bytes jit_source_of(const struct jit_request *request, const char *heading) {
     size_t files = 0;
     while (embedded_files[files].path) files++;
-    struct bytes text = {0};
-    struct jit_source source = {open_memstream(&text.data, &text.size),
+    struct bytes all = {0}, rest = {0};
+    struct jit_source source = {open_memstream(&rest.data, &rest.size),
+                                open_memstream(&all.data, &all.size),
                                 calloc(files + 1, sizeof(bool))};
-    bool is_whole = source.text && source.is_pasted;
+    bool is_whole = source.text && source.head && source.is_pasted;
     if (is_whole) {
-        jit_print(&source, "// %s\n", heading);
-        jit_include(&source, "codelets/jit_prelude.cuh");
+        struct jit_source head = {.text = source.head, .is_pasted = source.is_pasted};
+        jit_print(&head, "// %s\n", heading);
+        jit_include(&head, "codelets/jit_prelude.cuh");
         request->write(&source, request);
-        is_whole = !ferror(source.text);
     }
-    if (source.text && fclose(source.text)) is_whole = false;
+    is_whole = close_whole(source.text) && is_whole && rest.data;
+    if (is_whole) fputs(rest.data, source.head);
+    is_whole = close_whole(source.head) && is_whole;
+    free(rest.data);
     free(source.is_pasted);
-    if (is_whole) return text;
-    free(text.data);
+    if (is_whole) return all;
+    free(all.data);
     return (struct bytes){0};
 }

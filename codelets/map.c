@@ -2,7 +2,7 @@
 
 #include <omp.h>
 
-enum { SQUARE = 32 };
+enum { SQUARE = 32, VECTOR = 16, TURNS = 16 };
 
 void map_walk(struct map_walk *walk, const pld_tile *tiles, const pld_function *function) {
     const pld_tile *out = tiles;
@@ -40,19 +40,23 @@ static pld_status map_cpu(const pld_tile *tiles, const void *argument) {
     const int64_t all_lines = walk.inputs.lines, all_width = walk.inputs.width;
     if (!all_lines || !all_width) return PLD_OK;
 
-    /* A transposed operand is read in squares, so that its cache lines are used whole. */
-    const int64_t width = least_of(all_width, walk.transposes ? SQUARE : FUNCTION_BLOCK);
-    const int64_t lines = FUNCTION_BLOCK / width, across = divide_up(all_width, width);
+    /* A body's cost may be high and uneven, so each thread gets several turns, however few the
+     * elements. A transposed operand is read in squares, so that its cache lines are used whole. */
+    const int threads = omp_get_max_threads(), turns = threads > 1 ? TURNS * threads : 1;
+    const int64_t block = least_of(
+        FUNCTION_BLOCK, VECTOR * divide_up(all_lines * all_width, (int64_t)VECTOR * turns));
+    const int64_t width = least_of(least_of(all_width, block), walk.transposes ? SQUARE : block);
+    const int64_t lines = block / width, across = divide_up(all_width, width);
     const int64_t count = across * divide_up(all_lines, lines);
     const int64_t size = (int64_t)type_size(tiles->type);
     const bool may_store = walk.out.step == 1 && !is_in_place(&walk);
 
-#pragma omp parallel if (omp_get_max_threads() > 1)
+#pragma omp parallel if (threads > 1)
     {
         struct function_stage stage;
         _Alignas(64) union element results[FUNCTION_BLOCK];
         function_stage_begin(&stage, &walk.inputs);
-#pragma omp for schedule(guided, 8) nowait
+#pragma omp for schedule(dynamic, divide_up(count, turns)) nowait
         for (int64_t i = 0; i < count; i++) {
             const int64_t line = i / across * lines, at = i % across * width;
             const struct function_patch patch = {line, least_of(lines, all_lines - line), at,

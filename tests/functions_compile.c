@@ -34,7 +34,9 @@ PLD_FUNCTION(c_only, double, (double, class, const long long *restrict, this), {
         float first, second;
     } pair = {.first = 1, .second = 2};
     const float narrowed[] = {class, NAN};
-    if (class < 0) goto end;
+    __typeof__(class) same = __extension__ class;
+    __auto_type twice = 2 * same;
+    if (twice < 0) goto end;
     _Bool not = __builtin_popcount(3) + __builtin_ctzll(8) + __builtin_clz(1);
     class += not ;
 end:
@@ -106,6 +108,21 @@ static pld_status compile_call(const pld_internal_code *code, int architecture) 
     return jit_compile(&(struct jit_request){write_call, .codes = {code}}, architecture);
 }
 
+static void write_beside_kernel_h(struct jit_source *source, const struct jit_request *request) {
+    jit_include(source, "codelets/kernel.h");
+    write_call(source, request);
+}
+
+START_TEST(a_body_sees_no_name_of_the_kernel) {
+    pld_internal_code code = names_an_enum.pld_code;
+    code.body = "{ return x + TILE_EXTRAS; }";
+    use_new_cache();
+    EXPECT(jit_compile(&(struct jit_request){write_beside_kernel_h, .codes = {&code}},
+                       ARCHITECTURE) == PLD_E_COMPILE);
+    EXPECT(strstr(kernel_take_reason(), "\"TILE_EXTRAS\" is undefined"));
+}
+END_TEST
+
 START_TEST(a_source_is_written_once) {
     use_new_cache();
     writes = 0;
@@ -159,6 +176,7 @@ END_TEST
 void add_compile_tests(Suite *suite) {
     add_test(suite, bodies_compile);
     add_test(suite, a_rejection_names_the_place_and_the_cause);
+    add_test(suite, a_body_sees_no_name_of_the_kernel);
     add_test(suite, a_source_is_written_once);
     add_test(suite, what_differs_has_its_own_entry);
     add_test(suite, the_disk_saves_a_compile_and_costs_no_more);

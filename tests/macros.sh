@@ -37,6 +37,8 @@ for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++17' 'clang -x c -std=c11
     rejects 'PLD_FUNCTION(f, float, (float *, x), { return *x; })' 'parameter x must be'
     rejects 'PLD_FUNCTION(f, unsigned, (int, x), { return 1; })' 'f: the result must be'
     rejects 'PLD_FUNCTION(f, float, (float x), { return 1; })' 'f: the parameters are 1 to 12 pairs'
+    printf '#include <tgmath.h>\n#include "tests/bodies.h"\n' | compile -fsyntax-only - ||
+        fail "after <tgmath.h>"
     if [ "$(uname -m)" = x86_64 ]; then
         vectorises 'PLD_FUNCTION(f, float, (float, x), { return sqrtf(fminf(x, 1)); })' sqrtps
         vectorises 'PLD_FUNCTION(f, double, (pld_near_f64, u), { return PLD_AT(u, 1, 0) / 3; })' divpd

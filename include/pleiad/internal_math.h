@@ -105,9 +105,9 @@ PLD_INTERNAL_REPLACED(PLD_INTERNAL_REPLACE)
 #define PLD_INTERNAL_USE(result, name, parameters, arguments) \
     __attribute__((unused)) result(*const name) parameters = pld_internal_##name;
 #else
-#define PLD_INTERNAL_USE(result, name, parameters, arguments)                            \
-    __extension__ __attribute__((always_inline, unused)) inline result name parameters { \
-        return pld_internal_##name arguments;                                            \
+#define PLD_INTERNAL_USE(result, name, parameters, arguments)                             \
+    __extension__ __attribute__((always_inline, unused)) inline result(name) parameters { \
+        return pld_internal_##name arguments;                                             \
     }
 #endif
 #define PLD_INTERNAL_MATH                                                         \

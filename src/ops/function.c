@@ -61,35 +61,48 @@ void function_check_shapes(struct call *call, const pld_function *f, const struc
     }
 }
 
-/* An operator is a flop, a call of <math.h> some 16, and a loop is taken to run 16 times. */
-double function_flops(const pld_internal_code *code) {
-    enum { CALL_FLOPS = 16, TURNS = 16 };
+enum { CALL_FLOPS = 16, FEWEST_TURNS = 16, MOST_TURNS = 4096 };
+
+static bool starts_with_any(const char *word, const char *const *starts) {
+    while (*starts && strncmp(word, *starts, strlen(*starts)) != 0) starts++;
+    return *starts != NULL;
+}
+
+/* An operator is a flop, and a call of <math.h> several. A body with a loop runs `turns` times. */
+static double guess_flops(const pld_internal_code *code, int64_t turns) {
+    static const char *const loops[] = {"for", "while", NULL};
+    static const char *const cheap[] = {"_", "pld_", "if", "return", "fabs", "fma", "fmin", NULL};
     double flops = 1;
-    bool loops = false;
+    bool has_loop = false;
     for (const char *at = code->body; *at; at++) {
-        if (*at == '+' || *at == '-' || *at == '*' || *at == '/' || *at == '?') flops++;
+        if (strchr("+-*/?", *at)) flops++;
         if (!isalpha((unsigned char)*at) && *at != '_') continue;
         const char *word = at;
         while (isalnum((unsigned char)at[1]) || at[1] == '_') at++;
         if (at[1] != '(' && (at[1] != ' ' || at[2] != '(')) continue;
-        if (!strncmp(word, "for", 3) || !strncmp(word, "while", 5))
-            loops = true;
-        else if (*word != '_' && strncmp(word, "pld_", 4) != 0 && strncmp(word, "if", 2) != 0 &&
-                 strncmp(word, "return", 6) != 0 && strncmp(word, "fm", 2) != 0 &&
-                 strncmp(word, "fabs", 4) != 0)
+        if (starts_with_any(word, loops))
+            has_loop = true;
+        else if (!starts_with_any(word, cheap))
             flops += CALL_FLOPS;
     }
-    return loops ? flops * TURNS : flops;
+    return has_loop ? flops * (double)turns : flops;
 }
 
+double function_flops(const pld_internal_code *code) { return guess_flops(code, FEWEST_TURNS); }
+
+/* A loop is taken to run over a pointer's operand: too many threads cost less than too few. */
 struct work function_work(const pld_function *f, const struct view *views, const struct view *shape,
                           struct operand *stored) {
-    struct work work = {.flops = function_flops(&f->pld_code) * (double)shape->extent[ROWS] *
-                                 (double)shape->extent[COLUMNS]};
+    struct work work = {0};
+    int64_t turns = FEWEST_TURNS;
     for (int k = 0; k < f->pld_code.count; k++) {
         stored[k] = (struct operand){view_stored(&views[k]), PLD_READ};
         if (views[k].array) work.bytes += (double)view_bytes(&stored[k].view);
+        if (parameter_kind(&f->pld_code.parameters[k]) == PLD_INTERNAL_POINTER)
+            turns = most_of(turns, least_of(MOST_TURNS, view_size(&views[k])));
     }
+    work.flops = guess_flops(&f->pld_code, turns) * (double)shape->extent[ROWS] *
+                 (double)shape->extent[COLUMNS];
     return work;
 }
 

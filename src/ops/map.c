@@ -28,9 +28,8 @@ pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_
 
     struct map_operand all[1 + FUNCTION_MOST_OPERANDS] = {{to, PLD_WRITE, false}};
     for (int k = 0; k < count; k++) all[1 + k] = function_prepare(&call, f, k, inputs[k], &to);
+    const double flops = work.flops / (double)most_of(1, view_size(&to));
     const struct map_argument argument = {f};
-    map_submit(&call,
-               (struct job){&map_kernel, &argument, sizeof argument, function_flops(&f->pld_code)},
-               1 + count, all);
+    map_submit(&call, (struct job){&map_kernel, &argument, sizeof argument, flops}, 1 + count, all);
     return call_end(&call);
 }
