@@ -2,13 +2,13 @@
  * block is staged through a buffer, so each operation needs only one loop, and that vectorises. */
 #include "codelets/elementwise.h"
 
-#include "codelets/prefetch.h"
+#include "codelets/turn.h"
 
 #include <omp.h>
 #include <tgmath.h>
 
 /* A transposed operand is read in larger, square blocks, so that its cache lines are used whole. */
-enum { BLOCK = 1024, SIDE = 64, SQUARE = SIDE * SIDE, QUAD = 4, RUNS_AHEAD = 16 };
+enum { BLOCK = 1024, SIDE = 64, SQUARE = SIDE * SIDE };
 
 const struct formula elementwise_formulas[] = {
 #define FORMULA(name, outputs, inputs, factors, integers, flops, ...) \

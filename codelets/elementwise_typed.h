@@ -28,41 +28,6 @@ SIMD_FUNCTION(TYPED(loop), TYPED(loop_body),
                int64_t count),
               (operation, out, xs, ys, a, b, count))
 
-/* Transposes four runs of four elements in registers. */
-SIMD_BODY void TYPED(turn_quads)(T *to, int64_t to_stride, const T *from, int64_t from_stride) {
-    typedef T quad __attribute__((vector_size(QUAD * sizeof(T))));
-    quad p, q, r, s;
-    memcpy(&p, from, sizeof p);
-    memcpy(&q, from + from_stride, sizeof q);
-    memcpy(&r, from + 2 * from_stride, sizeof r);
-    memcpy(&s, from + 3 * from_stride, sizeof s);
-    const quad low = {p[0], q[0], p[1], q[1]}, high = {p[2], q[2], p[3], q[3]};
-    const quad next_low = {r[0], s[0], r[1], s[1]}, next_high = {r[2], s[2], r[3], s[3]};
-    p = (quad){low[0], low[1], next_low[0], next_low[1]};
-    q = (quad){low[2], low[3], next_low[2], next_low[3]};
-    r = (quad){high[0], high[1], next_high[0], next_high[1]};
-    s = (quad){high[2], high[3], next_high[2], next_high[3]};
-    memcpy(to, &p, sizeof p);
-    memcpy(to + to_stride, &q, sizeof q);
-    memcpy(to + 2 * to_stride, &r, sizeof r);
-    memcpy(to + 3 * to_stride, &s, sizeof s);
-}
-
-/* From contiguous runs `step` apart, one for each place in a line. */
-SIMD_BODY void TYPED(stage_across)(T *to, const T *from, int64_t step, const struct patch *patch) {
-    const int64_t lines = patch->lines, width = patch->width, size = sizeof(T);
-    for (int64_t i = 0; i < width; i += QUAD) {
-        const int64_t runs = least_of(QUAD, width - i);
-        for (int64_t k = 0; k < runs; k++)
-            prefetch(from, (i + k + RUNS_AHEAD) * step * size, lines * size);
-        int64_t line = 0;
-        for (; runs == QUAD && line + QUAD <= lines; line += QUAD)
-            TYPED(turn_quads)(to + line * width + i, width, from + i * step + line, step);
-        for (; line < lines; line++)
-            for (int64_t k = i; k < i + runs; k++) to[line * width + k] = from[k * step + line];
-    }
-}
-
 SIMD_BODY void TYPED(stage_line)(T *to, const struct walker *from, pld_type type, int64_t start,
                                  int64_t count) {
     const int64_t step = from->step;
@@ -93,8 +58,16 @@ SIMD_BODY void TYPED(stage_body)(T *to, const struct walker *from, pld_type type
                                  const struct patch *patch) {
     int64_t start = start_of(from, patch);
     if (walker_crosses(from) && from->line_stride == 1 && from->type == type &&
-        patch->lines >= QUAD) {
-        TYPED(stage_across)(to, (const T *)from->data + start, from->step, patch);
+        patch->lines >= QUAD && patch->width >= QUAD) {
+        turn_runs(to, (const T *)from->data + start, from->step, patch->width, patch->lines,
+                  sizeof(T));
+        return;
+    }
+    if (walker_crosses(from) && from->type == type && patch->width < QUAD) {
+        for (int64_t i = 0; i < patch->width; i++, start += from->step)
+            for (int64_t line = 0; line < patch->lines; line++)
+                to[line * patch->width + i] =
+                    ((const T *)from->data)[start + line * from->line_stride];
         return;
     }
     for (int64_t line = 0; line < patch->lines; line++, start += from->line_stride) {

@@ -47,6 +47,7 @@ SIMD_BODY void fill_body(const struct draws *draws, int64_t line, int64_t at, in
         uint64_t u64[MOST_BLOCKS * 2];
         double f64[MOST_BLOCKS * 2];
     } values;
+#pragma omp simd
     for (int64_t i = 0; i < blocks; i++)
         random_block(words + i * BLOCK_WORDS, draws->seed, draws->law, first + i, 0);
     random_values(&values, draws->law, out->type, words, blocks);

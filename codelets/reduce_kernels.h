@@ -18,6 +18,10 @@ void reduce_block(struct rule rule, const struct lines *lines, const struct sink
 struct partial reduce_one_line(struct rule rule, const struct lines *line);
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);
 
+/* The same, if the lines are of a kind that reduce_short.c takes; else it returns false. */
+bool reduce_if_short(struct rule rule, const struct lines *x, const struct sink *sink,
+                     int64_t first_result);
+
 /* Fewer elements than this are not worth another thread. */
 enum { REDUCE_GRAIN = 1 << 15 };
 

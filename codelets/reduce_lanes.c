@@ -2,8 +2,8 @@
  * into as many lanes, each with a partial of its own. Lanes belong to different lines, or to every
  * so-many-th element of one, or both; elements that lie otherwise are packed first. How the work
  * is cut depends on the shape alone, so the threads do not change the result. */
-#include "codelets/prefetch.h"
 #include "codelets/reduce_kernels.h"
+#include "codelets/turn.h"
 
 enum {
     MOST_LANES = 1024,  /* their partials fill half of a level-1 cache */
@@ -72,8 +72,8 @@ SIMD_BODY void pack_sized(char *to, const struct lines *x, const char *from, int
         deinterleave(to, from, x->count, 2, size);
     else if (abutting == 3)
         deinterleave(to, from, x->count, 3, size);
-    else if (abutting == 4)
-        deinterleave(to, from, x->count, 4, size);
+    else if (x->stride == 1 && length >= QUAD && x->count >= QUAD)
+        turn_runs(to, from, x->line_stride, x->count, length, size);
     else if (length >= x->count || (length >= FEW_LANES && lines_run_along(x)))
         for (int64_t l = 0; l < x->count; l++)
             copy_strided(to + l * size, x->count, from + l * x->line_stride * size, x->stride,
@@ -272,7 +272,7 @@ void reduce_lines(struct rule rule, const struct lines *lines, const struct sink
             const struct job job = {
                 part_of(rule, *lines, &plan, line, segment * plan.segment_length), plan.depth,
                 direct ? *sink : sink_into(scratch), line * plan.segments + segment, plan.segments};
-            run_typed[rule.type](rule, &job);
+            if (!reduce_if_short(rule, &job.x, &job.sink, line)) run_typed[rule.type](rule, &job);
         }
         if (!direct) {
 #pragma omp barrier

@@ -86,10 +86,14 @@ FOLDED double unscale(struct partial product) {
 /* Blue's method (ACM TOMS 4, 1978): large and small elements are scaled before they are squared.
  * Here one sum serves for all three, in the scale of the largest so far. */
 #define SQUARES_UNIT 0x1p600
+FOLDED double squares_unit(int64_t power) {
+    return power > 0 ? SQUARES_UNIT : power < 0 ? 1 / SQUARES_UNIT : 1;
+}
+
 FOLDED struct partial scaled_square(double x) {
-    const bool large = fabs(x) > 0x1p480, small = fabs(x) < 0x1p-480;
-    const double scaled = x * (large ? 1 / SQUARES_UNIT : small ? SQUARES_UNIT : 1);
-    return partial_of(bits_of(scaled * scaled), large ? 1 : small ? -1 : 0);
+    const int power = fabs(x) > 0x1p480 ? 1 : fabs(x) < 0x1p-480 ? -1 : 0;
+    const double scaled = x * squares_unit(-power);
+    return partial_of(bits_of(scaled * scaled), power);
 }
 
 /* Two scales apart, the lesser sum is still too small to count after one step. */
@@ -197,9 +201,7 @@ FOLDED struct partial partial_of_zero(struct rule rule, int64_t position) {
 FOLDED double real_result(struct rule rule, struct partial partial) {
     if (rule.method == REAL_PRODUCT) return unscale(partial);
     if (rule.method == SCALED_SQUARES)
-        return sqrt(real_of(partial.value)) * (partial.extra > 0   ? SQUARES_UNIT
-                                               : partial.extra < 0 ? 1 / SQUARES_UNIT
-                                                                   : 1);
+        return sqrt(real_of(partial.value)) * squares_unit(partial.extra);
     if (rule.method == REAL_SUM) {
         const double sum = real_of(partial.value), error = real_of(partial.extra);
         return sum + (fabs(error) < INFINITY ? error : 0);

@@ -31,47 +31,93 @@ SIMD_BODY const void *packed(const pld_tile *vector, int64_t first, int64_t coun
 
 /* Takes `rows` elements into each of the first `used` lanes, from `at` on. */
 SIMD_BODY void take_rows(struct rule rule, bool pairs, struct lanes *restrict lanes, const void *x,
-                         const void *y, int64_t at, int64_t rows, int64_t used, int64_t origin) {
+                         const void *y, int64_t at, int64_t rows, int64_t used) {
     for (int64_t lane = 0; lane < used; lane++) {
         struct partial partial = partial_of(lanes->value[lane], lanes->extra[lane]);
 #pragma GCC unroll 4
         for (int64_t row = 0; row < rows; row++) {
             const int64_t i = at + row * LANES + lane;
             partial = pairs ? take_product(rule, partial, x, y, i)
-                            : take_magnitude(rule, partial, x, i, origin + i);
+                            : take_magnitude(rule, partial, x, i, 0);
         }
         lanes->value[lane] = partial.value;
         lanes->extra[lane] = partial.extra;
     }
 }
 
+union buffer {
+    _Alignas(CACHE_LINE) int32_t i32[BLOCK];
+    int64_t i64[BLOCK];
+};
+
 SIMD_BODY void run(struct rule rule, bool pairs, const struct job *job) {
     const int64_t size = (int64_t)type_size(rule.type);
-    union {
-        _Alignas(CACHE_LINE) int32_t i32[BLOCK];
-        int64_t i64[BLOCK];
-    } buffers[2];
-    struct lanes lanes;
-    struct partial result = partial_identity(rule);
-    for (int lane = 0; lane < LANES; lane++)
-        lanes.value[lane] = result.value, lanes.extra[lane] = result.extra;
-
+    union buffer buffers[2];
+    struct lanes lanes = {0};
     for (int64_t first = job->from; first < job->to; first += BLOCK) {
         const int64_t count = least_of(BLOCK, job->to - first);
-        const int64_t origin = job->inputs->first_row + first;
         const void *x = packed(&job->inputs[0], first, count, size, &buffers[0]);
         const void *y = pairs ? packed(&job->inputs[1], first, count, size, &buffers[1]) : x;
         int64_t at = 0;
         for (; at + STRETCH <= count; at += STRETCH) {
             prefetch(x, at * size + AHEAD_BYTES, STRETCH * size);
             if (pairs) prefetch(y, at * size + AHEAD_BYTES, STRETCH * size);
-            take_rows(rule, pairs, &lanes, x, y, at, UNROLL, LANES, origin);
+            take_rows(rule, pairs, &lanes, x, y, at, UNROLL, LANES);
         }
         for (; at < count; at += LANES)
-            take_rows(rule, pairs, &lanes, x, y, at, 1, least_of(LANES, count - at), origin);
+            take_rows(rule, pairs, &lanes, x, y, at, 1, least_of(LANES, count - at));
     }
+    struct partial result = partial_identity(rule);
     for (int lane = 0; lane < LANES; lane++)
         result = partial_combine(rule, result, partial_of(lanes.value[lane], lanes.extra[lane]));
+    *job->result = result;
+}
+
+/* What needs a choice for each element does not vectorise well. The next two make it for each
+ * block instead, from its least key, and read the block again while it is in the cache. */
+SIMD_BODY int64_t least_key(struct rule rule, const void *x, int64_t count) {
+    int32_t narrow = INT32_MAX;
+    int64_t wide = INT64_MAX;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t key = magnitude_key(rule, x, i);
+        narrow = (int32_t)key < narrow ? (int32_t)key : narrow;
+        wide = least_of(wide, key);
+    }
+    return type_size(rule.type) == 4 ? narrow : wide;
+}
+
+SIMD_BODY void run_search(struct rule rule, const struct job *job) {
+    const int64_t size = (int64_t)type_size(rule.type);
+    union buffer buffer;
+    struct partial best = partial_identity(rule);
+    for (int64_t first = job->from; first < job->to; first += BLOCK) {
+        const int64_t count = least_of(BLOCK, job->to - first);
+        const void *x = packed(job->inputs, first, count, size, &buffer);
+        best = take_key(rule, best, least_key(rule, x, count), first);
+    }
+    while (magnitude_key(rule, job->inputs->data, best.extra * job->inputs->row_stride) !=
+           best.value)
+        best.extra++;
+    *job->result = partial_of(best.value, job->inputs->first_row + best.extra);
+}
+
+SIMD_BODY void run_scaled_squares(const struct job *job) {
+    union buffer buffer;
+    struct partial result = scaled_square(0);
+    for (int64_t first = job->from; first < job->to; first += BLOCK) {
+        const int64_t count = least_of(BLOCK, job->to - first);
+        const double *x = packed(job->inputs, first, count, sizeof *x, &buffer);
+        const int64_t key = least_key((struct rule){FIRST_LEAST_KEY, PLD_F64, -1}, x, count);
+        const int64_t power = scaled_square(real_of(~key)).extra;
+        const double unit = squares_unit(-power);
+        double sums[LANES] = {0}, sum = 0;
+        int64_t at = 0;
+        for (; at + LANES <= count; at += LANES)
+            for (int64_t i = 0; i < LANES; i++) sums[i] += x[at + i] * unit * (x[at + i] * unit);
+        for (; at < count; at++) sum += x[at] * unit * (x[at] * unit);
+        for (int i = 0; i < LANES; i++) sum += sums[i];
+        result = add_squares(result, partial_of(bits_of(sum), power));
+    }
     *job->result = result;
 }
 
@@ -87,8 +133,10 @@ SIMD_BODY void run_method(struct rule rule, pld_type type, const struct job *job
     if (rule.method == REAL_SUM)
         run_sum(REAL_SUM, type, job);
     else if (rule.method == FIRST_LEAST_KEY)
-        run((struct rule){FIRST_LEAST_KEY, type, rule.flip}, false, job);
-    else if (type_is_real(type))
+        run_search((struct rule){FIRST_LEAST_KEY, type, rule.flip}, job);
+    else if (type == PLD_F64)
+        run_scaled_squares(job);
+    else if (type == PLD_F32)
         run((struct rule){SCALED_SQUARES, type, 0}, false, job);
     else
         run_sum(WRAPPING_SUM, type, job);

@@ -34,12 +34,13 @@ FOLDED int64_t magnitude_key(struct rule rule, const void *data, int64_t at) {
     if (rule.type == PLD_I64) return (int64_t)(magnitude_at(PLD_I64, data, at) - 1) ^ rule.flip;
     if (rule.type == PLD_F64) {
         const double x = ((const double *)data)[at];
-        return x != x ? INT64_MIN : (bits_of(x) & INT64_MAX) ^ rule.flip;
+        return choose(-(int64_t)(x != x), INT64_MIN, (bits_of(x) & INT64_MAX) ^ rule.flip);
     }
     const float x = ((const float *)data)[at];
     int32_t bits;
     memcpy(&bits, &x, sizeof bits);
-    return x != x ? INT32_MIN : (bits & INT32_MAX) ^ rule.flip;
+    const int32_t nan = -(int32_t)(x != x), key = (bits & INT32_MAX) ^ rule.flip;
+    return (INT32_MIN & nan) | (key & ~nan);
 }
 
 /* As partial_take. */

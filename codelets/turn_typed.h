@@ -1,0 +1,37 @@
+/* See turn.h and each_type.h. Reals move as integers, always through memcpy. */
+#if !IS_REAL
+
+SIMD_BODY void TYPED(turn_quads)(T *to, int64_t to_stride, const T *from, int64_t from_stride) {
+    typedef T quad __attribute__((vector_size(QUAD * sizeof(T))));
+    quad p, q, r, s;
+    memcpy(&p, from, sizeof p);
+    memcpy(&q, from + from_stride, sizeof q);
+    memcpy(&r, from + 2 * from_stride, sizeof r);
+    memcpy(&s, from + 3 * from_stride, sizeof s);
+    const quad low = SHUFFLE(p, q, 0, 4, 1, 5), high = SHUFFLE(p, q, 2, 6, 3, 7);
+    const quad next_low = SHUFFLE(r, s, 0, 4, 1, 5), next_high = SHUFFLE(r, s, 2, 6, 3, 7);
+    p = SHUFFLE(low, next_low, 0, 1, 4, 5);
+    q = SHUFFLE(low, next_low, 2, 3, 6, 7);
+    r = SHUFFLE(high, next_high, 0, 1, 4, 5);
+    s = SHUFFLE(high, next_high, 2, 3, 6, 7);
+    memcpy(to, &p, sizeof p);
+    memcpy(to + to_stride, &q, sizeof q);
+    memcpy(to + 2 * to_stride, &r, sizeof r);
+    memcpy(to + 3 * to_stride, &s, sizeof s);
+}
+
+/* What is left over at either end is done by quads that overlap the ones before. */
+SIMD_BODY void TYPED(turn_runs)(T *to, const T *from, int64_t step, int64_t runs, int64_t length) {
+    const int64_t size = sizeof(T);
+    for (int64_t next = 0; next < runs; next += QUAD) {
+        const int64_t r = least_of(next, runs - QUAD);
+        for (int64_t k = 0; k < QUAD && length * size >= CACHE_LINE; k++)
+            prefetch(from, (r + k + RUNS_AHEAD) * step * size, length * size);
+        for (int64_t at = 0; at < length; at += QUAD) {
+            const int64_t i = least_of(at, length - QUAD);
+            TYPED(turn_quads)(to + i * runs + r, runs, from + r * step + i, step);
+        }
+    }
+}
+
+#endif
