@@ -7,6 +7,7 @@
 #include <math.h>
 #include <pleiad.h>
 
+// NOLINTNEXTLINE(performance-type-promotion-in-math-fn): that is what it tries
 PLD_FUNCTION(exponential, double, (float, x), { return exp(x); })
 PLD_FUNCTION(third_of_positive_part, double, (float, x), { return fmax(x, 0.0F) / 3; })
 PLD_FUNCTION(root_of_integer, double, (int, n), { return sqrt(n); })

@@ -43,13 +43,16 @@ end:
     return class + narrowed[0] + pair.second + (double)*template + '"';
 })
 
+// NOLINTBEGIN(performance-type-promotion-in-math-fn): that is what it tries
 PLD_FUNCTION(all_of_math, double, (float, x, int, n), {
     int exponent;
     double whole;
+    memcpy(&exponent, &x, sizeof x);
     return acos(n) + atan2(x, n) + cbrt(n) + erf(n) + floor(n) + fmod(x, 2) + hypot(n, 1.5F) +
            ldexp(n, n) + frexp(x, &exponent) + modf(x, &whole) + log1p(n) + fma(x, n, 1) +
-           (double)lround(n) + copysign(1, x) + fabs(x) + M_PI + FLT_EPSILON;
+           (double)lround(n) + copysign(1, x) + fabs(x) + M_PI + FLT_EPSILON + abs(n);
 })
+// NOLINTEND(performance-type-promotion-in-math-fn)
 
 START_TEST(bodies_compile) {
     const pld_function *const all[] = {ALL_BODIES, &c_only, &all_of_math};
