@@ -82,13 +82,14 @@ SIMD_FUNCTION(TYPED(stage), TYPED(stage_body),
 static T *TYPED(in_place)(const struct walker *walker, pld_type type, const struct patch *patch) {
     const bool packed =
         walker->step == 1 && (patch->lines == 1 || walker->line_stride == patch->width);
-    return walker->data && walker->type == type && packed
+    return walker->type == type && packed && walker->data
                ? (T *)walker->data + start_of(walker, patch)
                : NULL;
 }
 
 static void TYPED(unstage)(const struct walker *out, const T *from, const struct patch *patch) {
     const int64_t bytes = patch->width * (int64_t)sizeof(T);
+    if (!out->data) __builtin_unreachable();
     for (int64_t line = 0; line < patch->lines; line++, from += patch->width) {
         T *to = (T *)out->data + start_of(out, patch) + line * out->line_stride;
         if (out->step == 1 && bytes >= CACHE_LINE) {

@@ -276,7 +276,7 @@ static void prepare_operands(struct program *p, const struct call *call) {
         if (view.source == MODEL_SPARSE) view = model_values(p->arrays[SPARSE]);
         if (need->must_be_finite && view.mirror)
             write_view(p, view, random_values(p, view, need->data));
-        if (need->combine && p->distributes && one_in(p, 2))
+        if (need->combine && view.mirror && p->distributes && one_in(p, 2))
             spread_apply(view.mirror->array, SPREAD_COMBINED, need->combine, &p->random);
     }
     for (int i = 0; i < call->count; i++)

@@ -171,7 +171,7 @@ static void make_values(struct state *s) {
     double magnitudes = 0, squares = 0, products = 0;
 #pragma omp parallel for reduction(+ : magnitudes, squares, products)
     for (int64_t i = 0; i < count; i++) {
-        x[i] = copysignf(i == least ? 1 : i == greatest ? 5 : fabsf(x[i]) < 0.5F ? 2 : 3, x[i]);
+        x[i] = copysignf(i == least ? 1.0F : i == greatest ? 5.0F : 2 + roundf(fabsf(x[i])), x[i]);
         y[i] = (float)(int)(4 * y[i]);
         magnitudes += fabsf(x[i]), squares += x[i] * x[i], products += x[i] * y[i];
     }
