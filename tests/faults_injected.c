@@ -24,10 +24,7 @@ static const struct {
                         [FAULT_HOST] = {"malloc", PLD_E_MEMORY, false}};
 
 struct state {
-    union {
-        double real;
-        int64_t integer;
-    } of[OPERANDS][LENGTH];
+    int64_t of[OPERANDS][LENGTH]; /* their bits */
 };
 
 struct trial {
@@ -108,13 +105,14 @@ static void clear_scene(struct scene *scene, const struct trial *trial) {
 
 static void run_undisturbed(struct trial *trial) {
     struct scene scene;
+    snprintf(trial->path, sizeof trial->path, "/tmp/pleiad-test-%lld.csv",
+             (long long)sum_over_ranks(pld_rank() ? 0 : getpid()));
     for (int i = 0; i < OPERANDS; i++)
         for (int64_t k = 0; k < LENGTH; k++) {
             const int64_t value = (k * 37 + 11 * (int64_t)i) % LENGTH;
-            if (i == INDICES || i == COUNTER)
-                trial->before.of[i][k].integer = value;
-            else
-                trial->before.of[i][k].real = (double)value + 1;
+            trial->before.of[i][k] = value;
+            if (i != INDICES && i != COUNTER)
+                memcpy(&trial->before.of[i][k], &(double){(double)value + 1}, sizeof(double));
         }
     trial->used = ~0U;
     set_scene(&scene, trial);
@@ -127,7 +125,7 @@ static void run_undisturbed(struct trial *trial) {
 
 static void check_marked(const struct trial *trial, pld_array array, int which,
                          pld_status outcome) {
-    double values[LENGTH];
+    int64_t values[LENGTH];
     const size_t bytes = bytes_of(array);
     const void *before = trial->before.of[which], *after = trial->after.of[which];
     if (!outcome || (memcmp(before, after, bytes) == 0 && !trial->step->moves))
@@ -203,8 +201,6 @@ static void sweep_all(enum fault kind) {
     static struct trial trial;
     int64_t failures = 0;
     trial.kind = kind;
-    snprintf(trial.path, sizeof trial.path, "/tmp/pleiad-test-%lld.csv",
-             (long long)sum_over_ranks(pld_rank() ? 0 : getpid()));
     for (int i = 0; i < 2 * step_count; i++) {
         trial.step = &steps[i / 2];
         trial.is_spread = i % 2;
@@ -228,7 +224,27 @@ START_TEST(each_malloc_may_fail) {
 }
 END_TEST
 
+/* Whatever a family keeps, such as a library's handle or compiled code, must not outlive the
+ * runtime. */
+START_TEST(every_step_works_after_a_restart) {
+    static struct trial trial;
+    struct state *first = allocate(step_count, sizeof *first);
+    for (int round = 0; round < 3 && start_runtime(setting_at(_i)); round++) {
+        for (int i = 0; i < step_count; i++) {
+            name_row("%s, start %d", steps[i].name, round);
+            trial.step = &steps[i];
+            run_undisturbed(&trial);
+            if (round == 0) first[i] = trial.after;
+            EXPECT(memcmp(first[i].of, trial.after.of, sizeof trial.after.of) == 0);
+        }
+        stop_runtime();
+    }
+    free(first);
+}
+END_TEST
+
 void add_injection_tests(Suite *suite) {
+    add_test_in(suite, every_step_works_after_a_restart, "one-tile gpu-one-tile");
     add_test_in(suite, each_allocation_transfer_and_kernel_may_fail,
                 "two-memories gpu-uneven-tiles ranks-uneven-tiles");
     add_test_in(suite, each_malloc_may_fail, "two-memories gpu-uneven-tiles");

@@ -146,5 +146,5 @@ void add_surroundings_tests(Suite *suite) {
     add_test(suite, damaged_calibration_is_made_anew);
     add_test(suite, processes_may_start_at_once);
     add_test(suite, the_runtime_starts_a_hundred_times);
-    add_test_in(suite, starting_and_stopping_may_lack_memory, "one-tile");
+    add_test_in(suite, starting_and_stopping_may_lack_memory, "one-tile gpu-one-tile");
 }

@@ -62,6 +62,8 @@ try_programs() {
     for program in "$work"/{,bin/}user_{c,cxx}; do
         [ "$("$program" 2>&1)" = ok ] || fail "$program said: $("$program" 2>&1)"
     done
+    "$prefix/bin/pleiad" trace -o "$work/trace" -- "$work/user_c" >/dev/null 2>&1
+    [ -s "$work/trace/paje.trace" ] || fail "a trace lacks what StarPU's tool makes"
 }
 
 mapfile -t options <build/bootstrap.options
