@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BATCHES = 8 };
+enum { BATCHES = 12 };
 
 /* Sorts a batch in place, and centres it on its mean. */
 static void process(pld_array batch, pld_array mean) {
@@ -21,7 +21,8 @@ static void process(pld_array batch, pld_array mean) {
 
 static pld_status process_all(double *samples, int64_t length) {
     pld_use(pld_on_device(pld_best_device()));
-    for (int i = 0; i < BATCHES; i++) {
+    pld_status status = PLD_OK;
+    for (int i = 0; i < BATCHES && status == PLD_OK; i++) {
         char label[32];
         snprintf(label, sizeof label, "batch %d", i);
         pld_trace_begin(label);
@@ -29,10 +30,12 @@ static pld_status process_all(double *samples, int64_t length) {
         pld_array mean = pld_scalar(PLD_F64);
         process(batch, mean);
         pld_free(mean);
-        pld_free(batch); /* brings it home while the next batch is sorted */
+        pld_future home = pld_free(batch);
         pld_trace_end();
+        /* CUDA loads a kernel at its first launch, and for that waits for the copies under way. */
+        if (i == 0) status = pld_wait(home);
     }
-    return pld_sync();
+    return status == PLD_OK ? pld_sync() : status;
 }
 
 int main(int count, char **words) {

@@ -24,9 +24,13 @@ int job_threads(void) {
 
 static bool start(const request *asked, double core_seconds, bool spans) {
     bool gpu_pays = core_seconds / job_threads() > gpu_start_seconds;
+    const char *gpus = getenv("PLEIAD_GPUS");
     pld_config config = {.cluster = spans};
-    if (asked->on == ON_CPU || (asked->on == ON_ANY && !gpu_pays && !getenv("PLEIAD_GPUS")))
+    if (asked->on == ON_CPU || (asked->on == ON_ANY && !gpu_pays && !gpus))
         config.gpus = PLD_NONE;
+    /* StarPU counts the GPUs even if it is to use none, which starts their driver. */
+    if (config.gpus == PLD_NONE || (gpus && strcmp(gpus, "0") == 0))
+        setenv("CUDA_VISIBLE_DEVICES", "", 1);
     if (pld_init(&config) != PLD_OK) return complain("%s", pld_error());
     is_running = true;
     if (asked->on == ON_CPU) pld_use(pld_cpus(0));
