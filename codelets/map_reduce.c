@@ -182,17 +182,19 @@ static void reduce_steps(struct worker *worker, int64_t group, int64_t from, int
         return;
     }
     struct partial partials[MOST_RESULTS];
+    const int64_t results = results_of(plan, group);
+    memset(partials, 0, (size_t)results * sizeof *partials);
     struct sink chain = sink_into(partials);
     int64_t part = 1;
     while (part * CHAIN < to - from) part *= CHAIN;
     for (int64_t step = from; step < to; step += part, chain.first = false)
         reduce_steps(worker, group, step, least_of(step + part, to), &chain);
-    for (int64_t i = 0; i < results_of(plan, group); i++) put(plan, sink, i, partials[i]);
+    for (int64_t i = 0; i < results; i++) put(plan, sink, i, partials[i]);
 }
 
 static struct sink sink_from(struct sink sink, int64_t result) {
-    if (sink.carry) sink.carry += result;
-    if (sink.out) sink.out = (char *)sink.out + result * sink.stride * (sink.narrow ? 4 : 8);
+    if (!sink.first || !sink.last) sink.carry += result;
+    if (sink.last) sink.out = (char *)sink.out + result * sink.stride * (sink.narrow ? 4 : 8);
     return sink;
 }
 

@@ -42,13 +42,13 @@ void map_reduce_walk(struct map_reduce_walk *walk, const pld_tile *tiles,
                      const struct map_reduce_argument *argument, int64_t short_row,
                      int64_t many_rows);
 
-const char *map_reduce_name(const void *argument);
+const char *map_reduce_name(const void *untyped);
 
-pld_status map_reduce_cuda(const pld_tile *tiles, const void *argument, void *stream);
+pld_status map_reduce_cuda(const pld_tile *tiles, const void *untyped, void *stream);
 size_t map_reduce_cuda_scratch(const pld_tile *tiles, const void *argument);
-pld_status reducer_merge_cuda(const pld_tile *tiles, const void *argument, void *stream);
-pld_status reducer_sparse_cuda(const pld_tile *tiles, const void *argument, void *stream);
-size_t reducer_sparse_cuda_scratch(const pld_tile *tiles, const void *argument);
+pld_status reducer_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+pld_status reducer_sparse_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+size_t reducer_sparse_cuda_scratch(const pld_tile *tiles, const void *untyped);
 
 #ifdef __cplusplus
 }

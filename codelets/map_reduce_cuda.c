@@ -17,8 +17,9 @@ struct plan {
     int64_t count, length; /* of the kernel's results */
 };
 
-static void choose_loads(struct reducer_variant *variant, const struct plan *plan, bool along,
-                         double flops) {
+/* Returns the elements in a pack. */
+static int choose_loads(struct plan *plan, bool along, double flops) {
+    struct reducer_variant *variant = &plan->variant;
     const struct function_walk *walk = &plan->walk.operands;
     const pld_internal_code *code = &walk->function->pld_code;
     int64_t widest = 4, bytes = 0;
@@ -37,6 +38,7 @@ static void choose_loads(struct reducer_variant *variant, const struct plan *pla
                                                    : GRID_LOADS;
     while (variant->loads > 1 && bytes * variant->loads * variant->pack > BYTES_IN_FLIGHT)
         variant->loads /= 2;
+    return variant->pack;
 }
 
 static void make_plan(struct plan *plan, const pld_tile *tiles,
@@ -51,10 +53,10 @@ static void make_plan(struct plan *plan, const pld_tile *tiles,
     plan->length = along ? width : lines;
     plan->variant = (struct reducer_variant){.source = along ? SOURCE_ALONG : SOURCE_ACROSS,
                                              .is_whole = plan->walk.way == WALK_WHOLE};
-    choose_loads(&plan->variant, plan, along, argument->flops);
-    const int64_t count = most_of(plan->count, 1);
-    plan->grid = along ? grid_plan_along(count, plan->length, plan->variant.pack)
-                       : grid_plan_across(count, plan->length, plan->variant.pack);
+    const int pack = choose_loads(plan, along, argument->flops);
+    plan->grid = (struct grid_plan){.blocks = 1, .segments = 1};
+    if (plan->count > 0)
+        plan->grid = (along ? grid_plan_along : grid_plan_across)(plan->count, plan->length, pack);
     plan->variant.has_fold = !plan->variant.is_whole && plan->grid.segments > 1;
 }
 
