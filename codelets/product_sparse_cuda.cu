@@ -10,8 +10,7 @@ constexpr int BATCH = 8;             /* entries that a thread has in flight */
 constexpr int WINDOW = WARP * BATCH; /* entries that a warp has */
 constexpr int WARPS = THREADS / WARP;
 constexpr int BLOCKS_ON_MULTIPROCESSOR = 4;
-constexpr int PREFETCH = 3;
-constexpr int MOST_WAVES = 6;
+constexpr int MOST_WAVES = 12;
 constexpr int LONG_STRETCH = 8 * WINDOW; /* steps, beside which finding the first costs little */
 constexpr int WIDE_COLUMNS = 8;          /* from which on the lanes lie along the rows of b */
 constexpr int WIDE_LONGEST_ROW = 2048;
@@ -126,8 +125,6 @@ __device__ void load_terms(T (&terms)[BATCH], const Column *columns, const T *va
     }
 }
 
-__device__ void prefetch(const void *line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
-
 template <typename T, typename Column>
 __global__ __launch_bounds__(THREADS, BLOCKS_ON_MULTIPROCESSOR) void by_stretches(const Job job) {
     __shared__ Window<T> windows[WARPS];
@@ -154,12 +151,6 @@ __global__ __launch_bounds__(THREADS, BLOCKS_ON_MULTIPROCESSOR) void by_stretche
         const int count = int(min(end.entry - at.entry, int64_t{WINDOW}));
         const auto *columns = static_cast<const Column *>(job.a.columns) + at.entry;
         const T *values = static_cast<const T *>(job.a.values) + at.entry;
-        if (PREFETCH & 1 && at.entry + WINDOW + lane * BATCH < end.entry) {
-            prefetch(columns + WINDOW + lane * BATCH);
-            prefetch(values + WINDOW + lane * BATCH);
-        }
-        const int64_t ahead = at.row + WARP + 4 * lane;
-        if (PREFETCH & 2 && ahead < end.row) prefetch(job.a.starts + ahead);
         const int64_t first_start = sparse_start(&job.a, at.row + lane + 1);
         T terms[BATCH] = {};
         if (count == WINDOW)

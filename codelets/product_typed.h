@@ -56,7 +56,8 @@ static void TYPED(add_product)(const struct product *given) {
     const bool by_dots =
         given->a.columns > 1 && given->a.column_stride == 1 && given->b.row_stride == 1;
     const struct product p = is_by_columns(given->c) ? product_transposed(*given) : *given;
-    const int64_t depth = by_dots ? LONG_SIDE : SHORT_SIDE, width = LONG_SIDE * SHORT_SIDE / depth;
+    const int64_t depth = by_dots ? LONG_SIDE : SHORT_SIDE,
+                  width = by_dots ? SHORT_SIDE : LONG_SIDE;
     for (int64_t j = 0; j < p.c.columns; j += width)
         for (int64_t k = 0; k < p.a.columns; k += depth) {
             const struct product block =
