@@ -12,13 +12,14 @@ struct variant {
     int32_t reach[2];
     uint8_t modes[FUNCTION_MOST_OPERANDS];
     bool is_consecutive[FUNCTION_MOST_OPERANDS], is_out_consecutive;
-    bool is_general, down, is_stacked, has_sides;
+    bool is_general, down, is_stacked, is_narrow, has_sides;
     uint8_t rule, each, near_count;
 };
 
 static void specialise(struct variant *variant, const struct stencil_plan *plan) {
     variant->each = EACH;
     variant->is_stacked = plan->piece.extent[LINE] >= (int64_t)4 * EACH;
+    variant->is_narrow = variant->is_stacked && plan->piece.extent[ALONG] < THREADS / 2;
     variant->is_out_consecutive = plan->piece.stride[ALONG] == 1;
     for (int axis = LINE; axis <= ALONG; axis++) variant->reach[axis] = (int32_t)plan->reach[axis];
     for (int j = 0; j < plan->near_count; j++) {
@@ -55,11 +56,12 @@ static void write_source(struct jit_source *source, const struct jit_request *re
               "    static constexpr int THREADS = %d, EACH = %d, NEARS = %d, RULE = %d,\n"
               "        LINE_REACH = %d, ALONG_REACH = %d;\n"
               "    static constexpr bool GENERAL = %d, DOWN = %d, STACKED = %d, HAS_SIDES = %d,\n"
-              "        CONSECUTIVE = %d;\n"
+              "        CONSECUTIVE = %d, NARROW = %d;\n"
               "};\n",
               THREADS, variant->each, (int)most_of(1, variant->near_count), variant->rule,
               variant->reach[LINE], variant->reach[ALONG], variant->is_general, variant->down,
-              variant->is_stacked, variant->has_sides, variant->is_out_consecutive);
+              variant->is_stacked, variant->has_sides, variant->is_out_consecutive,
+              variant->is_narrow);
     jit_print(source,
               "template <template <typename, bool> class Centre, typename Near, typename At>\n"
               "__device__ inline auto evaluate(const Function &f, const Near *nears, At at) {\n"

@@ -78,6 +78,18 @@ __device__ inline void store(const stencil_piece &piece, Position at, Function::
         value;
 }
 
+template <template <typename, bool> class Centre>
+__device__ inline void compute_all(const Function &function, const Nears &nears,
+                                   const stencil_piece &piece, Position first) {
+    Function::Result results[Variant::EACH];
+#pragma unroll
+    for (int k = 0; k < Variant::EACH; k++)
+        results[k] = evaluate<Centre>(function, nears.of, own(first, k));
+#pragma unroll
+    for (int k = 0; k < Variant::EACH; k++) store(piece, own(first, k), results[k]);
+}
+
+/* In a narrow piece most warps touch a rim, and would take both paths. */
 extern "C" __global__ void __launch_bounds__(Variant::THREADS)
     stencil(const __grid_constant__ Function function, const __grid_constant__ Nears nears,
             const __grid_constant__ stencil_piece piece, unsigned blocks_across) {
@@ -86,16 +98,14 @@ extern "C" __global__ void __launch_bounds__(Variant::THREADS)
     const Position first = {(band * blockDim.y + threadIdx.y) * (Variant::STACKED ? EACH : 1),
                             column * blockDim.x * (Variant::STACKED ? 1 : EACH) + threadIdx.x};
     const Position last = own(first, EACH - 1);
-    if (first.line >= piece.inner_from[LINE] && first.line + last.down < piece.inner_to[LINE] &&
-        first.along >= piece.inner_from[ALONG] &&
-        first.along + last.across < piece.inner_to[ALONG]) {
-        Function::Result results[EACH];
-#pragma unroll
-        for (int k = 0; k < EACH; k++)
-            results[k] = evaluate<InnerCentre>(function, nears.of, own(first, k));
-#pragma unroll
-        for (int k = 0; k < EACH; k++) store(piece, own(first, k), results[k]);
-        return;
+    if constexpr (Variant::NARROW) {
+        if (first.line + last.down < piece.extent[LINE] && first.along < piece.extent[ALONG])
+            return compute_all<RimCentre>(function, nears, piece, first);
+    } else if (first.line >= piece.inner_from[LINE] &&
+               first.line + last.down < piece.inner_to[LINE] &&
+               first.along >= piece.inner_from[ALONG] &&
+               first.along + last.across < piece.inner_to[ALONG]) {
+        return compute_all<InnerCentre>(function, nears, piece, first);
     }
 #pragma unroll 1
     for (int k = 0; k < EACH; k++) {

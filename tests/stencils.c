@@ -219,10 +219,11 @@ END_TEST
 START_TEST(kernels_compile_for_a_gpu) {
 #ifdef HAVE_CUDA
     static double memory;
-    for (int64_t extent = 10; extent <= 1000; extent *= 100) {
+    for (int64_t extent = 10; extent <= 100000; extent *= 100) {
+        const int64_t width = extent == 1000 ? extent : 10;
         pld_tile tiles[9];
         for (int i = 0; i < COUNT(tiles); i++)
-            tiles[i] = (pld_tile){&memory, PLD_F64, extent, extent, extent, .column_stride = 1};
+            tiles[i] = (pld_tile){&memory, PLD_F64, extent, width, width, .column_stride = 1};
         const struct stencil_argument argument = {&weigh, 2, .rule = EDGE_PADDED};
         if (stencil_compile(tiles, &argument, 90)) FAIL("%s", kernel_take_reason());
     }
