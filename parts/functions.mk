@@ -38,17 +38,18 @@ tests_bench_bench_SOURCES += tests/bench/functions_cub.cu
 endif
 
 # A user's functions are timed as plain -O2 builds them, against loops at their best. Neither gets
-# CFLAGS, and each list becomes one object.
+# CFLAGS. BENCH_ARCH is for a benchmark that runs on another machine than builds it.
+BENCH_ARCH = native
 BENCH_PLAIN = tests/bench/functions_plain.c
 BENCH_NATIVE = tests/bench/functions_native.c
 BENCH_NEEDS = $(pkginclude_HEADERS) tests/bench/bench.h tests/bench/functions.h
-BENCH_COMPILE = $(MKDIR_P) $(@D) && $(am__cd) $(srcdir) && $(CC) $(WARNINGS) -Iinclude -I. -r \
-	-nostdlib -o $(abs_builddir)/$@
-tests/bench/plain.o: $(BENCH_PLAIN) $(BENCH_NEEDS)
-	$(AM_V_CC)$(BENCH_COMPILE) -O2 $(BENCH_PLAIN)
-tests/bench/native.o: $(BENCH_NATIVE) $(BENCH_NEEDS)
-	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=native $(OPENMP_CFLAGS) $(BENCH_NATIVE)
-tests_bench_bench_LDADD += tests/bench/plain.o tests/bench/native.o
+BENCH_COMPILE = $(MKDIR_P) $(@D) && $(CC) $(WARNINGS) -I$(srcdir)/include -I$(srcdir) -c -o $@ \
+	$(srcdir)/$(@:.o=.c)
+$(BENCH_PLAIN:.c=.o): $(BENCH_PLAIN) $(BENCH_NEEDS)
+	$(AM_V_CC)$(BENCH_COMPILE) -O2
+$(BENCH_NATIVE:.c=.o): $(BENCH_NATIVE) $(BENCH_NEEDS)
+	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=$(BENCH_ARCH) $(OPENMP_CFLAGS)
+tests_bench_bench_LDADD += $(BENCH_PLAIN:.c=.o) $(BENCH_NATIVE:.c=.o)
 EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
 
 noinst_PROGRAMS += examples/functions
