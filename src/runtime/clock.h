@@ -18,4 +18,8 @@ static inline struct timespec clock_moment(double seconds) {
  * not yield meanwhile: on a busy machine that would cost a whole time slice. */
 #define POLL_SECONDS 100e-6
 
+/* A GPU's worker, and a caller on a machine with a GPU, poll for longer. Most of a GPU's tasks, and
+ * the pauses of a control loop, are shorter than this, and long enough for a sleeper to go deep. */
+#define GPU_POLL_SECONDS 2e-3
+
 #endif

@@ -77,6 +77,8 @@ pld_status engine_start(struct engine *engine, const pld_config *config,
     starpu_conf_init(&conf);
     conf.precedence_over_environment_variables = 1;
     conf.sched_policy_name = "eager"; /* the cheapest to poll: every task names its worker */
+    conf.global_sched_ctx_min_priority = -INT32_MAX; /* or StarPU makes all priorities 0 */
+    conf.global_sched_ctx_max_priority = 0;
     conf.catch_signals = 0;
     conf.will_use_mpi = ranks_count() > 1;
     conf.nopencl = conf.nhip = 0;

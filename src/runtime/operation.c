@@ -52,6 +52,7 @@ static struct store {
     struct operation **buckets;
     size_t bucket_count, stored;
     int64_t unfinished;
+    double poll_seconds;
     struct drain *drains;
     struct cause *causes, **causes_end, **untold; /* all before `untold` have been told */
 } store;
@@ -96,10 +97,11 @@ static struct operation *unfinished(pld_future future) {
     return operation && !operation->ended ? operation : NULL;
 }
 
-void operations_start(void) {
+void operations_start(double poll_seconds) {
     pthread_mutex_lock(&lock);
     memset(first_buckets, 0, sizeof first_buckets);
     store = (struct store){.epoch = ++last_epoch,
+                           .poll_seconds = poll_seconds,
                            .buckets = first_buckets,
                            .bucket_count = FIRST_BUCKETS,
                            .causes_end = &store.causes,
@@ -302,8 +304,8 @@ struct cause *operation_cause(pld_future future) {
 /* Gives up the lock until the next wake(), or until the deadline. */
 static void pause_until(double deadline) {
     const uint64_t seen = wake_count;
+    const double polled = fmin(deadline, clock_now() + store.poll_seconds);
     pthread_mutex_unlock(&lock);
-    const double polled = fmin(deadline, clock_now() + POLL_SECONDS);
     while (wake_count == seen && clock_now() < polled) continue;
     pthread_mutex_lock(&lock);
     if (wake_count != seen) return;

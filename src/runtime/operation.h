@@ -41,7 +41,7 @@ struct operation {
     struct operation *next;
 };
 
-void operations_start(void);
+void operations_start(double poll_seconds); /* for which a thread that waits stays awake */
 void operations_stop(void);
 
 /* Never NULL: without a runtime or memory, the operation has been refused already. It ends when

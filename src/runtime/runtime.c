@@ -2,6 +2,7 @@
 
 #include "codelets/product.h"
 #include "runtime/callbacks.h"
+#include "runtime/clock.h"
 #include "runtime/cluster.h"
 #include "runtime/config.h"
 #include "runtime/counters.h"
@@ -105,7 +106,7 @@ static pld_status start_parts(pld_config *config) {
     throttle_start(least_capacity / 16);
     counters_reset();
     tracing_start();
-    operations_start();
+    operations_start(local_gpu_count() ? GPU_POLL_SECONDS : POLL_SECONDS);
     return PLD_OK;
 }
 

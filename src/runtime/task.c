@@ -119,6 +119,13 @@ static pld_status launch(const struct task *task, void *stream) {
     return status;
 }
 
+/* A function that does not compile has written nothing, but earlier steps of a batch may have,
+ * and a user's codelet may return any status. */
+static bool is_harmless(const struct task *task, pld_status status) {
+    return status == PLD_E_COMPILE && !task->kernel->writes_before_reporting &&
+           !task->kernel->is_serial;
+}
+
 static void run(void *buffers[], void *argument) {
     (void)buffers;
     struct task *task = argument;
@@ -132,7 +139,7 @@ static void run(void *buffers[], void *argument) {
     trace_run_begin(task->starpu, device, stream);
     if (open_tiles(task, stream)) {
         const pld_status status = task->kernel ? launch(task, stream) : PLD_OK;
-        task->outcome = status ? BROKE : RAN;
+        task->outcome = !status ? RAN : is_harmless(task, status) ? SKIPPED : BROKE;
         const char *why = status ? kernel_take_reason() : NULL;
         if (status)
             operation_fail(task->operation, status, "%s failed on device %d (%s): %s",

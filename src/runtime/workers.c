@@ -55,7 +55,8 @@ static unsigned sleep_if_idle(void *unused) {
     const double now = clock_now();
     if (!worker->idle_since) worker->idle_since = now;
     const double idle = now - worker->idle_since;
-    if (idle < POLL_SECONDS) return 1;
+    if (idle < (worker->device && worker->device->info.is_gpu ? GPU_POLL_SECONDS : POLL_SECONDS))
+        return 1;
     if (idle > TRIM_AFTER_SECONDS && is_leader(worker)) pool_trim(worker->device);
 
     const struct timespec until = clock_moment(now + fmin(1e-3 + idle, LONGEST_SLEEP_SECONDS));
