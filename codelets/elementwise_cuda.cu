@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across,
  * THREADS. In shared memory they lie `pitch` apart, so that neither direction meets one bank. */
 struct Patches {
     int line_bits, width_bits, pitch;
-    unsigned down; /* patches, from the first line to the last */
+    unsigned across; /* patches along a line, whose blocks follow one another */
 };
 
 struct Patch {
@@ -196,8 +196,8 @@ __global__ void __launch_bounds__(THREADS) transposing(const walk w, const Patch
     extern __shared__ int64_t shared[];
     T *xs = reinterpret_cast<T *>(shared);
     T *ys = xs + (w.input_count - 1) * (all.pitch << all.line_bits);
-    Patch patch = {int64_t{blockIdx.x % all.down} << all.line_bits,
-                   int64_t{blockIdx.x / all.down} << all.width_bits};
+    Patch patch = {int64_t{blockIdx.x / all.across} << all.line_bits,
+                   int64_t{blockIdx.x % all.across} << all.width_bits};
     patch.lines = int(least_of(w.lines - patch.line, 1 << all.line_bits));
     patch.width = int(least_of(w.width - patch.at, 1 << all.width_bits));
     stage(xs, w.inputs[0], all, patch);
@@ -261,13 +261,13 @@ int bits_for(int64_t extent, int most) {
 }
 
 template <typename T> void launch_transposing(const walk &w, cudaStream_t stream) {
-    const int area_bits = sizeof(T) == 4 ? 12 : 11, side_bits = 6; /* 16 KiB for each input */
+    const int area_bits = sizeof(T) == 4 ? 12 : 11, side_bits = 5; /* 16 KiB for each input */
     Patches all;
     all.width_bits = bits_for(w.width, area_bits - bits_for(w.lines, side_bits));
     all.line_bits = bits_for(w.lines, area_bits - all.width_bits);
     all.pitch = (1 << all.width_bits) + int(most_of(1, 32 >> all.line_bits));
-    all.down = unsigned(divide_up(w.lines, 1 << all.line_bits));
-    const auto blocks = unsigned(all.down * divide_up(w.width, 1 << all.width_bits));
+    all.across = unsigned(divide_up(w.width, 1 << all.width_bits));
+    const auto blocks = unsigned(all.across * divide_up(w.lines, 1 << all.line_bits));
     const size_t bytes = sizeof(T) * w.input_count * (all.pitch << all.line_bits);
     const auto kernel =
         w.operation == ELEMENTWISE_copy ? transposing<T, true> : transposing<T, false>;

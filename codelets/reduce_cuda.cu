@@ -10,13 +10,14 @@ template <enum method METHOD, typename T> struct DenseJob : Lean<METHOD, T> {
     using typename Lean<METHOD, T>::State;
     Index count, length;
     lines x;
+    bool is_alone; /* a thread has a line to itself, and comes back for the rest of a sector */
 
     __device__ const T *address(Index line, Index i) const {
         return static_cast<const T *>(x.data) + line * x.line_stride + i * x.stride;
     }
     __device__ T at(Index line, Index i) const { return *address(line, i); }
     __device__ Pack<T> pack_at(Index line, Index i) const {
-        return load_whole<int4, Pack<T>>(address(line, i));
+        return load_whole<Pack<T>>(address(line, i), is_alone);
     }
     __device__ State take(State a, T element, Index i) const {
         return this->lean(partial_take(this->rule(), this->full(a), &element, 0, i));
@@ -30,8 +31,9 @@ template <enum method METHOD, typename T> struct DenseJob : Lean<METHOD, T> {
 };
 
 template <enum method METHOD, typename T>
-DenseJob<METHOD, T> dense_job(Operator<METHOD, T> op, const lines &x, const sink &to) {
-    return {{op, to}, x.count, x.length, x};
+DenseJob<METHOD, T> dense_job(Operator<METHOD, T> op, const lines &x, const grid_plan &plan,
+                              const sink &to) {
+    return {{op, to}, x.count, x.length, x, plan.along && plan.lane_bits == 0};
 }
 
 /* From sm_90 on, a fold is launched while the kernel before it still runs, and waits for it. */
@@ -116,7 +118,7 @@ void launch_lines(struct rule rule, const lines &x, const sink &to, partial *scr
     const bool direct = lines_scratch(&x, plan.segments) == 0;
     const Finish finish = {!direct && plan.along && x.count == 1 ? ticket : nullptr, to};
     with_operator(rule, [&](auto op) {
-        const auto job = dense_job(op, x, direct ? to : sink_into(scratch));
+        const auto job = dense_job(op, x, plan, direct ? to : sink_into(scratch));
         if (plan.along)
             along<<<dimensions_of(plan), THREADS, 0, stream>>>(job, grid, finish);
         else

@@ -17,12 +17,27 @@ inline Grid grid_of(const grid_plan &plan, bool packed) {
     return {plan.segment_length, plan.lane_bits, packed};
 }
 
-/* With one instruction, of the vector type Word. */
-template <typename Word, typename Result> __device__ Result load_whole(const void *address) {
-    static_assert(sizeof(Word) == sizeof(Result));
-    const Word word = __ldg(static_cast<const Word *>(address));
+/* Loads 8 or 16 aligned bytes. Unless they are `kept`, they take no room in the first cache, which
+ * then lets more loads be in flight. */
+template <typename Result> __device__ Result load_whole(const void *address, bool kept = false) {
+    static_assert(sizeof(Result) == 8 || sizeof(Result) == 16);
+    using Words = std::conditional_t<sizeof(Result) == 8, int2, int4>;
+    Words words;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+    kept = true;
+#endif
+    if (kept)
+        words = __ldg(static_cast<const Words *>(address));
+    else if constexpr (sizeof(Result) == 8)
+        asm volatile("ld.global.nc.L1::no_allocate.v2.b32 {%0, %1}, [%2];"
+                     : "=r"(words.x), "=r"(words.y)
+                     : "l"(address));
+    else
+        asm volatile("ld.global.nc.L1::no_allocate.v4.b32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                     : "l"(address));
     Result result;
-    memcpy(&result, &word, sizeof result);
+    memcpy(&result, &words, sizeof result);
     return result;
 }
 

@@ -31,9 +31,7 @@ template <enum method METHOD, typename T> struct Magnitudes : Lean<METHOD, T> {
 
     bool has_packs() const { return x.has_packs(16); }
     __device__ T at(Index, Index i) const { return x.data[i * x.stride]; }
-    __device__ Pack<T> pack_at(Index, Index i) const {
-        return load_whole<int4, Pack<T>>(x.data + i);
-    }
+    __device__ Pack<T> pack_at(Index, Index i) const { return load_whole<Pack<T>>(x.data + i); }
     __device__ State take(State a, T element, Index i) const {
         return this->lean(take_magnitude(this->rule(), this->full(a), &element, 0, origin + i));
     }
@@ -57,7 +55,7 @@ template <enum method METHOD, typename T> struct Products : Lean<METHOD, T> {
         return {x.data[i * x.stride], y.data[i * y.stride]};
     }
     __device__ Pack<Element> pack_at(Index, Index i) const {
-        const Half xs = load_whole<int2, Half>(x.data + i), ys = load_whole<int2, Half>(y.data + i);
+        const Half xs = load_whole<Half>(x.data + i), ys = load_whole<Half>(y.data + i);
         Pack<Element> pack;
 #pragma unroll
         for (int e = 0; e < pack.SIZE; e++) pack.elements[e] = {xs.elements[e], ys.elements[e]};
