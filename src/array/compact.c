@@ -49,7 +49,7 @@ static void pack_in_place(struct call *call, const struct run *run, const struct
         next_cut(inputs, 0) == view_size(inputs.x) && !views_may_overlap(count, out);
     const struct view total = will_do ? *count : call_temporary(call, PLD_I64, count, run->device);
     pack(call, run, whole_operand(out, PLD_READ_WRITE), &total, inputs);
-    run_return(call, count, &total);
+    if (!will_do) map_copy(call, count, &total);
 }
 
 /* Returns the runs' counts. */
@@ -97,7 +97,7 @@ static void receive(struct call *call, const struct exchange *exchange, int64_t 
         const struct piece_operand output = whole_operand(&held, PLD_READ_WRITE);
         exchange_join(call, exchange, receiver,
                       &(struct job){&join_kernel, &argument, sizeof argument, 0}, &output);
-        run_return(call, &part, &held);
+        run_return(call, run, &part, &held);
     }
     exchange_drop(call, exchange, receiver);
 }

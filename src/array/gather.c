@@ -57,7 +57,7 @@ static void submit(struct call *call, const struct device *device, struct gather
 static struct view brought(struct call *call, const struct run *run, const struct view *view) {
     const bool will_do = !view_size(view) || run_reaches(run, view) ||
                          (view_is_in_one_tile(view) && spread_is_copy(view->array->spread));
-    return will_do ? *view : map_snapshot(call, view, view->type, run->device);
+    return will_do ? *view : run_snapshot(call, run, view);
 }
 
 static void drop_unless(struct call *call, const struct view *held, const struct view *original) {
@@ -134,7 +134,7 @@ static struct view source_for(struct call *call, const struct gathering *job,
     for (struct piece piece = {0}; view_next_piece(&part, &piece);) pieces++;
     if (!source->held->array && pieces > 1 &&
         index_bytes(job, target) > 2 * view_bytes(&part) / pieces)
-        *source->held = map_snapshot(call, &part, part.type, source->device);
+        *source->held = run_snapshot(call, source, &part);
     return source->held->array ? *source->held : part;
 }
 
@@ -213,5 +213,5 @@ void gather_submit(struct call *call, const struct view *out, const struct view 
         results = rule == GATHER_SKIPS ? map_snapshot(call, out, out->type, NULL)
                                        : call_temporary(call, out->type, out, NULL);
     if (call_ok(call)) gather_apart(call, (struct gathering){&results, x, indices, .rule = rule});
-    if (call_ok(call)) run_return(call, out, &results);
+    if (results.array != out->array) map_copy(call, out, &results);
 }

@@ -1,6 +1,5 @@
 #include "array/runs.h"
 
-#include "array/map.h"
 #include "array/placement.h"
 
 #include <stdlib.h>
@@ -72,25 +71,47 @@ bool run_reaches(const struct run *run, const struct view *view) {
            (!tile->keeper || tile->keeper->info.rank == run->device->info.rank);
 }
 
-struct view run_hold(struct call *call, const struct run *run, const struct view *vector) {
-    if (vector->stride[ROWS] == 1 && run_reaches(run, vector)) return *vector;
-    return map_snapshot(call, vector, vector->type, run->device);
+/* Runs that take turns are put together and taken apart on the host. On the GPU, the copies for all
+ * of them would be ready at once, and push one another's tiles out. */
+static bool takes_turns(const struct run *run) { return run->store != run->device; }
+
+/* Between a piece of a view and a temporary array in one tile. */
+static void copy(struct call *call, const struct run *run, const struct view *view,
+                 struct piece place, const struct view *held, bool back) {
+    const struct view part = view_part(*view, place);
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(&part, &piece);) {
+        const struct piece_operand there = {view, piece_within(place, piece),
+                                            .access = back ? PLD_WRITE : PLD_READ};
+        const struct piece_operand here = {held, piece, .access = back ? PLD_READ : PLD_WRITE};
+        const struct piece_operand both[] = {back ? there : here, back ? here : there};
+        const bool at_owner = back && !takes_turns(run);
+        piece_submit(call, at_owner ? call_device_for(call, &part, piece) : run->store, &copy_job,
+                     2, both);
+    }
 }
 
-void run_return(struct call *call, const struct view *vector, const struct view *held) {
+struct view run_snapshot(struct call *call, const struct run *run, const struct view *view) {
+    const struct view distinct = view_distinct(*view);
+    struct view held = call_temporary(call, view->type, &distinct, run->store);
+    copy(call, run, &distinct, view_whole(&distinct), &held, false);
+    view_broadcast(&held, view);
+    return held;
+}
+
+struct view run_hold(struct call *call, const struct run *run, const struct view *vector) {
+    if (vector->stride[ROWS] == 1 && run_reaches(run, vector)) return *vector;
+    return run_snapshot(call, run, vector);
+}
+
+void run_return(struct call *call, const struct run *run, const struct view *vector,
+                const struct view *held) {
     if (held->array == vector->array) return;
-    map_copy(call, vector, held);
+    copy(call, run, vector, view_whole(vector), held, true);
     call_drop(call, held);
 }
 
 void run_paste(struct call *call, const struct run *run, const struct view *to,
                const struct view *held) {
-    const struct view part = view_part(*to, run->piece);
-    for (struct piece piece = {0}; call_ok(call) && view_next_piece(&part, &piece);) {
-        const struct piece_operand operands[] = {
-            {to, piece_within(run->piece, piece), .access = PLD_WRITE},
-            {held, piece, .access = PLD_READ}};
-        piece_submit(call, call_device_for(call, &part, piece), &copy_job, 2, operands);
-    }
+    copy(call, run, to, run->piece, held, true);
     call_drop(call, held);
 }

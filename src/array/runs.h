@@ -35,10 +35,14 @@ static inline bool view_is_in_one_tile(const struct view *view) {
 /* Whether the view lies in one tile, of the run's rank. */
 bool run_reaches(const struct run *run, const struct view *view);
 
+/* A copy of a stored view in one tile, for the run to work on. */
+struct view run_snapshot(struct call *call, const struct run *run, const struct view *view);
+
 /* A vector that is contiguous and that the run reaches: the vector itself, or else a snapshot. The
  * second copies a snapshot back, and drops it. */
 struct view run_hold(struct call *call, const struct run *run, const struct view *vector);
-void run_return(struct call *call, const struct view *vector, const struct view *held);
+void run_return(struct call *call, const struct run *run, const struct view *vector,
+                const struct view *held);
 
 /* Copies a temporary array into the run's piece of `to`, as one step of overwriting all of `to`,
  * and drops it. */

@@ -73,12 +73,11 @@ static void require_room(struct call *call, const struct sorting *sorting,
 }
 
 static struct view positions_of(struct call *call, const struct run *run, pld_type type) {
-    const struct view held =
-        call_temporary_vector(call, type, run->piece.extent[ROWS], run->device);
+    const struct view held = call_temporary_vector(call, type, run->piece.extent[ROWS], run->store);
     const struct view index = {.kind = VIEW_INDEX, .type = (uint8_t)type, .value.i64 = ROWS};
     const struct piece_operand operands[] = {whole_operand(&held, PLD_WRITE),
                                              {&index, run->piece, .access = PLD_READ}};
-    piece_submit(call, run->device, &copy_job, 2, operands);
+    piece_submit(call, run->store, &copy_job, 2, operands);
     return held;
 }
 
@@ -86,7 +85,7 @@ static void sort_run(struct call *call, const struct sorting *sorting, struct ru
     for (int i = 0; i < sorting->count; i++) {
         const struct view part = view_part(sorting->vectors[i], run->piece);
         run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
-                       : i == SORT_KEYS          ? map_snapshot(call, &part, part.type, run->device)
+                       : i == SORT_KEYS          ? run_snapshot(call, run, &part)
                                                  : positions_of(call, run, held_type(sorting, i));
     }
     const struct sort_argument argument = {sorting->descending};
@@ -106,7 +105,7 @@ static void deliver(struct call *call, const struct sorting *sorting, const stru
     }
     for (int i = 0; i < sorting->count; i++) {
         const struct view part = view_part(sorting->vectors[i], run->piece);
-        run_return(call, &part, &run->held[i]);
+        run_return(call, run, &part, &run->held[i]);
     }
 }
 
@@ -155,7 +154,7 @@ static void merge_runs(struct call *call, const struct sorting *sorting, const s
             struct view *held = &run->held[i];
             if (held->array == sorting->vectors[i].array) continue;
             call_drop(call, held);
-            *held = call_temporary_vector(call, held->type, view_size(held), run->device);
+            *held = call_temporary_vector(call, held->type, view_size(held), run->store);
         }
 
     const struct merge_argument argument = {{sorting->descending}, sorting->count, runs->count};
@@ -207,7 +206,7 @@ static pld_future finish(struct call *call, struct sorting *sorting) {
     if (!sorting->gives_positions && views_may_overlap(&keys, &values))
         *sorted_values = map_snapshot(call, &values, values.type, NULL);
     sort(call, sorting);
-    run_return(call, &values, sorted_values);
+    if (sorted_values->array != values.array) map_copy(call, &values, sorted_values);
     return call_end(call);
 }
 
