@@ -37,6 +37,16 @@ AS_IF([test $have_cuda = yes], [
     [CUDA_LIBS="-L$cuda_root/lib64" CUDA_LDFLAGS="-Wl,-rpath,$cuda_root/lib64"])
   CUDA_LIBS="$CUDA_LIBS -lcudart"
 
+  # NVRTC is opened on first use, since linking it would slow the start of every process.
+  pleiad_saved_CPPFLAGS=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
+  AC_CHECK_HEADER([nvrtc.h], [],
+    [AC_MSG_ERROR([the CUDA Toolkit lacks NVRTC; install it, or use --without-cuda])])
+  AC_CHECK_DECL([cudaLibraryLoadData], [],
+    [AC_MSG_ERROR([the CUDA Toolkit must be 12.8 or later; or use --without-cuda])],
+    [[#include <cuda_runtime_api.h>]])
+  CPPFLAGS=$pleiad_saved_CPPFLAGS
+
   AS_IF([test "$with_cuda_arch" = native], [
     with_cuda_arch=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
       grep '^@<:@0-9.@:>@*$' | tr -d .)
