@@ -1,5 +1,6 @@
-/* On CPUs, threads take chunks in turn. Each reduces its chunk, learns what came before it, and
- * scans it while it is still in the core's cache, so memory is read once. */
+/* On CPUs, threads reduce chunks, and then scan each from what came before it. Handing the carry
+ * from thread to thread would save reading x twice, but on a busy machine each hand-over can cost a
+ * time slice. */
 #include "codelets/scan.h"
 
 #include "codelets/scan_partial.h"
@@ -7,7 +8,7 @@
 
 #include <omp.h>
 
-enum { CHUNK_BYTES = 1 << 18, BLOCK = 2048, LANES = 8 };
+enum { LEAST_CHUNK = 1 << 13, MOST_CHUNKS = 1024, BLOCK = 2048, LANES = 8 };
 
 struct scan_launch scan_launch_of(const pld_tile *tiles, const struct scan_argument *argument) {
     const pld_tile *out = &tiles[SCAN_OUT], *x = &tiles[SCAN_X];
@@ -44,6 +45,19 @@ struct run {
     bool is_exclusive;
 };
 
+/* As a partial's bits, the sum would pass through an integer register at every step. */
+SIMD_BODY double sum_reals(pld_type type, double sum, struct run run) {
+    for (int64_t i = 0; i < run.count; i++) {
+        const double before = sum;
+        sum += real_at(type, run.x, i);
+        if (type == PLD_F32)
+            ((float *)run.out)[i] = (float)(run.is_exclusive ? before : sum);
+        else
+            ((double *)run.out)[i] = run.is_exclusive ? before : sum;
+    }
+    return sum;
+}
+
 SIMD_BODY void run_by(struct rule rule, struct run run) {
     struct partial state = *run.state;
     int64_t i = 0;
@@ -54,6 +68,8 @@ SIMD_BODY void run_by(struct rule rule, struct run run) {
             for (int k = 0; k < LANES; k++) lanes[k] = scan_take(rule, lanes[k], run.x, i + k);
         for (int k = 0; k < LANES; k++) state = scan_combine(rule, state, lanes[k]);
         for (; i < run.count; i++) state = scan_take(rule, state, run.x, i);
+    } else if (rule.method == REAL_SUM) {
+        state.value = bits_of(sum_reals(rule.type, real_of(state.value), run));
     } else if (run.is_exclusive) {
         for (; i < run.count; i++) {
             const struct partial before = state;
@@ -160,34 +176,45 @@ static void append(const struct link *link, struct partial *state, const struct 
         run_users(link->op, (struct run){state, .x = &element, .count = 1});
 }
 
+static void advance_by_team(const struct link *link, struct partial *state) {
+    const int64_t count = link->launch.count;
+    const int64_t chunk =
+        LEAST_CHUNK * most_of(1, divide_up(count, (int64_t)LEAST_CHUNK * MOST_CHUNKS));
+    const int64_t chunks = divide_up(count, chunk);
+    struct partial carries[MOST_CHUNKS];
+#pragma omp parallel for schedule(guided)
+    for (int64_t i = 0; i < chunks; i++) {
+        struct partial total = identity_of(link);
+        advance(link, &total, i * chunk, least_of(count, (i + 1) * chunk), false);
+        carries[i] = total;
+    }
+    for (int64_t i = 0; i < chunks; i++) {
+        const struct partial total = carries[i];
+        carries[i] = *state;
+        append(link, state, &total);
+    }
+    if (!link->launch.out) return;
+#pragma omp parallel for schedule(guided)
+    for (int64_t i = 0; i < chunks; i++) {
+        struct partial before = carries[i];
+        advance(link, &before, i * chunk, least_of(count, (i + 1) * chunk), true);
+    }
+}
+
 static pld_status scan_cpu(const pld_tile *tiles, const void *argument) {
     const pld_reducer *op = ((const struct scan_argument *)argument)->op;
     const pld_type type = tiles[SCAN_OUT].type;
     const struct link link = {
         scan_launch_of(tiles, argument), op,
         scan_rule(reducer_is_built_in(op) ? reducer_reduction(op) : REDUCE_SUM, type)};
-    const int64_t count = link.launch.count, chunk = CHUNK_BYTES / (int64_t)type_size(type);
-    const bool stores = link.launch.out != NULL;
     struct partial state = identity_of(&link);
     if (link.launch.earlier) append(&link, &state, link.launch.earlier);
     if (link.launch.carry_in) append(&link, &state, link.launch.carry_in);
 
-    if (omp_get_max_threads() == 1 || count <= chunk) {
-        advance(&link, &state, 0, count, stores);
-    } else {
-#pragma omp parallel for ordered schedule(dynamic)
-        for (int64_t first = 0; first < count; first += chunk) {
-            const int64_t end = least_of(count, first + chunk);
-            struct partial total = identity_of(&link), before;
-            advance(&link, &total, first, end, false);
-#pragma omp ordered
-            {
-                before = state;
-                append(&link, &state, &total);
-            }
-            if (stores) advance(&link, &before, first, end, true);
-        }
-    }
+    if (omp_get_max_threads() == 1)
+        advance(&link, &state, 0, link.launch.count, link.launch.out != NULL);
+    else
+        advance_by_team(&link, &state);
     if (link.launch.carry_out) *(struct partial *)link.launch.carry_out = state;
     return PLD_OK;
 }
