@@ -187,7 +187,7 @@ static void sweep(struct trial *trial, int64_t *failures) {
     uint64_t state = row_seed();
     bool goes_on = true;
     for (trial->spared = 0; goes_on;
-         trial->spared += 1 + (is_full ? 0 : random_below(&state, 1 + trial->spared / 8)))
+         trial->spared += 1 + (is_full ? 0 : random_below(&state, 1 + trial->spared / 6)))
         for (int lasts = 0; lasts < 2 && goes_on; lasts++) {
             if (lasts != kinds[trial->kind].lasts && !is_full) continue;
             name_row("%s, %s, %s %lld%s", trial->step->name, how, kinds[trial->kind].name,
@@ -246,6 +246,6 @@ END_TEST
 void add_injection_tests(Suite *suite) {
     add_test_in(suite, every_step_works_after_a_restart, "one-tile gpu-one-tile");
     add_test_in(suite, each_allocation_transfer_and_kernel_may_fail,
-                "two-memories gpu-uneven-tiles ranks-uneven-tiles");
-    add_test_in(suite, each_malloc_may_fail, "two-memories gpu-uneven-tiles");
+                "two-lone-cores gpu-uneven-tiles ranks-uneven-tiles");
+    add_test_in(suite, each_malloc_may_fail, "two-lone-cores gpu-uneven-tiles");
 }

@@ -19,6 +19,7 @@ static const struct setting settings[] = {
     {.name = "large-tiles", .tile_bytes = 300008},
     {.name = "two-memories", .host_memories = 2, .tile_bytes = 1000},
     {.name = "two-memories-large", .host_memories = 2, .tile_bytes = 600008},
+    {.name = "two-lone-cores", .host_memories = 2, .lone_cores = true, .tile_bytes = 1000},
     {.name = "three-memories", .host_memories = 3},
     {.name = "gpu-one-tile", .gpu = true},
     {.name = "gpu-many-tiles", .gpu = true, .tile_bytes = 256},
@@ -104,9 +105,9 @@ const struct setting *setting_named(const char *name) {
 const struct setting *setting_at(int index) { return &settings[index]; }
 const struct setting *current_setting(void) { return running; }
 
-static void simulate_host_memories(int count) {
+static void simulate_host_memories(int count, int cores) {
     char topology[64];
-    snprintf(topology, sizeof topology, "numa:%d(memory=8GB) core:2 pu:1", count);
+    snprintf(topology, sizeof topology, "numa:%d(memory=8GB) core:%d pu:1", count, cores);
     setenv("HWLOC_SYNTHETIC", topology, 1);
     setenv("STARPU_USE_NUMA", "1", 1);
 }
@@ -126,7 +127,8 @@ pld_status stop_runtime_unchecked(void) {
 void stop_runtime(void) { OK(stop_runtime_unchecked()); }
 
 bool start_runtime(const struct setting *setting) {
-    if (setting->host_memories) simulate_host_memories(setting->host_memories);
+    if (setting->host_memories)
+        simulate_host_memories(setting->host_memories, setting->lone_cores ? 1 : 2);
     const pld_config config = {.cpus = setting->unlike_ranks ? launched_rank() + 1 : 0,
                                .gpus = setting->gpu ? 0 : PLD_NONE,
                                .cluster = runs_on_ranks(),

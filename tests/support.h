@@ -28,6 +28,7 @@ struct setting {
     bool unlike_ranks; /* rank r has r + 1 cores */
     bool gpu;          /* needs a GPU; the others start without any, which is quicker */
     int host_memories; /* simulated ones; 0: the machine's own */
+    bool lone_cores;   /* each of those has one core, not two, so that few threads take turns */
     int64_t tile_bytes, device_bytes;
 };
 
