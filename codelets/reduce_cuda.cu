@@ -10,14 +10,13 @@ template <enum method METHOD, typename T> struct DenseJob : Lean<METHOD, T> {
     using typename Lean<METHOD, T>::State;
     Index count, length;
     lines x;
-    bool is_alone; /* a thread has a line to itself, and comes back for the rest of a sector */
 
     __device__ const T *address(Index line, Index i) const {
         return static_cast<const T *>(x.data) + line * x.line_stride + i * x.stride;
     }
     __device__ T at(Index line, Index i) const { return *address(line, i); }
     __device__ Pack<T> pack_at(Index line, Index i) const {
-        return load_whole<Pack<T>>(address(line, i), is_alone);
+        return load_whole<Pack<T>>(address(line, i));
     }
     __device__ State take(State a, T element, Index i) const {
         return this->lean(partial_take(this->rule(), this->full(a), &element, 0, i));
@@ -31,10 +30,16 @@ template <enum method METHOD, typename T> struct DenseJob : Lean<METHOD, T> {
 };
 
 template <enum method METHOD, typename T>
-DenseJob<METHOD, T> dense_job(Operator<METHOD, T> op, const lines &x, const grid_plan &plan,
-                              const sink &to) {
-    return {{op, to}, x.count, x.length, x, plan.along && plan.lane_bits == 0};
+DenseJob<METHOD, T> dense_job(Operator<METHOD, T> op, const lines &x, const sink &to) {
+    return {{op, to}, x.count, x.length, x};
 }
+
+/* A thread that has a line to itself comes back for the rest of each sector. */
+template <typename Job> struct Lone : Job {
+    __device__ auto pack_at(Index line, Index i) const {
+        return load_whole<Pack<typename Job::Element>>(this->address(line, i), true);
+    }
+};
 
 /* From sm_90 on, a fold is launched while the kernel before it still runs, and waits for it. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -48,7 +53,10 @@ __device__ void await_partials() {}
 template <typename Job>
 __global__ __launch_bounds__(THREADS, 4) void along(Job job, Grid grid, Finish finish) {
     admit_fold();
-    reduce_along(job, grid);
+    if (grid.lane_bits == 0 && grid.packed)
+        reduce_along(Lone<Job>{job}, {grid.segment_length, 0, true});
+    else
+        reduce_along(job, grid);
     finish_in_last_block(job, finish);
 }
 
@@ -118,7 +126,7 @@ void launch_lines(struct rule rule, const lines &x, const sink &to, partial *scr
     const bool direct = lines_scratch(&x, plan.segments) == 0;
     const Finish finish = {!direct && plan.along && x.count == 1 ? ticket : nullptr, to};
     with_operator(rule, [&](auto op) {
-        const auto job = dense_job(op, x, plan, direct ? to : sink_into(scratch));
+        const auto job = dense_job(op, x, direct ? to : sink_into(scratch));
         if (plan.along)
             along<<<dimensions_of(plan), THREADS, 0, stream>>>(job, grid, finish);
         else
