@@ -29,7 +29,6 @@ enum { ELEMENTWISE_MOST_EACH = 2, ELEMENTWISE_MOST_OPERANDS = 3 * ELEMENTWISE_MO
 
 struct elementwise_argument {
     enum elementwise operation;
-    int inputs;
 };
 
 extern const struct kernel elementwise_kernel;

@@ -11,7 +11,7 @@ static pld_tile slice_of(const pld_tile *vector, int64_t from, int64_t count) {
 
 pld_status join_parts(const pld_tile *out, const pld_tile *parts, struct join_argument argument,
                       void *stream) {
-    const struct elementwise_argument copy = {.operation = ELEMENTWISE_copy, .inputs = 1};
+    const struct elementwise_argument copy = {ELEMENTWISE_copy};
     pld_status status = PLD_OK;
     int64_t start = -argument.skipped; /* of a part, in the output */
     for (int64_t i = 0; i < argument.parts && !status; start += parts[i++].rows) {

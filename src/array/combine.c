@@ -30,11 +30,10 @@ struct view combine_copy(struct call *call, struct array **copies, const struct 
 
 void combine_merge(struct call *call, struct array **copies, const struct view *out,
                    const pld_reducer *op) {
-    static const struct elementwise_argument merges[] = {
-        [REDUCE_SUM] = {ELEMENTWISE_add, 2},
-        [REDUCE_PRODUCT] = {ELEMENTWISE_multiply, 2},
-        [REDUCE_MIN] = {ELEMENTWISE_minimum, 2},
-        [REDUCE_MAX] = {ELEMENTWISE_maximum, 2}};
+    static const struct elementwise_argument merges[] = {[REDUCE_SUM] = {ELEMENTWISE_add},
+                                                         [REDUCE_PRODUCT] = {ELEMENTWISE_multiply},
+                                                         [REDUCE_MIN] = {ELEMENTWISE_minimum},
+                                                         [REDUCE_MAX] = {ELEMENTWISE_maximum}};
     const struct map_argument users = {&op->pld_combine};
     const struct job job =
         reducer_is_built_in(op)

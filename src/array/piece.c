@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static const struct elementwise_argument copy = {ELEMENTWISE_copy, 1};
+static const struct elementwise_argument copy = {ELEMENTWISE_copy};
 const struct job copy_job = {&elementwise_kernel, &copy, sizeof copy, 0};
 
 struct tile *piece_tile(const struct view *view, struct piece piece) {

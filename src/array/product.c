@@ -202,7 +202,7 @@ static void submit_partial(struct call *call, const struct device *device, struc
     p.access = PLD_WRITE;
     if (call_ok(call)) submit_box(call, device, &p, box);
 
-    static const struct elementwise_argument add = {.operation = ELEMENTWISE_add, .inputs = 2};
+    static const struct elementwise_argument add = {ELEMENTWISE_add};
     const struct map_operand operands[] = {
         {c, PLD_READ_WRITE, false}, {c, PLD_READ, false}, {p.c, PLD_READ, false}};
     map_submit(call, (struct job){&elementwise_kernel, &add, sizeof add, 1}, 3, operands);

@@ -33,7 +33,7 @@ pld_future elementwise_finish(struct call *call, enum elementwise operation,
             operands[i].view =
                 map_prepare_input(call, views[i], views, operation == ELEMENTWISE_copy);
     }
-    const struct elementwise_argument argument = {operation, formula->inputs};
+    const struct elementwise_argument argument = {operation};
     map_submit(call, (struct job){&elementwise_kernel, &argument, sizeof argument, formula->flops},
                count, operands);
     return call_end(call);
