@@ -217,7 +217,9 @@ START_TEST(ignores_the_locale) {
     /* Its status says that the other categories are missing. */
     ck_assert(system("localedef -c -i ./source ./commas >/dev/null 2>&1") != -1);
     ck_assert(getcwd(folder, sizeof folder) && setenv("LOCPATH", folder, 1) == 0);
-    if (!setlocale(LC_NUMERIC, "commas")) {
+    const bool is_set = setlocale(LC_NUMERIC, "commas");
+    unsetenv("LOCPATH"); /* with it, glibc's newlocale leaks */
+    if (!is_set) {
         puts("Skipped ignores_the_locale: localedef could not make a locale");
         return;
     }

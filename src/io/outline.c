@@ -266,7 +266,7 @@ static bool choose(outline *table, sample *first, span text, const char *column,
     if (!best.found) return fail_no_numbers(first, text, column, report);
     if (column && !by_name && (!by_number || first->chosen >= best.table.width))
         return fail_no_column(&best, column, report);
-    if (best.rivals > 0)
+    if (column && best.rivals > 0)
         return io_fail(report, "line %" PRId64 ": %d columns are named %s; choose one by number",
                        line_number(text, best.table.header), best.rivals + 1,
                        excerpt_of(span_of(column)).text);

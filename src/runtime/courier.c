@@ -3,7 +3,6 @@
 #include "runtime/courier.h"
 
 #include "runtime/clock.h"
-#include "runtime/hash.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -11,7 +10,7 @@
 #include <stdlib.h>
 
 enum { ENVELOPE, CONTENTS }; /* MPI's tags */
-enum { BUCKETS = 4096 };
+enum { BUCKETS = 4093 }; /* a prime, since tags are far apart by powers of two */
 #define LONGEST_SLEEP_SECONDS 1e-3
 
 struct job {
@@ -46,10 +45,18 @@ static void push(struct job **list, struct job *job) {
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Testall
+static void receive(struct job *job, struct job *arrival) {
+    MPI_Imrecv(job->errand.data, job->errand.bytes, MPI_BYTE, &arrival->arrival,
+               &job->requests[CONTENTS]);
+    push(&moving, job);
+    free(arrival);
+}
+
 static void pair(struct job *job) {
-    const int64_t key[] = {job->errand.peer, job->errand.tag};
-    struct job **place = &unpaired[(hash(HASH_START, key, sizeof key) >> 32) % BUCKETS];
-    while (*place && ((*place)->errand.peer != key[0] || (*place)->errand.tag != key[1]))
+    const int64_t tag = job->errand.tag;
+    const int peer = job->errand.peer;
+    struct job **place = &unpaired[(uint64_t)(tag + peer) % BUCKETS];
+    while (*place && ((*place)->errand.peer != peer || (*place)->errand.tag != tag))
         place = &(*place)->next;
     struct job *other = *place;
     if (!other) {
@@ -57,11 +64,10 @@ static void pair(struct job *job) {
         return;
     }
     *place = other->next;
-    struct job *receive = job->errand.done ? job : other, *arrival = receive == job ? other : job;
-    MPI_Imrecv(receive->errand.data, receive->errand.bytes, MPI_BYTE, &arrival->arrival,
-               &receive->requests[CONTENTS]);
-    free(arrival);
-    push(&moving, receive);
+    if (job->errand.done)
+        receive(job, other);
+    else
+        receive(other, job);
 }
 
 static void begin(struct job *job) {
@@ -76,7 +82,6 @@ static void begin(struct job *job) {
               &job->requests[CONTENTS]);
     push(&moving, job);
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 static bool take_arrival(void) {
     int found;
@@ -140,6 +145,7 @@ static void *serve(void *unused) {
     }
     return unused;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 bool courier_start(MPI_Comm communicator) {
     wire = communicator;
