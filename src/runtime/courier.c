@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum { ENVELOPE, CONTENTS }; /* MPI's tags */
-enum { BUCKETS = 4093 }; /* a prime, since tags are far apart by powers of two */
+enum { BUCKETS = 4093 };     /* a prime, since tags are far apart by powers of two */
 #define LONGEST_SLEEP_SECONDS 1e-3
 
 struct job {
