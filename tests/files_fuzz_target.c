@@ -47,7 +47,7 @@ static bool is_plain_text(const char *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         if ((bytes[i] < ' ' || bytes[i] > '~') && bytes[i] != '\n' && bytes[i] != '\t')
             return false;
-    return true;
+    return source_check_text(&(source){(char *)bytes, size}, &(io_report){0}); /* no "%PDF-" */
 }
 
 /* In UTF-16 with CRLF. `data` is NULL if the plain text was refused. */
@@ -84,7 +84,7 @@ const char *fault_in_reading(bool *is_read, const char *bytes, size_t size, unsi
     if (!*is_read && !is_presentable(report.message)) fault = "the message cannot be shown";
     for (int i = 0; i < report.note_count; i++)
         if (!is_presentable(report.notes[i])) fault = "a note cannot be shown";
-    if (is_plain_text(bytes, size) && !strstr(report.message, "it is ") &&
+    if (is_plain_text(bytes, size) &&
         !reads_alike_from_windows(*is_read ? &data : NULL, bytes, size, &options))
         fault = "it reads differently in UTF-16 with CRLF";
     contents_free(&data);
