@@ -15,10 +15,14 @@ fail() {
     exit 1
 }
 
+# Under another name than distcheck's, which may be running.
 fetch_tarball() {
-    make -s -C "$root/build" dist >/dev/null
+    make -s -C "$root/build" dist distdir=pleiad-trial >/dev/null
     mkdir "$1"
-    tar -xf "$root"/build/pleiad-*.tar.gz -C "$1" --strip-components=1
+    tar -xf "$root/build/pleiad-trial.tar.gz" -C "$1" --strip-components=1
+    local lacking
+    lacking=$(git ls-files ':!.*' | while read -r file; do [ -e "$1/$file" ] || echo "$file"; done)
+    [ -z "$lacking" ] || fail "the tarball lacks $lacking"
 }
 
 fetch_clone() { git clone -q "file://$root" "$1"; }
@@ -72,7 +76,8 @@ for origin; do
     source=$scratch/source prefix=$scratch/$origin
     "fetch_$origin" "$source"
     copy_starpu "$source"
-    CCACHE_BASEDIR=$source "$source/bootstrap" install "$prefix" "${options[@]}"
+    CCACHE_BASEDIR=$source "$source/bootstrap" install "$prefix" "${options[@]}" \
+        >"$scratch/log" 2>&1 || fail "from the $origin: $(tail -n 40 "$scratch/log")"
     rm -rf "$source"
     try_command "$prefix"
     try_programs "$prefix" "$scratch/$origin-programs"
