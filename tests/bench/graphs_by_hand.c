@@ -11,7 +11,7 @@
 
 static void add_on_gpu(void *buffers[], void *unused) {
     (void)unused;
-    static const struct elementwise_argument add = {.operation = ELEMENTWISE_add, .inputs = 2};
+    static const struct elementwise_argument add = {ELEMENTWISE_add};
     pld_tile tiles[3 + TILE_EXTRAS] = {{0}};
     for (int i = 0; i < 3; i++)
         tiles[i] = (pld_tile){
