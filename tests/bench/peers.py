@@ -37,7 +37,11 @@ def require(condition: object, expected: str) -> None:
 
 def on_gpu(library: Any, work: Callable[[], object]) -> Callable[[], None]:
     """The same work, waited for."""
-    wait = library.cuda.synchronize if library.__name__ == "torch" else library.cuda.Device().synchronize
+    wait = (
+        library.cuda.synchronize
+        if library.__name__ == "torch"
+        else library.cuda.Device().synchronize
+    )
 
     def run() -> None:
         work()
@@ -102,12 +106,16 @@ def cupy_gradients(cupy: Any, side: int) -> float:
     """One iteration on the five-point Laplacian of a square grid."""
     sparse = importlib.import_module("scipy.sparse")
     line = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(side, side))
-    matrix = importlib.import_module("cupyx.scipy.sparse").csr_matrix(sparse.kronsum(line, line).tocsr())
+    matrix = importlib.import_module("cupyx.scipy.sparse").csr_matrix(
+        sparse.kronsum(line, line).tocsr()
+    )
     solver = importlib.import_module("cupyx.scipy.sparse.linalg").cg
     b = cupy.ones(side * side)
 
     def solve() -> None:
-        require(solver(matrix, b, rtol=1e-30, maxiter=ITERATIONS)[1] == ITERATIONS, "every iteration")
+        require(
+            solver(matrix, b, rtol=1e-30, maxiter=ITERATIONS)[1] == ITERATIONS, "every iteration"
+        )
 
     solve()
     return median(on_gpu(cupy, solve)) / ITERATIONS
@@ -156,7 +164,9 @@ def main(arguments: list[str]) -> None:
         print("| Job | Size | Seconds |\n|---|---|---|")
         for name, (_, size) in JOBS.items():
             seconds = measure(name, size)
-            print(f"| {name} | {size} | {'not installed' if seconds is None else f'{seconds:.3g}'} |")
+            print(
+                f"| {name} | {size} | {'not installed' if seconds is None else f'{seconds:.3g}'} |"
+            )
     elif len(arguments) != 2 or arguments[0] not in JOBS or not arguments[1].isdigit():
         sys.exit(f"usage: peers.py [JOB SIZE], where JOB is one of {', '.join(JOBS)}")
     elif (seconds := measure(arguments[0], int(arguments[1]))) is not None:
