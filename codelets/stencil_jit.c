@@ -12,7 +12,7 @@ struct variant {
     int32_t reach[2];
     uint8_t modes[FUNCTION_MOST_OPERANDS];
     bool is_consecutive[FUNCTION_MOST_OPERANDS], is_out_consecutive;
-    bool is_general, down, is_stacked, is_narrow, has_sides;
+    bool is_general, down, is_stacked, is_narrow, has_sides, wraps_once;
     uint8_t rule, each, near_count;
 };
 
@@ -22,12 +22,16 @@ static void specialise(struct variant *variant, const struct stencil_plan *plan)
     variant->is_narrow = variant->is_stacked && plan->piece.extent[ALONG] < THREADS / 2;
     variant->is_out_consecutive = plan->piece.stride[ALONG] == 1;
     for (int axis = LINE; axis <= ALONG; axis++) variant->reach[axis] = (int32_t)plan->reach[axis];
+    bool is_within = true;
     for (int j = 0; j < plan->near_count; j++) {
         const struct near_band *bands = plan->nears[j].bands;
         variant->is_consecutive[j] = bands[MIDDLE].stride[ALONG] == 1;
         variant->has_sides = variant->has_sides || bands[BEFORE].data || bands[AFTER].data;
         variant->rule = (uint8_t)plan->nears[j].rule;
+        for (int axis = LINE; axis <= ALONG; axis++)
+            is_within = is_within && plan->reach[axis] <= plan->nears[j].extent[axis];
     }
+    variant->wraps_once = variant->rule == EDGE_CYCLIC && is_within;
 }
 
 static void find_variant(struct variant *variant, const struct stencil_plan *plan) {
@@ -56,12 +60,12 @@ static void write_source(struct jit_source *source, const struct jit_request *re
               "    static constexpr int THREADS = %d, EACH = %d, NEARS = %d, RULE = %d,\n"
               "        LINE_REACH = %d, ALONG_REACH = %d;\n"
               "    static constexpr bool GENERAL = %d, DOWN = %d, STACKED = %d, HAS_SIDES = %d,\n"
-              "        CONSECUTIVE = %d, NARROW = %d;\n"
+              "        CONSECUTIVE = %d, NARROW = %d, WRAPS_ONCE = %d;\n"
               "};\n",
               THREADS, variant->each, (int)most_of(1, variant->near_count), variant->rule,
               variant->reach[LINE], variant->reach[ALONG], variant->is_general, variant->down,
               variant->is_stacked, variant->has_sides, variant->is_out_consecutive,
-              variant->is_narrow);
+              variant->is_narrow, variant->wraps_once);
     jit_print(source,
               "template <template <typename, bool> class Centre, typename Near, typename At>\n"
               "__device__ inline auto evaluate(const Function &f, const Near *nears, At at) {\n"

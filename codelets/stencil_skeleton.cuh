@@ -41,6 +41,7 @@ template <typename T, bool Consecutive> struct InnerCentre {
     }
 };
 
+/* It avoids branches and division, which would keep a thread's loads from overlapping. */
 template <typename T, bool> struct RimCentre {
     const surroundings &near;
     Position at;
@@ -50,18 +51,21 @@ template <typename T, bool> struct RimCentre {
     }
 
     __device__ int64_t index(int axis, int64_t in_piece) const {
-        return edge_index(rule(), near.origin[axis] + in_piece, near.extent[axis]);
+        const int64_t wanted = near.origin[axis] + in_piece, extent = near.extent[axis];
+        if (Variant::WRAPS_ONCE)
+            return wanted + (wanted < 0 ? extent : wanted >= extent ? -extent : 0);
+        return edge_index(rule(), wanted, extent);
     }
 
     __device__ T operator[](user::Offset offset) const {
-        const int64_t line = index(LINE, at.line + at.down + offset_along<LINE>(near, offset));
-        const int64_t along =
-            index(ALONG, at.along + at.across + offset_along<ALONG>(near, offset));
-        if (rule() == EDGE_PADDED && (line < 0 || along < 0))
-            return *reinterpret_cast<const T *>(&near.padding);
+        int64_t line = index(LINE, at.line + at.down + offset_along<LINE>(near, offset));
+        int64_t along = index(ALONG, at.along + at.across + offset_along<ALONG>(near, offset));
+        const bool is_padding = rule() == EDGE_PADDED && (line < 0 || along < 0);
+        if (rule() == EDGE_PADDED) line = most_of(line, 0), along = most_of(along, 0);
         const near_band &band =
             near.bands[Variant::HAS_SIDES ? band_at(&near, line, along) : MIDDLE];
-        return __ldg(static_cast<const T *>(band.data) + band_offset(&band, line, along));
+        const T value = __ldg(static_cast<const T *>(band.data) + band_offset(&band, line, along));
+        return is_padding ? *reinterpret_cast<const T *>(&near.padding) : value;
     }
 };
 
