@@ -7,8 +7,18 @@
 
 namespace {
 
-constexpr int WARP = 32, WARPS = 8, THREADS = WARP * WARPS, ITEMS = 16, CHUNK = THREADS * ITEMS;
+constexpr int WARP = 32, WARPS = 12, THREADS = WARP * WARPS, BLOCKS = 3;
 constexpr unsigned ALL_LANES = ~0U;
+
+/* For each thread: as many as its registers hold. */
+constexpr __host__ __device__ int items_of(size_t word_size, size_t flag_size) {
+    return word_size == 4 && flag_size == 4 ? 24 : 12;
+}
+
+int64_t chunks_of(const pld_tile *tiles) {
+    const pld_tile &x = tiles[COMPACT_X], &keep = tiles[COMPACT_KEEP];
+    return divide_up(x.rows, THREADS * items_of(type_size(x.type), type_size(keep.type)));
+}
 
 /* A notice is 0, or a count with one of these. */
 using Notice = unsigned long long;
@@ -46,6 +56,7 @@ __device__ int64_t look_back(const volatile Notice *notices, int64_t chunk) {
 /* Each warp packs its stretch of the chunk. Returns how many it keeps. */
 template <bool IS_PLAIN, typename Word, typename Flag>
 __device__ int pack(Word *packed, const Job<Word, Flag> &job, int64_t first) {
+    constexpr int ITEMS = items_of(sizeof(Word), sizeof(Flag));
     const int64_t x_stride = IS_PLAIN ? 1 : job.x_stride;
     const int64_t keep_stride = IS_PLAIN ? 1 : job.keep_stride;
     const unsigned lane = threadIdx.x % WARP;
@@ -71,7 +82,8 @@ __device__ int pack(Word *packed, const Job<Word, Flag> &job, int64_t first) {
 
 /* Chunks are dealt as blocks start, so a block waits only for blocks that are running. */
 template <typename Word, typename Flag>
-__global__ __launch_bounds__(THREADS) void compact(const Job<Word, Flag> job) {
+__global__ __launch_bounds__(THREADS, BLOCKS) void compact(const Job<Word, Flag> job) {
+    constexpr int ITEMS = items_of(sizeof(Word), sizeof(Flag));
     __shared__ Word packed[WARPS][WARP * ITEMS];
     __shared__ int counts[WARPS];
     __shared__ int64_t dealt, start;
@@ -79,7 +91,7 @@ __global__ __launch_bounds__(THREADS) void compact(const Job<Word, Flag> job) {
     __syncthreads();
     const int64_t chunk = dealt;
     const int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    const int64_t first = chunk * CHUNK + warp * WARP * ITEMS;
+    const int64_t first = (chunk * WARPS + warp) * WARP * ITEMS;
     const bool is_plain =
         first + WARP * ITEMS <= job.length && job.keep_stride == 1 && (job.x_stride == 1 || !job.x);
     const int count =
@@ -117,7 +129,7 @@ template <typename Word, typename Flag>
 void launch(const pld_tile *tiles, bool appends, Notice *notices, cudaStream_t stream) {
     const pld_tile &out = tiles[COMPACT_OUT], &count = tiles[COMPACT_COUNT], &x = tiles[COMPACT_X],
                    &keep = tiles[COMPACT_KEEP];
-    compact<Word, Flag><<<divide_up(x.rows, CHUNK), THREADS, 0, stream>>>(
+    compact<Word, Flag><<<chunks_of(tiles), THREADS, 0, stream>>>(
         {static_cast<Word *>(out.data), static_cast<const Word *>(x.data),
          static_cast<const Flag *>(keep.data), out.rows, x.rows, out.row_stride, x.row_stride,
          keep.row_stride, x.first_row, Flag(nonzero_bits(keep.type)), count.data,
@@ -132,7 +144,7 @@ __global__ void plan(int64_t *moves, const int64_t *counts, int64_t senders,
 } // namespace
 
 size_t compact_cuda_scratch(const pld_tile *tiles, const void *) {
-    const int64_t chunks = divide_up(tiles[COMPACT_X].rows, CHUNK);
+    const int64_t chunks = chunks_of(tiles);
     return chunks > 1 ? (1 + chunks) * sizeof(Notice) : 0;
 }
 

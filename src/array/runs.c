@@ -115,3 +115,13 @@ void run_paste(struct call *call, const struct run *run, const struct view *to,
     copy(call, run, to, run->piece, held, true);
     call_drop(call, held);
 }
+
+void run_await_turn(struct call *call, const struct runs *runs, int64_t index) {
+    if (index < 2 || !call_ok(call)) return;
+    const struct run *run = &runs->each[index], *earlier = run - 2;
+    if (!takes_turns(run) || earlier->device != run->device) return;
+    const struct piece_operand operands[] = {whole_operand(run->held, PLD_READ_WRITE),
+                                             whole_operand(earlier->held, PLD_READ)};
+    if (device_is_local(run->store))
+        piece_submit_directly(call, run->store, &(struct job){0}, 2, operands);
+}
