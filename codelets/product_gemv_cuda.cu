@@ -4,9 +4,11 @@
 
 namespace {
 
-constexpr int BATCH = 4;           /* loads that a thread has in flight */
-constexpr int FULL_GRID = 1024;    /* blocks */
-constexpr int LEAST_BATCHES = 4;   /* for each thread, to be worth a second launch */
+constexpr int BATCH = 4;         /* loads that a thread has in flight */
+constexpr int FULL_GRID = 1024;  /* blocks */
+constexpr int LEAST_BATCHES = 4; /* for each thread, to be worth a second launch */
+constexpr int LONG_BATCHES = 16; /* for each thread, to be worth one for a shorter last wave */
+constexpr int MANY_WAVES = 8;
 constexpr int SEGMENT_BYTES = 128; /* of a column, that a block reads at least */
 
 template <typename T, int WIDTH> struct alignas(sizeof(T) * WIDTH) Pack { T at[WIDTH]; };
@@ -137,8 +139,11 @@ void launch(const product &p, bool by_rows, void *scratch, cudaStream_t stream) 
 
     const int64_t blocks = divide_up(rows, rows_in_block),
                   batches = divide_up(depth, depth_of_batch);
-    const int64_t most_parts = least_of(least_of(FULL_GRID / blocks, batches / LEAST_BATCHES),
-                                        KERNEL_CHEAP_SCRATCH / int64_t{sizeof(T)} / rows);
+    const int64_t to_fill = least_of(FULL_GRID / blocks, batches / LEAST_BATCHES);
+    const int64_t to_balance =
+        by_rows ? least_of(MANY_WAVES * FULL_GRID / blocks, batches / LONG_BATCHES) : 0;
+    const int64_t most_parts =
+        least_of(most_of(to_fill, to_balance), KERNEL_CHEAP_SCRATCH / int64_t{sizeof(T)} / rows);
     if (most_parts > 2) plan.span = divide_up(batches, most_parts) * depth_of_batch;
     const dim3 grid(unsigned(blocks), unsigned(divide_up(depth, plan.span)));
     (by_rows ? along_rows<T, WIDTH> : along_columns<T, WIDTH>)<<<grid, THREADS, 0, stream>>>(p,

@@ -12,35 +12,37 @@ template <typename T>
 __global__ __launch_bounds__(THREADS) void outer(const product p, int lane_bits,
                                                  T *stored_factors) {
     Factors<T> factors(p);
-    if (stored_factors && !blockIdx.x && !threadIdx.x) {
+    if (stored_factors && !blockIdx.x && !blockIdx.y && !threadIdx.x) {
         stored_factors[0] = factors.alpha;
         stored_factors[1] = factors.beta;
     }
     if (stored_factors && factors.beta != 0) return;
     if (stored_factors || !p.a.columns) factors.alpha = 0;
 
+    /* Past the last column a thread loads that again, since a load under a condition would wait for
+     * the one before. */
     const int lanes = 1 << lane_bits, rows_in_block = THREADS >> lane_bits;
-    const int64_t across = divide_up(p.c.columns, BATCH * lanes);
-    for (int64_t block = blockIdx.x;; block += gridDim.x) {
-        const int64_t down = block / across,
-                      row = down * rows_in_block + (threadIdx.x >> lane_bits);
-        const int64_t first = (block - down * across) * BATCH * lanes + (threadIdx.x & (lanes - 1));
-        if (row >= p.c.rows) return;
-        T old[BATCH] = {}, term[BATCH] = {};
+    for (int64_t first = int64_t(blockIdx.x) * BATCH * lanes + (threadIdx.x & (lanes - 1));
+         first < p.c.columns; first += int64_t(gridDim.x) * BATCH * lanes) {
+        const auto column = [&](int i) { return min(first + i * lanes, p.c.columns - 1); };
+        T right[BATCH] = {};
+        if (factors.alpha != 0)
 #pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            const int64_t column = first + i * lanes;
-            if (column >= p.c.columns) continue;
-            if (factors.beta != 0) old[i] = element_of<T>(p.c, row, column);
-            if (factors.alpha != 0)
-                term[i] = element_of<T>(p.a, row, 0) * element_of<T>(p.b, 0, column);
-        }
+            for (int i = 0; i < BATCH; i++) right[i] = element_of<T>(p.b, 0, column(i));
+
+        for (int64_t row = int64_t(blockIdx.y) * rows_in_block + (threadIdx.x >> lane_bits);
+             row < p.c.rows; row += gridDim.y * rows_in_block) {
+            T results[BATCH] = {};
+            const T left = factors.alpha != 0 ? element_of<T>(p.a, row, 0) : 0;
+            if (factors.beta != 0)
 #pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            const int64_t column = first + i * lanes;
-            factors.store(old[i], term[i]);
-            if (column < p.c.columns && product_writes(p.is, row, column))
-                element_of<T>(p.c, row, column) = old[i];
+                for (int i = 0; i < BATCH; i++) results[i] = element_of<T>(p.c, row, column(i));
+#pragma unroll
+            for (int i = 0; i < BATCH; i++) {
+                factors.store(results[i], left * right[i]);
+                if (first + i * lanes < p.c.columns && product_writes(p.is, row, column(i)))
+                    element_of<T>(p.c, row, column(i)) = results[i];
+            }
         }
     }
 }
@@ -99,9 +101,10 @@ __global__ __launch_bounds__(THREADS) void by_squares(const product p, const mat
 void pass_over(product p, void *factors, cudaStream_t stream) {
     if (p.c.columns == 1 || (p.c.rows > 1 && p.c.row_stride == 1)) p = product_transposed(p);
     const int lane_bits = bits_within(2 * divide_up(p.c.columns, BATCH) - 1, THREAD_BITS);
-    const int64_t wanted = divide_up(p.c.rows, THREADS >> lane_bits) *
-                           divide_up(p.c.columns, int64_t{BATCH} << lane_bits);
-    const auto blocks = unsigned(least_of(wanted, MOST_BLOCKS));
+    const int64_t across =
+        least_of(divide_up(p.c.columns, int64_t{BATCH} << lane_bits), MOST_BLOCKS);
+    const int64_t down = least_of(divide_up(p.c.rows, THREADS >> lane_bits), MOST_BLOCKS / across);
+    const dim3 blocks{unsigned(across), unsigned(down)};
     with_number(p.type, [&](auto zero) {
         outer<<<blocks, THREADS, 0, stream>>>(p, lane_bits, static_cast<decltype(zero) *>(factors));
     });

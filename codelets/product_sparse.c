@@ -28,6 +28,7 @@ struct job {
     struct product p;
     struct sparse_rows a;
     bool is_transposed;
+    int64_t from_column, to_column; /* of the entries that add_rows takes */
 };
 
 static inline int64_t column_of(const struct sparse_rows *a, int64_t entry) {
@@ -85,19 +86,18 @@ static void multiply(const struct job *job, int threads) {
 /* Threads that share out the rows of a transposed band each add into a copy of c, but for the
  * first. There are only so many that the copies take less time than the entries. */
 static int copies_for(const pld_tile *tiles, int threads) {
-    if (tiles[PRODUCT_C].columns >= threads) return 0;
+    if (tiles[PRODUCT_C].columns >= WIDE_COLUMNS) return 0;
     return (int)least_of(threads - 1, tiles[PRODUCT_A].rows / tiles[PRODUCT_C].rows);
 }
 
+/* Without copies, each thread looks through all entries for those of its own rows of c. */
 static void multiply_transposed_by_columns(const struct job *job, int threads) {
-    const int64_t columns = job->p.c.columns;
 #pragma omp parallel for
     for (int i = 0; i < threads; i++) {
-        const int64_t from = columns * i / threads, to = columns * (i + 1) / threads;
         struct job part = *job;
-        part.p.c = matrix_block(part.p.c, part.p.type, 0, part.p.c.rows, from, to);
-        part.p.b = matrix_block(part.p.b, part.p.type, 0, part.p.b.rows, from, to);
-        if (from < to) add_rows[part.p.type](&part, 0, part.a.count);
+        part.from_column = job->p.c.rows * i / threads;
+        part.to_column = job->p.c.rows * (i + 1) / threads;
+        add_rows[part.p.type](&part, 0, part.a.count);
     }
 }
 
@@ -135,7 +135,7 @@ static size_t sparse_product_scratch(const pld_tile *tiles, const void *argument
 static pld_status sparse_product_cpu(const pld_tile *tiles, const void *argument) {
     const bool is_transposed = ((const struct sparse_product_argument *)argument)->is_transposed;
     const struct job job = {product_on_host(product_of(tiles, (struct product_argument){0})),
-                            sparse_rows_of(tiles, is_transposed), is_transposed};
+                            sparse_rows_of(tiles, is_transposed), is_transposed, 0, INT64_MAX};
     const int threads = omp_get_max_threads(), copies = copies_for(tiles, threads);
     const bool has_term = !factor_is(job.p.alpha, job.p.type, 0);
     if (is_transposed || !has_term) scale_on_team(&job.p, threads);

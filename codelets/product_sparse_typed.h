@@ -27,10 +27,12 @@ SIMD_BODY void TYPED(add_rows_body)(const struct job *job, int64_t from, int64_t
     const struct sparse_rows a = job->a;
     const struct matrix b = job->p.b, c = job->p.c;
     const bool is_transposed = job->is_transposed;
+    const int64_t from_column = job->from_column, to_column = job->to_column;
     const NUMBER alpha = NUMBER_OF(job->p.alpha, job->p.type), *values = a.values;
     for (int64_t row = from, entry = sparse_start(&a, from); row < to; row++)
         for (const int64_t end = sparse_start(&a, row + 1); entry < end; entry++) {
             const int64_t column = column_of(&a, entry);
+            if (column < from_column || column >= to_column) continue;
             NUMBER *restrict y = (NUMBER *)c.data + (is_transposed ? column : row) * c.row_stride;
             const NUMBER *x =
                 (const NUMBER *)b.data + (is_transposed ? row : column) * b.row_stride;
