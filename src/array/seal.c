@@ -96,5 +96,5 @@ void seal_close(struct call *call, struct seal *seal) {
     if (!seal) return;
     if (in_cluster()) confer(call, seal);
     count_down_here(seal);
-    count_down(seal);
+    count_down(seal); // NOLINT(clang-analyzer-unix.Malloc): this count has kept it alive
 }

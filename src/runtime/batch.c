@@ -162,7 +162,7 @@ static bool add_leg(struct batch *batch, struct step *first, struct step *last) 
                         .end = last->next,
                         .needs = {.threads = 1},
                         .addresses = calloc((size_t)batch->buffer_count + 1, sizeof(void *))};
-    for (const struct step *step = first; step != leg->end; step = step->next)
+    for (const struct step *step = first; step && step != leg->end; step = step->next)
         leg->needs.threads = (int)most_of(leg->needs.threads, step->threads);
     batch->seconds += cost_on(batch->device, (struct work){0});
     return leg->addresses != NULL;
