@@ -11,6 +11,8 @@ enum {
     BLOCK = 4096,                    /* values */
     ACROSS_BLOCK = 16384,            /* more, to repay combining so many results after each */
     MOST_RESULTS = REDUCER_MOST_PUT, /* of a block */
+    FED_BLOCK = 16384, /* of one line, which a built-in reducer takes as they are made */
+    AHEAD = 512,       /* elements, at least, by which prefetching leads */
     SHORT_ROW = 32,
     CHAIN = 8,            /* blocks that are combined one after another, rather than pairwise */
     JOBS = 256,           /* enough to balance the threads */
@@ -68,14 +70,21 @@ struct plan {
 struct worker {
     const struct plan *plan;
     struct function_stage stage;
+    struct function_patch block; /* the one in hand */
     _Alignas(64) union element values[ACROSS_BLOCK], spare[ACROSS_BLOCK];
 };
+
+/* Taking values in small parts keeps memory busy meanwhile. All pairs come from the cache. */
+static bool may_feed(const struct plan *plan) {
+    return reducer_is_built_in(plan->op) && !plan->walk.is_pairs;
+}
 
 static void cut(struct plan *plan) {
     const int64_t lines = plan->walk.operands.lines, width = plan->walk.operands.width;
     const bool across = plan->walk.way == WALK_ACROSS, along = plan->walk.way == WALK_ALONG;
-    plan->block_width = most_of(1, least_of(width, across ? MOST_RESULTS : BLOCK));
-    plan->block_lines = (across ? ACROSS_BLOCK : BLOCK) / plan->block_width;
+    const int64_t longest = may_feed(plan) ? FED_BLOCK : BLOCK;
+    plan->block_width = most_of(1, least_of(width, across ? MOST_RESULTS : longest));
+    plan->block_lines = most_of(1, (across ? ACROSS_BLOCK : BLOCK) / plan->block_width);
     if (along) plan->block_lines = least_of(plan->block_lines, MOST_RESULTS);
     plan->blocks_in_line = divide_up(width, plan->block_width);
 
@@ -112,7 +121,7 @@ SIMD_BODY void prefetch_after(const struct function_walk *walk, struct function_
         const struct function_operand *x = &walk->operands[k];
         const int64_t size = (int64_t)type_size(parameter_type(&code->parameters[k]));
         if (!x->data || x->step != 1 || (!x->line_stride && walk->lines > 1)) continue;
-        const int64_t next = in_line ? FUNCTION_BLOCK : patch.lines * x->line_stride;
+        const int64_t next = in_line ? most_of(patch.width, AHEAD) : patch.lines * x->line_stride;
         const int64_t first = patch.line * x->line_stride + patch.at + next;
         if (x->line_stride == patch.width)
             prefetch(x->data, first * size, patch.lines * patch.width * size);
@@ -131,7 +140,7 @@ static void evaluate(struct worker *worker, struct function_patch block) {
                                                  least_of(lines, block.lines - line), block.at + at,
                                                  least_of(width, block.width - at)};
             prefetch_after(worker->stage.walk, patch,
-                           worker->plan->walk.way != WALK_ACROSS && lines == 1);
+                           worker->plan->walk.way != WALK_ACROSS && block.lines == 1);
             function_evaluate(&worker->stage, patch,
                               (char *)worker->values + (line * block.width + at) * size);
         }
@@ -145,6 +154,17 @@ static void put(const struct plan *plan, const struct sink *sink, int64_t result
         reducer_put(plan->op, sink, result, partial.value);
 }
 
+static const void *feed_values(void *context, int64_t from, int64_t length) {
+    struct worker *worker = context;
+    struct function_patch part = worker->block;
+    if (worker->plan->walk.way == WALK_ACROSS)
+        part.line += from, part.lines = length;
+    else
+        part.at += from, part.width = length;
+    evaluate(worker, part);
+    return worker->values;
+}
+
 static void reduce_values(struct worker *worker, struct function_patch block,
                           const struct sink *sink) {
     const struct plan *plan = worker->plan;
@@ -156,8 +176,11 @@ static void reduce_values(struct worker *worker, struct function_patch block,
     if (plan->walk.way == WALK_ACROSS) x = lines_crossed(x);
     if (plan->walk.way == WALK_WHOLE) x.length *= x.count, x.count = 1;
 
+    const bool is_fed = may_feed(plan) && (plan->walk.way == WALK_ACROSS || block.lines == 1);
+    worker->block = block;
+    if (!is_fed) evaluate(worker, block);
     if (reducer_is_built_in(plan->op)) {
-        reduce_block(plan->rule, &x, sink);
+        reduce_block(plan->rule, &x, is_fed ? &(struct feed){feed_values, worker} : NULL, sink);
     } else if (plan->walk.way == WALK_ACROSS) {
         reducer_put_all(plan->op, sink,
                         reducer_reduce_columns(plan->op, x.data, x.length, x.count, worker->spare),
@@ -176,9 +199,7 @@ static void reduce_steps(struct worker *worker, int64_t group, int64_t from, int
                          const struct sink *sink) {
     const struct plan *plan = worker->plan;
     if (to - from == 1) {
-        const struct function_patch block = block_at(plan, group, from);
-        evaluate(worker, block);
-        reduce_values(worker, block, sink);
+        reduce_values(worker, block_at(plan, group, from), sink);
         return;
     }
     struct partial partials[MOST_RESULTS];

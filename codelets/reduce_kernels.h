@@ -13,8 +13,17 @@ size_t reduce_lines_scratch(const struct lines *lines);
 void reduce_lines(struct rule rule, const struct lines *lines, const struct sink *sink,
                   struct partial *scratch);
 
-/* On the calling thread alone. The first takes one or more lines, each with its result. */
-void reduce_block(struct rule rule, const struct lines *lines, const struct sink *sink);
+/* Elements that are made as they are needed, at most 1024 at a time. `next` gives `length` of each
+ * line, from number `from`, with element i of line l at i * count + l. */
+struct feed {
+    const void *(*next)(void *context, int64_t from, int64_t length);
+    void *context;
+};
+
+/* On the calling thread alone. The first takes one or more lines, each with its result. With a
+ * feed, they are at most 256, and have its strides. */
+void reduce_block(struct rule rule, const struct lines *lines, const struct feed *feed,
+                  const struct sink *sink);
 struct partial reduce_one_line(struct rule rule, const struct lines *line);
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);
 

@@ -13,7 +13,8 @@ enum {
     PACK_BYTES = 16384, /* the other half of the cache */
     UNROLL = 4,         /* rows for each visit to a partial */
     PREFETCH_BYTES = 4096,
-    JOBS = 256 /* enough to balance the threads */
+    FEED = 256, /* elements, so few that what their maker has prefetched is still on its way */
+    JOBS = 256  /* enough to balance the threads */
 };
 
 /* A job has `width` lines, or what is left, and one segment of each. Lane d * width + l takes
@@ -28,6 +29,7 @@ struct job {
     int64_t depth;
     struct sink sink;
     int64_t first_result, result_step;
+    const struct feed *feed; /* or NULL */
 };
 
 struct lanes {
@@ -104,8 +106,8 @@ SIMD_BODY void sweep(struct rule rule, struct lanes *restrict lanes, const struc
                      const char *restrict data, int64_t pitch, int64_t length, int64_t first_row) {
     const int64_t size = (int64_t)type_size(rule.type), count = job->x.count * job->depth;
     const int64_t rows = length >> __builtin_ctzll(job->depth);
-    const bool stream =
-        data == job->x.data && pitch == count && count * size * UNROLL <= PREFETCH_BYTES;
+    const bool stream = !job->feed && data == job->x.data && pitch == count &&
+                        count * size * UNROLL <= PREFETCH_BYTES;
     int64_t row = 0;
     for (; row + UNROLL <= rows; row += UNROLL) {
         if (stream) prefetch(data, row * pitch * size + PREFETCH_BYTES, UNROLL * pitch * size);
@@ -132,11 +134,13 @@ SIMD_BODY void take_elements(struct rule rule, struct lanes *lanes, const struct
     const int64_t size = (int64_t)type_size(rule.type), count = x->count * job->depth;
     const bool in_place =
         (x->count == 1 || x->line_stride == 1) && (job->depth == 1 || x->stride == x->count);
-    const int64_t batch = in_place ? x->length : PACK_BYTES / size / count * job->depth;
+    const int64_t rows = job->feed ? most_of(FEED / count, UNROLL) : PACK_BYTES / size / count;
+    const int64_t batch = in_place && !job->feed ? x->length : rows * job->depth;
     union pack packed;
     for (int64_t i = 0; i < x->length; i += batch) {
         const int64_t length = least_of(batch, x->length - i);
-        const char *from = (const char *)x->data + i * x->stride * size;
+        const char *from = job->feed ? job->feed->next(job->feed->context, i, length)
+                                     : (const char *)x->data + i * x->stride * size;
         if (!in_place) pack(&packed, x, from, length, size);
         sweep(rule, lanes, job, in_place ? from : (const char *)&packed,
               in_place ? x->stride * job->depth : count, length, i >> __builtin_ctzll(job->depth));
@@ -229,18 +233,20 @@ static struct lines part_of(struct rule rule, struct lines x, const struct plan 
     return x;
 }
 
-void reduce_block(struct rule rule, const struct lines *lines, const struct sink *sink) {
+void reduce_block(struct rule rule, const struct lines *lines, const struct feed *feed,
+                  const struct sink *sink) {
     struct plan plan = plan_of(lines);
     plan.segment_length = lines->length;
     for (int64_t line = 0; line < lines->count; line += plan.width) {
-        const struct job job = {part_of(rule, *lines, &plan, line, 0), plan.depth, *sink, line, 1};
+        const struct job job = {
+            part_of(rule, *lines, &plan, line, 0), plan.depth, *sink, line, 1, feed};
         run_typed[rule.type](rule, &job);
     }
 }
 
 struct partial reduce_one_line(struct rule rule, const struct lines *line) {
     struct partial result;
-    const struct job job = {*line, depth_of_line(line->length), sink_into(&result), 0, 1};
+    const struct job job = {*line, depth_of_line(line->length), sink_into(&result), 0, 1, NULL};
     run_typed[rule.type](rule, &job);
     return result;
 }
@@ -270,8 +276,12 @@ void reduce_lines(struct rule rule, const struct lines *lines, const struct sink
         for (int64_t i = 0; i < jobs; i++) {
             const int64_t line = i / plan.segments * plan.width, segment = i % plan.segments;
             const struct job job = {
-                part_of(rule, *lines, &plan, line, segment * plan.segment_length), plan.depth,
-                direct ? *sink : sink_into(scratch), line * plan.segments + segment, plan.segments};
+                part_of(rule, *lines, &plan, line, segment * plan.segment_length),
+                plan.depth,
+                direct ? *sink : sink_into(scratch),
+                line * plan.segments + segment,
+                plan.segments,
+                NULL};
             if (!reduce_if_short(rule, &job.x, &job.sink, line)) run_typed[rule.type](rule, &job);
         }
         if (!direct) {
