@@ -26,8 +26,7 @@ static bool start(const request *asked, double core_seconds, bool spans) {
     bool gpu_pays = core_seconds / job_threads() > gpu_start_seconds;
     const char *gpus = getenv("PLEIAD_GPUS");
     pld_config config = {.cluster = spans};
-    if (asked->on == ON_CPU || (asked->on == ON_ANY && !gpu_pays && !gpus))
-        config.gpus = PLD_NONE;
+    if (asked->on == ON_CPU || (asked->on == ON_ANY && !gpu_pays && !gpus)) config.gpus = PLD_NONE;
     /* StarPU counts the GPUs even if it is to use none, which starts their driver. */
     if (config.gpus == PLD_NONE || (gpus && strcmp(gpus, "0") == 0))
         setenv("CUDA_VISIBLE_DEVICES", "", 1);

@@ -179,10 +179,10 @@ class LaneView {
     pen.globalAlpha = dimmed ? 0.15 : 1;
     if (isTransfer) pen.fillRect(left, top + height - 3, drawn, 3);
     if (wide < CAPTION || dimmed) return;
-    let text = caption.slice(0, wide / 4);
-    while (text && pen.measureText(text).width > wide - 9) text = text.slice(0, -1);
+    let text = caption;
+    for (let kept = Math.floor(wide / 4); kept && pen.measureText(text).width > wide - 7; kept--)
+      text = `${caption.slice(0, kept)}\u2026`;
     pen.fillStyle = isTransfer ? this.ink : "#fff";
-    if (text !== caption) text = `${text.slice(0, -1)}\u2026`;
     pen.fillText(text, left + 4, top + height / 2 + 0.5);
   }
 }
