@@ -117,6 +117,18 @@ static pld_future scatter(struct scene *s) {
     return pld_scatter(the(s, Y), PLD_SUM, the(s, INDICES), the(s, X));
 }
 
+static void give_private_copies(struct scene *s) {
+    pld_distribute(the(s, Y), &(pld_distribution){.kind = PLD_COPY, .combine = PLD_SUM});
+}
+
+/* The copy makes the private ones merge. */
+static pld_future scatter_and_merge(struct scene *s) {
+    scatter(s);
+    return pld_copy(pld_flat(the(s, A)), the(s, Y));
+}
+
+static pld_future poisson(struct scene *s) { return pld_random_poisson(the(s, Y), the(s, X), 7); }
+
 static pld_future eigenvalues(struct scene *s) {
     return pld_tridiag_eigenvalues_between(side_of(the(s, Y)), the(s, COUNTER), side_of(the(s, X)),
                                            pld_slice(the(s, X), 1, SIDE), -1e6, 1e6, NULL);
@@ -186,6 +198,10 @@ static pld_future stencil(struct scene *s) {
     return pld_stencil(the(s, C), &cross, &window, the(s, A));
 }
 
+static void give_halos(struct scene *s) {
+    pld_distribute(the(s, A), &(pld_distribution){.kind = PLD_OVERLAP, .radius = 1});
+}
+
 static pld_status add_one(const pld_tile *tiles, const void *unused) {
     (void)unused;
     for (int64_t i = 0; i < tiles->rows; i++) ((double *)tiles->data)[i * tiles->row_stride]++;
@@ -228,7 +244,10 @@ const struct step steps[] = {
     STEP(compact), STEP(gather), STEP(scan), STEP(transpose), STEP(rot), STEP(dot),
     STEP(gemv), STEP(sparse_gemv), STEP(gemm), STEP(trsm),
     STEP(map), STEP(map_reduce), STEP(stencil), STEP(task),
-    STEP(record), {.name = "replay", .run = replay, .prepare = record_and_warm_up},
+    STEP(record), STEP(poisson),
+    {.name = "replay", .run = replay, .prepare = record_and_warm_up},
+    {.name = "stencil_with_halos", .run = stencil, .prepare = give_halos},
+    {.name = "scatter_and_merge", .run = scatter_and_merge, .prepare = give_private_copies},
 };
 // clang-format on
 

@@ -14,6 +14,8 @@ static struct view view_like(struct array *copy, const struct view *out) {
 
 struct view combine_copy(struct call *call, struct array **copies, const struct view *out,
                          const pld_reducer *op, const struct device *device) {
+    /* What goes into the array's own copies will reach it, even if the call is then refused. */
+    if (call_ok(call) && copies == &out->array->copies) call->has_written = true;
     for (; *copies; copies = &(*copies)->next)
         if ((*copies)->spread->shares->device == device) return view_like(*copies, out);
     const struct view copy = call_temporary(call, out->type, out, device);
