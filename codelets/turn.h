@@ -5,7 +5,7 @@
 #include "codelets/kernel.h"
 #include "codelets/prefetch.h"
 
-enum { QUAD = 4, RUNS_AHEAD = 16 };
+enum { QUAD = 4, RUNS_AHEAD = 4 };
 
 #ifdef __clang__
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
