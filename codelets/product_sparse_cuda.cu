@@ -10,7 +10,7 @@ constexpr int BATCH = 8;             /* entries that a thread has in flight */
 constexpr int WINDOW = WARP * BATCH; /* entries that a warp has */
 constexpr int WARPS = THREADS / WARP;
 constexpr int BLOCKS_ON_MULTIPROCESSOR = 4;
-constexpr int MOST_WAVES = 12;
+constexpr int EVEN_WAVES = 6, UNEVEN_WAVES = 12; /* at most; uneven rows make uneven stretches */
 constexpr int LONG_STRETCH = 8 * WINDOW; /* steps, beside which finding the first costs little */
 constexpr int WIDE_COLUMNS = 8;          /* from which on the lanes lie along the rows of b */
 constexpr int WIDE_LONGEST_ROW = 2048;
@@ -256,9 +256,9 @@ __global__ __launch_bounds__(THREADS) void transposed(const Job job) {
 unsigned blocks_for(int64_t warps) { return unsigned(divide_up(warps, WARPS)); }
 
 /* Whole waves of warps, if there are steps enough for all the columns that run side by side. */
-int stretches_for(int64_t steps, int64_t columns) {
+int stretches_for(int64_t steps, int64_t columns, int most_waves) {
     static const int64_t wave = multiprocessor_count() * BLOCKS_ON_MULTIPROCESSOR * WARPS;
-    const int64_t waves = most_of(1, least_of(MOST_WAVES, steps / LONG_STRETCH * columns / wave));
+    const int64_t waves = most_of(1, least_of(most_waves, steps / LONG_STRETCH * columns / wave));
     const int64_t most = least_of(waves * wave, MOST_STRETCHES) / columns;
     return int(most_of(1, least_of(most, divide_up(steps, WINDOW))));
 }
@@ -270,7 +270,7 @@ void launch(Job job, const sparse_product_argument &argument, void *scratch, cud
         if (!factor_is(job.p.beta, job.p.type, 1))
             launch_outer(product_without_term(job.p), stream);
         job.lane_bits = job.p.c.column_stride == 1 ? bits_within(columns, WARP_BITS) : 0;
-        job.stretches = stretches_for(steps << job.lane_bits, 1);
+        job.stretches = stretches_for(steps << job.lane_bits, 1, UNEVEN_WAVES);
         transposed<T, Column><<<blocks_for(job.stretches), THREADS, 0, stream>>>(job);
     } else if (columns > INT32_MAX || (columns >= WIDE_COLUMNS && job.p.b.column_stride == 1 &&
                                        argument.longest_row <= WIDE_LONGEST_ROW)) {
@@ -278,7 +278,8 @@ void launch(Job job, const sparse_product_argument &argument, void *scratch, cud
         const auto blocks = unsigned(divide_up(job.a.count << job.lane_bits, THREADS));
         by_wide_rows<T, Column><<<blocks, THREADS, 0, stream>>>(job);
     } else {
-        job.stretches = stretches_for(steps, columns);
+        job.stretches = stretches_for(steps, columns,
+                                      argument.longest_row <= WINDOW ? EVEN_WAVES : UNEVEN_WAVES);
         const bool is_even = argument.longest_row <= most_of(WINDOW, steps / job.stretches / 2);
         job.carries = is_even || job.stretches == 1 ? nullptr : scratch;
         const unsigned blocks = blocks_for(job.stretches * columns);
