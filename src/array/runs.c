@@ -78,6 +78,10 @@ static bool takes_turns(const struct run *run) { return run->store != run->devic
 /* Between a piece of a view and a temporary array in one tile. */
 static void copy(struct call *call, const struct run *run, const struct view *view,
                  struct piece place, const struct view *held, bool back) {
+    /* Whole, or a parcel would be cut of it for each tile, once the GPU has gone on to other runs.
+     */
+    if (back && takes_turns(run) && call_ok(call) && device_is_local(run->store))
+        task_bring(call->operation, held->array->tiles[0], run->store, PLD_READ);
     const struct view part = view_part(*view, place);
     for (struct piece piece = {0}; call_ok(call) && view_next_piece(&part, &piece);) {
         const struct piece_operand there = {view, piece_within(place, piece),
@@ -114,14 +118,4 @@ void run_paste(struct call *call, const struct run *run, const struct view *to,
                const struct view *held) {
     copy(call, run, to, run->piece, held, true);
     call_drop(call, held);
-}
-
-void run_await_turn(struct call *call, const struct runs *runs, int64_t index) {
-    if (index < 2 || !call_ok(call)) return;
-    const struct run *run = &runs->each[index], *earlier = run - 2;
-    if (!takes_turns(run) || earlier->device != run->device) return;
-    const struct piece_operand operands[] = {whole_operand(run->held, PLD_READ_WRITE),
-                                             whole_operand(earlier->held, PLD_READ)};
-    if (device_is_local(run->store))
-        piece_submit_directly(call, run->store, &(struct job){0}, 2, operands);
 }

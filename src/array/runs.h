@@ -49,10 +49,6 @@ void run_return(struct call *call, const struct run *run, const struct view *vec
 void run_paste(struct call *call, const struct run *run, const struct view *to,
                const struct view *held);
 
-/* For runs that take turns, after their snapshots: keeps a run's first held vector on the host
- * until that of the run before last is back. Else it would be fetched early, and evicted again. */
-void run_await_turn(struct call *call, const struct runs *runs, int64_t index);
-
 /* A piece of a view's part, as a piece of the view. */
 static inline struct piece piece_within(struct piece part, struct piece piece) {
     piece.first[ROWS] += part.first[ROWS];

@@ -81,16 +81,13 @@ static struct view positions_of(struct call *call, const struct run *run, pld_ty
     return held;
 }
 
-static void sort_run(struct call *call, const struct sorting *sorting, const struct runs *runs,
-                     int64_t index) {
-    struct run *run = &runs->each[index];
+static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
     for (int i = 0; i < sorting->count; i++) {
         const struct view part = view_part(sorting->vectors[i], run->piece);
         run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
                        : i == SORT_KEYS          ? run_snapshot(call, run, &part)
                                                  : positions_of(call, run, held_type(sorting, i));
     }
-    run_await_turn(call, runs, index);
     const struct sort_argument argument = {sorting->descending};
     const struct job job = {&sort_kernel, &argument, sizeof argument,
                             work_of(sorting, run->piece.extent[ROWS]).flops};
@@ -176,7 +173,8 @@ static void merge_runs(struct call *call, const struct sorting *sorting, const s
 static void sort(struct call *call, const struct sorting *sorting) {
     struct runs runs = runs_cut(call, sorting->vectors, bytes_each(sorting));
     if (runs.count > 1) require_room(call, sorting, &runs);
-    for (int64_t i = 0; i < runs.count && call_ok(call); i++) sort_run(call, sorting, &runs, i);
+    for (int64_t i = 0; i < runs.count && call_ok(call); i++)
+        sort_run(call, sorting, &runs.each[i]);
     if (runs.count == 1) deliver(call, sorting, runs.each);
     if (runs.count > 1 && call_ok(call)) merge_runs(call, sorting, &runs);
     runs_free(&runs);
