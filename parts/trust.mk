@@ -8,3 +8,4 @@ if HAVE_MPI
 libcore_la_SOURCES += src/runtime/courier.c src/runtime/courier.h
 tests_check_pleiad_SOURCES += tests/faults_mpi.c
 endif
+libcore_la_SOURCES += src/runtime/ordering.h

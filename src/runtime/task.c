@@ -5,6 +5,7 @@
 #include "runtime/counters.h"
 #include "runtime/fault.h"
 #include "runtime/gpu.h"
+#include "runtime/ordering.h"
 #include "runtime/pool.h"
 #include "runtime/throttle.h"
 #include "runtime/trace.h"
@@ -62,6 +63,7 @@ static void open_window(struct use *use, pld_tile *part) {
 /* StarPU calls this when the task's dependencies are met, before it queues the task. */
 static void become_ready(void *argument) {
     struct task *task = argument;
+    ordering_note_start();
     for (int i = 0; i < task->count; i++)
         if (task->uses[i].window.plan) open_window(&task->uses[i], &task->tiles[i]);
     for (int i = 0; i < task->count && local_count() > 1 && !task->fetching; i++) {
@@ -175,6 +177,7 @@ static void conclude(void *argument) {
     pool_note_running(task->device, -1);
     worker_discharge(task->worker, task->seconds);
     free(task);
+    ordering_note_end();
     throttle_add(THROTTLE_TASKS, -1);
     operation_release(operation);
 }

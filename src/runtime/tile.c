@@ -1,6 +1,7 @@
 #include "runtime/tile.h"
 
 #include "runtime/gpu.h"
+#include "runtime/ordering.h"
 #include "runtime/pool.h"
 #include "runtime/throttle.h"
 #include "runtime/trace.h"
@@ -155,6 +156,7 @@ static void count_freeing(const struct tile *tile, int change) {
 }
 
 static void unregister_handle(starpu_data_handle_t handle) {
+    ordering_note_start();
     count_freeing(tile_of(handle), -1);
     destroy(tile_of(handle));
     pthread_mutex_lock(&freeing_lock);
@@ -332,10 +334,14 @@ void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *)
 }
 
 void tile_let_go(struct tile_hold hold) {
+    ordering_note_end();
     starpu_data_release_on_node(hold.tile->handle, node_of(hold));
 }
 
-static void release_operation(void *operation) { operation_release(operation); }
+static void release_operation(void *operation) {
+    ordering_note_start();
+    operation_release(operation);
+}
 
 void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation) {
     throttle_add(THROTTLE_HOLDS, 1);
