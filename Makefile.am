@@ -16,7 +16,7 @@ pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/plei
 	include/pleiad/elementwise.h include/pleiad/file.h include/pleiad/future.h \
 	include/pleiad/reduce.h include/pleiad/runtime.h include/pleiad/sort.h \
 	include/pleiad/distribution.h include/pleiad/scatter.h \
-	include/pleiad/status.h include/pleiad/view.h include/pleiad/tile.h include/pleiad/function.h include/pleiad/scan.h include/pleiad/reducer.h include/pleiad/stencil.h include/pleiad/task.h include/pleiad/select.h include/pleiad/blas1.h include/pleiad/random.h include/pleiad/blas23.h include/pleiad/trace.h include/pleiad/graph.h
+	include/pleiad/status.h include/pleiad/view.h include/pleiad/tile.h include/pleiad/function.h include/pleiad/scan.h include/pleiad/reducer.h include/pleiad/stencil.h include/pleiad/task.h include/pleiad/select.h include/pleiad/blas.h include/pleiad/random.h include/pleiad/trace.h include/pleiad/graph.h
 if HAVE_MPI
 pkginclude_HEADERS += include/pleiad/mpi.h
 endif

@@ -1,5 +1,5 @@
 libcore_la_SOURCES += codelets/kernel.c codelets/kernel.h codelets/launch.cuh codelets/simd.h \
-	codelets/each_type.h
+	codelets/bits.h codelets/each_type.h codelets/hash.h
 
 # Elementwise
 libcore_la_SOURCES += codelets/convert.h codelets/elementwise.c codelets/elementwise.def \

@@ -1,6 +1,6 @@
 #include "codelets/cache.h"
 
-#include "runtime/hash.h"
+#include "codelets/hash.h"
 
 #include <dirent.h>
 #include <fcntl.h>

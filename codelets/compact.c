@@ -2,12 +2,13 @@
  * knows where that goes. So the input is read once, and before anything can overwrite it. */
 #include "codelets/compact.h"
 
+#include "codelets/prefetch.h"
 #include "codelets/simd.h"
 #include "codelets/words.h"
 
 #include <omp.h>
 
-enum { CHUNK = 1 << 15, CACHE_LINE = 64 };
+enum { CHUNK = 1 << 15 };
 
 /* One thread's scratch. Counts alternate, since a thread may be a round ahead of another. */
 struct share {

@@ -48,14 +48,15 @@ sturm_stretch(double *last_minor, double *previous_minor, const struct row *rows
     UNROLL_STRETCH
     for (int i = 0; i < STRETCH; i++) {
         const double next = fma(rows[i].diagonal - shift, minor, -rows[i].coupling * previous);
-        changes += (tally)((bits_of(next) ^ bits_of(minor)) >> 63);
+        changes += (tally)((uint64_t)(bits_of(next) ^ bits_of(minor)) >> 63);
         previous = minor;
         minor = next;
     }
 
     /* FIRST_MINOR / M may be out of range, so apply a power of two near its root twice. */
-    const uint64_t exponent = bits_of(larger(fabs(minor), fabs(previous))) >> 52;
-    const double root = double_of(((bits_of(FIRST_MINOR) >> 52) + 2046 - exponent) / 2 << 52);
+    const uint64_t exponent = (uint64_t)bits_of(larger(fabs(minor), fabs(previous))) >> 52;
+    const uint64_t wanted = (uint64_t)bits_of(FIRST_MINOR) >> 52;
+    const double root = real_of((int64_t)((wanted + 2046 - exponent) / 2 << 52));
     *last_minor = minor * root * root;
     *previous_minor = previous * root * root;
     return changes;
@@ -105,7 +106,7 @@ ANY_DEVICE struct search start_search(const pld_tile *out, const struct plan *pl
 }
 
 ANY_DEVICE double cell_value(const struct search *search, uint64_t cell) {
-    if (search->plan.is_diagonal) return double_of(sort_bits_64(cell, true, false));
+    if (search->plan.is_diagonal) return real_of((int64_t)sort_bits_64(cell, true, false));
     return (double)cell * cell_width(search->levels) - 1;
 }
 

@@ -3,6 +3,7 @@
 #ifndef CODELETS_EIGEN_PLAN_H
 #define CODELETS_EIGEN_PLAN_H
 
+#include "codelets/bits.h"
 #include "codelets/eigen.h"
 
 #include <math.h>
@@ -41,24 +42,12 @@ struct row {
 ANY_DEVICE int64_t padded_order(int64_t order) { return divide_up(order, STRETCH) * STRETCH; }
 ANY_DEVICE struct row *rows_of(const struct plan *plan) { return (struct row *)(plan + 1); }
 
-ANY_DEVICE uint64_t bits_of(double x) {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-ANY_DEVICE double double_of(uint64_t bits) {
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 /* fmin and fmax are calls on a CPU, for the sake of NaN. */
 ANY_DEVICE double smaller(double a, double b) { return a < b ? a : b; }
 ANY_DEVICE double larger(double a, double b) { return a > b ? a : b; }
 
 ANY_DEVICE double power_of_two(int exponent) {
-    return double_of((uint64_t)(exponent + 1023) << 52);
+    return real_of((int64_t)((uint64_t)(exponent + 1023) << 52));
 }
 
 /* In two factors, since 2^exponent itself may be out of range. */

@@ -2,9 +2,9 @@
  * all GPUs of its architecture, and outlasts pld_shutdown and a reset of the device. */
 #include "codelets/jit.h"
 
+#include "codelets/hash.h"
 #include "codelets/jit_nvrtc.h"
 #include "codelets/jit_source.h"
-#include "runtime/hash.h"
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>

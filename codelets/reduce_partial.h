@@ -3,6 +3,7 @@
 #ifndef CODELETS_REDUCE_PARTIAL_H
 #define CODELETS_REDUCE_PARTIAL_H
 
+#include "codelets/bits.h"
 #include "codelets/reduce.h"
 
 #include <math.h>
@@ -32,18 +33,6 @@ struct rule {
     pld_type type; /* of the elements */
     int32_t flip;  /* all ones for a maximum, which is the least of the complemented keys */
 };
-
-FOLDED int64_t bits_of(double real) {
-    int64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    return bits;
-}
-
-FOLDED double real_of(int64_t bits) {
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
 
 FOLDED struct partial partial_of(int64_t value, int64_t extra) {
     const struct partial partial = {value, extra};

@@ -4,11 +4,12 @@
 #include "codelets/stencil.h"
 
 #include "codelets/convert.h"
+#include "codelets/prefetch.h"
 
 #include <omp.h>
 
 enum { BLOCK_LINES = 16, BLOCK_ELEMENTS = 16 << 10 };
-enum { VECTOR_ELEMENTS = 16, LEAST_INNER_WIDTH = 128, CACHE_LINE = 64 };
+enum { VECTOR_ELEMENTS = 16, LEAST_INNER_WIDTH = 128 };
 
 /* ---- The plan */
 

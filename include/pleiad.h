@@ -11,8 +11,7 @@
 #define PLEIAD_H
 
 #include <pleiad/array.h>
-#include <pleiad/blas1.h>
-#include <pleiad/blas23.h>
+#include <pleiad/blas.h>
 #include <pleiad/device.h>
 #include <pleiad/distribution.h>
 #include <pleiad/eigen.h>

@@ -6,7 +6,8 @@ if HAVE_CUDA
 libcore_la_SOURCES += codelets/map_reduce_cuda.c codelets/reducer_jit.c codelets/reducer_jit.h \
 	codelets/reducer_sparse_cuda.c
 endif
-EMBEDDED += codelets/map_reduce.cuh codelets/reduce.h codelets/reduce_band.h codelets/reduce_grid.h \
+EMBEDDED += codelets/bits.h \
+	codelets/map_reduce.cuh codelets/reduce.h codelets/reduce_band.h codelets/reduce_grid.h \
 	codelets/reduce_lines.h codelets/reduce_partial.h codelets/reduce_rows.cuh \
 	codelets/reduce_rows.h codelets/reduce_skeleton.cuh codelets/reducer_fold.cuh \
 	codelets/reducer_operators.cuh codelets/reducer_scatter.cuh codelets/reducer_sparse.cuh \

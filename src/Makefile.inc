@@ -6,7 +6,7 @@ libcore_la_SOURCES += \
 	src/runtime/engine.c src/runtime/engine.h src/runtime/environment.c \
 	src/runtime/environment.h src/runtime/error.c src/runtime/error.h src/runtime/fault.c \
 	src/runtime/fault.h src/runtime/future.c src/runtime/future.h src/runtime/gpu.h \
-	src/runtime/hash.h src/runtime/message.c src/runtime/message.h src/runtime/neighbours.c \
+	src/runtime/message.c src/runtime/message.h src/runtime/neighbours.c \
 	src/runtime/neighbours.h src/runtime/operation.c src/runtime/operation.h \
 	src/runtime/pages.c src/runtime/pages.h src/runtime/place.c src/runtime/place.h \
 	src/runtime/pool.c src/runtime/pool.h src/runtime/ranks.h src/runtime/runtime.c \
@@ -39,5 +39,6 @@ libcore_la_SOURCES += \
 	src/array/view.c src/array/view.h src/array/wrap.c src/array/wrap.h
 
 libcore_la_SOURCES += \
+	src/ops/check.c src/ops/check.h \
 	src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c src/ops/reduce.c \
 	src/ops/reducer.h src/ops/scatter.c src/ops/sort.c

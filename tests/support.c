@@ -174,6 +174,12 @@ struct placement placement_at(int index) {
     return one;
 }
 
+bool start_placed(const struct setting *setting) {
+    if (!start_runtime(setting)) return false;
+    pld_use(placement_at(0).place);
+    return true;
+}
+
 static void begin_test(void) {
     /* Under CK_FORK=no, a test that failed has left its runtime running. */
     stop_runtime_unchecked();

@@ -53,6 +53,10 @@ enum { ANYWHERE = 2 }; /* the index of pld_anywhere() */
 int placement_count(void);
 struct placement placement_at(int index);
 
+/* start_runtime, under the main placement. Left to itself, the library keeps small work off a GPU.
+ */
+bool start_placed(const struct setting *setting);
+
 /* Adds a test as a case of its own, with a time limit. */
 void add_test(Suite *suite, const TTest *test);
 void add_test_on(Suite *suite, const TTest *test, enum machine machine);

@@ -24,11 +24,11 @@ START_TEST(refusals_name_their_cause) {
     REFUSED(pld_nrm2(real(), integers(3)), "pld_nrm2: x is PLD_I32");
     REFUSED(pld_iamax(real(), x), "pld_iamax: out is PLD_F64");
     REFUSED(pld_scal(one, one), "x is a constant");
-    REFUSED(pld_scal(reals(10), x), "alpha must be a scalar");
+    REFUSED(pld_scal(reals(10), x), "alpha must be a constant or a scalar");
     REFUSED(pld_scal(reals(10), pld_index(0)), "alpha is pld_index");
     REFUSED(pld_axpy(reals(10), one, reals(1)), "pld_axpy: x has 1 element, y has 10");
     REFUSED(pld_rot(integers(2), integers(2), one, one), "pld_rot: x is PLD_I32");
-    REFUSED(pld_rot(reals(2), reals(2), one, x), "sine must be a scalar");
+    REFUSED(pld_rot(reals(2), reals(2), one, x), "sine must be a constant or a scalar");
     REFUSED(pld_geam(pld_like(m), one, m, one, pld_transposed(m)), "b is 5 x 2, c is 2 x 5");
     REFUSED(pld_transpose(pld_like(m), m), "pld_transpose: matrix is 2 x 5, out is 2 x 5");
     REFUSED(pld_transpose(matrix(PLD_F32, 5, 2), m), "pld_copy converts");
@@ -47,8 +47,7 @@ START_TEST(refusals_name_their_cause) {
 END_TEST
 
 START_TEST(each_call_is_one_task_and_moves_nothing) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array m = matrix(PLD_F32, 100000, 2), turned = matrix(PLD_F32, 2, 100000);
     const pld_array x = pld_column(m, 0), y = pld_column(m, 1);
     const pld_array factor = real(), position = pld_scalar(PLD_I32);
@@ -78,8 +77,7 @@ END_TEST
 
 /* Extents on both sides of every block's, and every bit pattern: a signalling NaN stays one. */
 START_TEST(transposes_of_all_shapes_keep_their_bits) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t extents[] = {1, 2, 3, 4, 9, 31, 64, 65, 130, 257, 1100};
     uint64_t random = 1;
     for (int i = 0; i < COUNT(extents) * COUNT(extents) * 2 - 2; i++) {
@@ -107,8 +105,7 @@ END_TEST
 
 /* The block that ends last differs from run to run. */
 START_TEST(reductions_repeat_their_bits) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = reals(3000001), y = pld_like(x), results = matrix(PLD_F64, 3, 20);
     pld_random_uniform(x, 1);
     pld_random_uniform(y, 2);
@@ -132,8 +129,7 @@ START_TEST(indices_past_2_to_the_32) {
         skip_test("indices past 2^32 take over 16 GiB; PLEIAD_TEST_LARGE=1 tests them");
         return;
     }
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t size = ((int64_t)1 << 32) + 1001, high = size - 5, low = size - 900;
     const pld_array x = integers(size), result = pld_scalar(PLD_I64);
     pld_copy(x, pld_int(1));

@@ -39,7 +39,7 @@ pld_array pld_values(pld_array sparse);
 pld_array pld_real(double value);
 pld_array pld_int(int64_t value);
 
-/* Each element's own index along a dimension of an elementwise operation's output. */
+/* Each element's own index along a dimension of the operation's shape. */
 pld_array pld_index(int dimension);
 
 #ifdef __cplusplus

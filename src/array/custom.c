@@ -46,7 +46,7 @@ static void find_cutters(struct layout *layout, const struct view *shape) {
     layout->cutters[0] = (struct map_operand){is_cut ? lead->view : *shape, .whole = true};
     layout->cutter_count = 1;
     for (int i = 0; i < count && is_cut; i++)
-        if (!operands[i].whole && may_cut[halo_axis(&operands[i].view)])
+        if (!operands[i].whole && may_cut[view_cut_axis(&operands[i].view)])
             layout->cutters[layout->cutter_count++] =
                 (struct map_operand){.view = operands[i].view};
     layout->guide = is_cut ? map_guide(layout->cutter_count, layout->cutters)
@@ -80,7 +80,7 @@ static struct view stage_halo(struct call *call, const struct layout *layout, in
                               struct piece piece) {
     const struct piece part = part_of(layout, i, piece), region = region_of(layout, i, piece);
     if (!memcmp(&part, &region, sizeof part) ||
-        (!custom_writes(&layout->operands[i]) && halo_is_in_one_tile(&layout->views[i], region)))
+        (!custom_writes(&layout->operands[i]) && piece_is_in_one_tile(&layout->views[i], region)))
         return (struct view){0};
     return stage(call, layout, i, region, call_device_for(call, layout->guide, piece));
 }
@@ -99,7 +99,7 @@ static struct view stand_in(struct call *call, struct layout *layout, int i, str
     const struct view part = view_part(layout->views[i], region);
     if (operand->access == PLD_ACCUMULATE && view_size(&part))
         return combine_copy(call, private_copy, &part, operand->combine, device);
-    if (halo_is_in_one_tile(&layout->views[i], region)) return (struct view){0};
+    if (piece_is_in_one_tile(&layout->views[i], region)) return (struct view){0};
     if (!operand->whole || custom_writes(operand)) return stage(call, layout, i, region, device);
     if (!layout->gathered[i].array) layout->gathered[i] = stage(call, layout, i, region, device);
     return layout->gathered[i];

@@ -22,16 +22,6 @@ static struct piece rows_of(struct piece piece) {
     return (struct piece){{piece.first[ROWS], 0}, {piece.extent[ROWS], 1}};
 }
 
-static struct piece in_columns(struct piece piece, int64_t first, int64_t end) {
-    piece.first[COLUMNS] = first;
-    piece.extent[COLUMNS] = end - first;
-    return piece;
-}
-
-static int64_t end_of(struct piece piece, int axis) {
-    return piece.first[axis] + piece.extent[axis];
-}
-
 static int64_t index_bytes(const struct gathering *job, const struct run *target) {
     return target->piece.extent[ROWS] * (int64_t)type_size(job->indices->type);
 }
@@ -77,7 +67,7 @@ static void gather_at(struct call *call, const struct gathering *job, const stru
         const struct piece_operand operands[GATHER_OPERANDS] = {
             {job->out, to, .access = argument.checks ? PLD_WRITE : PLD_READ_WRITE},
             {&indices, rows_of(piece), .access = PLD_READ},
-            {x, in_columns(view_whole(x), to.first[COLUMNS], end_of(to, COLUMNS)),
+            {x, piece_between(view_whole(x), COLUMNS, to.first[COLUMNS], piece_end(to, COLUMNS)),
              .access = PLD_READ}};
         submit(call, target->device, argument, operands);
     }
@@ -150,18 +140,20 @@ static void visit(struct call *call, const struct gathering *job, struct run *ta
     for (struct piece piece = {0}; call_ok(call) && view_next_piece(&x, &piece);) {
         const struct piece from = piece_within(source->piece, piece);
         const int64_t first = most_of(from.first[COLUMNS], own_first);
-        const int64_t end = least_of(end_of(from, COLUMNS), end_of(target->piece, COLUMNS));
+        const int64_t end = least_of(piece_end(from, COLUMNS), piece_end(target->piece, COLUMNS));
         if (first >= end) continue;
         const struct gather_argument argument = {
             job->x->extent[ROWS], from.first[ROWS], target->piece.first[ROWS],
             .checks = job->rule == GATHER_CHECKS && !results->array};
         travel(call, job, target, device);
         const struct piece_operand operands[GATHER_OPERANDS] = {
-            {results, in_columns(view_whole(results), first - own_first, end - own_first),
+            {results,
+             piece_between(view_whole(results), COLUMNS, first - own_first, end - own_first),
              .access = argument.checks ? PLD_WRITE : PLD_READ_WRITE},
             /* As a write, or the indices would run ahead to every rank. */
             whole_operand(&target->held[INDICES], in_cluster() ? PLD_READ_WRITE : PLD_READ),
-            {&x, in_columns(piece, first - x_first, end - x_first), .access = PLD_READ}};
+            {&x, piece_between(piece, COLUMNS, first - x_first, end - x_first),
+             .access = PLD_READ}};
         submit(call, device, argument, operands);
     }
 }

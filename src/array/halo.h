@@ -10,11 +10,6 @@
 /* The piece and what is within `radius` of it, as far as the view goes. */
 struct piece halo_around(const struct view *view, struct piece piece, int64_t radius);
 
-/* The axis along which tiles cut the view; ROWS if none do. */
-int halo_axis(const struct view *view);
-
-bool halo_is_in_one_tile(const struct view *view, struct piece piece);
-
 /* The lines before and after a piece's own tile, as views in one tile each, which may be empty. */
 struct halo {
     struct piece middle; /* of the view: in the tile that holds the piece */
@@ -22,8 +17,8 @@ struct halo {
     bool is_copied[2]; /* that side is a temporary array */
 };
 
-/* Side, middle and side, in a row along halo_axis, hold all within `radius` of the piece for a task
- * on `device`. They end where the view does, unless it `wraps`; then along each axis they hold
+/* Side, middle and side, in a row along view_cut_axis, hold all within `radius` of the piece for a
+ * task on `device`. They end where the view does, unless it `wraps`; then along each axis they hold
  * either every neighbour in its place, or all of the view. */
 struct halo halo_take(struct call *call, const struct view *view, struct piece piece,
                       int64_t radius, bool wraps, const struct device *device);

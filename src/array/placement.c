@@ -203,3 +203,38 @@ struct view call_share_out(struct call *call, const struct view *out, struct wor
     return call_temporary_spread(call, out->type,
                                  spread_by(call->operation, PLD_BLOCK, view_size(out), weighting));
 }
+
+#define CODELET_SECONDS 100e-6 /* the least that a user's codelet is taken to run */
+
+/* Whether its operands keep a task on the device: an output that is there, or inputs that would
+ * take longer to move than the task to run. */
+static bool is_tied_to(const struct device *device, const struct device *other, struct work work,
+                       int count, const struct operand *operands) {
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        const struct view *view = &operands[i].view;
+        const struct tile *tile = piece_tile(view, view_whole(view));
+        if (!tile || !tile->owner || tile->owner->info.is_gpu != device->info.is_gpu) continue;
+        if (operands[i].access != PLD_READ) return true;
+        if (!tile_is_at(tile, other)) bytes += view_bytes(view);
+    }
+    return bytes &&
+           cost_of_moving(bytes, device, other) > fmax(cost_on(device, work), CODELET_SECONDS);
+}
+
+void call_take_turns(struct call *call, struct work work, int count,
+                     const struct operand *operands) {
+    static int last;
+    const struct device *chosen = call->device;
+    if (!call_ok(call) || !call->floats) return;
+    for (int i = 1; i <= devices_count(); i++) {
+        const struct device *next = device_at((last + i) % devices_count());
+        if (next->info.is_gpu != chosen->info.is_gpu || !place_allows(&call->allowance, next) ||
+            next->capacity < chosen->capacity / 10 * 9)
+            continue;
+        if (is_tied_to(chosen, next, work, count, operands)) return;
+        call->device = next;
+        last = next->index;
+        return;
+    }
+}

@@ -14,6 +14,11 @@ struct operand {
 void call_place(struct call *call, struct work work, int64_t workspace, int count,
                 const struct operand *operands);
 
+/* call_place breaks ties for the first device. After it, this deals independent tasks out over all
+ * the devices of that kind. */
+void call_take_turns(struct call *call, struct work work, int count,
+                     const struct operand *operands);
+
 /* The bytes of the view's largest tile. */
 int64_t largest_tile_bytes(const struct view *view);
 

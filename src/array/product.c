@@ -141,9 +141,8 @@ static void submit_box(struct call *call, const struct device *device,
 static void submit_scaling(struct call *call, struct product_views p) {
     p.a = p.b = (struct view){.type = p.c.type};
     for (struct piece piece = {0}; view_next_piece(&p.c, &piece);) {
-        const struct box box = {
-            {piece.first[ROWS], piece.first[COLUMNS]},
-            {piece.first[ROWS] + piece.extent[ROWS], piece.first[COLUMNS] + piece.extent[COLUMNS]}};
+        const struct box box = {{piece.first[ROWS], piece.first[COLUMNS]},
+                                {piece_end(piece, ROWS), piece_end(piece, COLUMNS)}};
         submit_task(call, call_device_for(call, &p.c, piece), &p, &box);
     }
 }

@@ -48,8 +48,7 @@ static void find_runs(struct runs *runs, const struct call *call, const struct c
 struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_each) {
     struct runs runs = {0};
     if (!call_ok(call)) return runs;
-    const bool by_columns = view_next_cut(view, COLUMNS, 0) < view->extent[COLUMNS];
-    const struct cutting cutting = {view, bytes_each, by_columns ? COLUMNS : ROWS};
+    const struct cutting cutting = {view, bytes_each, view_cut_axis(view)};
     find_runs(&runs, call, &cutting);
     if (runs.count) runs.each = calloc((size_t)runs.count, sizeof *runs.each);
     if (runs.each) {

@@ -27,11 +27,6 @@ struct runs {
 struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_each);
 void runs_free(struct runs *runs);
 
-static inline bool view_is_in_one_tile(const struct view *view) {
-    return view_next_cut(view, ROWS, 0) == view->extent[ROWS] &&
-           view_next_cut(view, COLUMNS, 0) == view->extent[COLUMNS];
-}
-
 /* Whether the view lies in one tile, of the run's rank. */
 bool run_reaches(const struct run *run, const struct view *view);
 
@@ -48,12 +43,5 @@ void run_return(struct call *call, const struct run *run, const struct view *vec
  * and drops it. */
 void run_paste(struct call *call, const struct run *run, const struct view *to,
                const struct view *held);
-
-/* A piece of a view's part, as a piece of the view. */
-static inline struct piece piece_within(struct piece part, struct piece piece) {
-    piece.first[ROWS] += part.first[ROWS];
-    piece.first[COLUMNS] += part.first[COLUMNS];
-    return piece;
-}
 
 #endif

@@ -29,7 +29,7 @@ static void add_input(struct call *call, struct layout *layout, struct map_opera
     }
     if (is_near) {
         layout->argument.is_cut_between_columns[layout->near_count] =
-            halo_axis(&input.view) == COLUMNS;
+            view_cut_axis(&input.view) == COLUMNS;
         layout->nears[layout->near_count++] = layout->count;
     }
     layout->operands[layout->count++] = input;
@@ -42,9 +42,8 @@ static bool next_piece(const struct call *call, const struct layout *layout, str
     while (call_ok(call) && map_next_piece(layout->count, layout->operands, cut)) {
         for (int axis = ROWS; axis <= COLUMNS; axis++) {
             piece->first[axis] = most_of(cut->first[axis], part->first[axis]);
-            piece->extent[axis] = least_of(cut->first[axis] + cut->extent[axis],
-                                           part->first[axis] + part->extent[axis]) -
-                                  piece->first[axis];
+            piece->extent[axis] =
+                least_of(piece_end(*cut, axis), piece_end(*part, axis)) - piece->first[axis];
         }
         if (piece->extent[ROWS] > 0 && piece->extent[COLUMNS] > 0) return true;
     }

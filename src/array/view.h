@@ -27,6 +27,24 @@ struct piece {
     int64_t first[2], extent[2];
 };
 
+static inline int64_t piece_end(struct piece piece, int axis) {
+    return piece.first[axis] + piece.extent[axis];
+}
+
+/* The piece, but from `from` to `to` along one axis. */
+static inline struct piece piece_between(struct piece piece, int axis, int64_t from, int64_t to) {
+    piece.first[axis] = from;
+    piece.extent[axis] = to - from;
+    return piece;
+}
+
+/* A piece of a view's part, as a piece of the view. */
+static inline struct piece piece_within(struct piece part, struct piece piece) {
+    piece.first[ROWS] += part.first[ROWS];
+    piece.first[COLUMNS] += part.first[COLUMNS];
+    return piece;
+}
+
 struct view view_of(pld_array array);
 pld_array view_export(struct view view);
 
@@ -73,6 +91,16 @@ bool views_coincide(const struct view *a, const struct view *b);
 
 /* The first index after `at` along the axis that lies in another tile, or the extent. */
 int64_t view_next_cut(const struct view *view, int axis, int64_t at);
+
+/* The axis along which tiles cut the view; ROWS if none do. */
+static inline int view_cut_axis(const struct view *view) {
+    return view_next_cut(view, COLUMNS, 0) < view->extent[COLUMNS] ? COLUMNS : ROWS;
+}
+
+static inline bool view_is_in_one_tile(const struct view *view) {
+    return view_next_cut(view, ROWS, 0) == view->extent[ROWS] &&
+           view_next_cut(view, COLUMNS, 0) == view->extent[COLUMNS];
+}
 
 /* The index of the tile that holds the piece's first element. */
 int64_t view_tile_of(const struct view *view, struct piece piece);

@@ -2,22 +2,21 @@
 #include "array/placement.h"
 #include "array/recording.h"
 #include "codelets/reduce_vector.h"
+#include "ops/check.h"
 #include "ops/elementwise.h"
+#include "ops/reducer.h"
 
-#include <inttypes.h>
-#include <pleiad/blas1.h>
+#include <pleiad/blas.h>
 
 static void require_alike(struct call *call, const char *name, const struct view *view,
                           const char *model_name, const struct view *model) {
-    CALL_REQUIRE(call, view->kind != VIEW_INDEX, "%s is pld_index, which has no shape of its own",
-                 name);
+    require_own_shape(call, name, view);
     CALL_REQUIRE(call,
                  view->dimensions == model->dimensions &&
                      view->extent[ROWS] == model->extent[ROWS] &&
                      view->extent[COLUMNS] == model->extent[COLUMNS],
                  "%s %s, %s %s", name, view_shape(view).text, model_name, view_shape(model).text);
-    CALL_REQUIRE(call, view->type == model->type, "%s is %s, %s is %s; pld_copy converts", name,
-                 type_name(view->type), model_name, type_name(model->type));
+    require_same_type(call, name, view, model_name, model);
 }
 
 /* ---- Reductions */
@@ -26,19 +25,11 @@ static void check_result(struct call *call, enum reduction reduction, const stru
                          const struct view *x) {
     call_require_dimensions(call, "out", out, 0);
     if (reduction == REDUCE_ARGMIN || reduction == REDUCE_ARGMAX) {
-        CALL_REQUIRE(call, !type_is_real(out->type), "out is %s, and must be PLD_I64 or PLD_I32",
-                     type_name(out->type));
-        CALL_REQUIRE(call, out->type == PLD_I64 || view_size(x) - 1 <= INT32_MAX,
-                     "out is PLD_I32, too narrow for %" PRId64 " positions", view_size(x));
+        require_integer(call, "out", out, view_size(x) - 1);
         return;
     }
-    CALL_REQUIRE(call, reduction != REDUCE_NORM || type_is_real(x->type),
-                 "x is %s, and must be PLD_F32 or PLD_F64", type_name(x->type));
-    CALL_REQUIRE(call,
-                 out->type == x->type || out->type == PLD_F64 ||
-                     (out->type == PLD_I64 && x->type == PLD_I32),
-                 "out is %s, x is %s; only a wider output may differ", type_name(out->type),
-                 type_name(x->type));
+    if (reduction == REDUCE_NORM) require_real(call, "x", x);
+    reducer_check_output(call, true, out->type, "x", x->type);
 }
 
 static pld_future reduce(const char *name, enum reduction reduction, pld_array out, pld_array x,
@@ -55,7 +46,7 @@ static pld_future reduce(const char *name, enum reduction reduction, pld_array o
     const struct view first = call_input(&call, "x", x);
     const struct view second = y ? call_input(&call, "y", *y) : first;
     const struct view result = call_output(&call, "out", out);
-    CALL_REQUIRE(&call, first.kind != VIEW_INDEX, "x is pld_index, which has no shape of its own");
+    require_own_shape(&call, "x", &first);
     CALL_REQUIRE(&call, first.dimensions == 1, "x must be a vector, but %s%s",
                  view_shape(&first).text, first.dimensions ? "; see pld_flat" : "");
     require_alike(&call, "y", &second, "x", &first);
@@ -103,19 +94,11 @@ pld_future pld_dot(pld_array out, pld_array x, pld_array y) {
 
 /* ---- Updates */
 
-static struct view factor(struct call *call, const char *name, pld_array scalar) {
-    const struct view view = call_input(call, name, scalar);
-    CALL_REQUIRE(call, view.kind != VIEW_INDEX,
-                 "%s is pld_index, and must be a constant or a scalar", name);
-    call_require_dimensions(call, name, &view, 0);
-    return view;
-}
-
 static pld_future scal_again(const union argument *a) { return pld_scal(a[0].array, a[1].array); }
 
 pld_future pld_scal(pld_array x, pld_array alpha) {
     struct call call = call_begin(__func__);
-    const struct view xs = call_update(&call, "x", x), by = factor(&call, "alpha", alpha);
+    const struct view xs = call_update(&call, "x", x), by = factor_input(&call, "alpha", alpha);
     CALL_RECORD(&call, scal_again, {x}, {alpha});
     return elementwise_finish(&call, ELEMENTWISE_scal, (struct view[]){xs, xs, by});
 }
@@ -127,7 +110,7 @@ static pld_future axpy_again(const union argument *a) {
 pld_future pld_axpy(pld_array y, pld_array alpha, pld_array x) {
     struct call call = call_begin(__func__);
     const struct view xs = call_input(&call, "x", x), ys = call_update(&call, "y", y);
-    const struct view by = factor(&call, "alpha", alpha);
+    const struct view by = factor_input(&call, "alpha", alpha);
     require_alike(&call, "x", &xs, "y", &ys);
     CALL_RECORD(&call, axpy_again, {y}, {alpha}, {x});
     return elementwise_finish(&call, ELEMENTWISE_axpy, (struct view[]){ys, xs, ys, by});
@@ -150,7 +133,8 @@ static pld_future rot_again(const union argument *a) {
 pld_future pld_rot(pld_array x, pld_array y, pld_array cosine, pld_array sine) {
     struct call call = call_begin(__func__);
     const struct view xs = call_update(&call, "x", x), ys = call_update(&call, "y", y);
-    const struct view c = factor(&call, "cosine", cosine), s = factor(&call, "sine", sine);
+    const struct view c = factor_input(&call, "cosine", cosine),
+                      s = factor_input(&call, "sine", sine);
     require_alike(&call, "x", &xs, "y", &ys);
     elementwise_require_type(&call, ELEMENTWISE_rot, "x", &xs);
     CALL_RECORD(&call, rot_again, {x}, {y}, {cosine}, {sine});
@@ -172,7 +156,8 @@ pld_future pld_geam(pld_array c, pld_array alpha, pld_array a, pld_array beta, p
     struct call call = call_begin(__func__);
     const struct view as = call_input(&call, "a", a), bs = call_input(&call, "b", b);
     const struct view cs = call_output(&call, "c", c);
-    const struct view a_by = factor(&call, "alpha", alpha), b_by = factor(&call, "beta", beta);
+    const struct view a_by = factor_input(&call, "alpha", alpha),
+                      b_by = factor_input(&call, "beta", beta);
     require_alike(&call, "a", &as, "c", &cs);
     require_alike(&call, "b", &bs, "c", &cs);
     CALL_RECORD(&call, geam_again, {c}, {alpha}, {a}, {beta}, {b});

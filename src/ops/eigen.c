@@ -3,6 +3,7 @@
 #include "array/map.h"
 #include "array/placement.h"
 #include "array/recording.h"
+#include "ops/check.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,8 +24,7 @@ static void check(struct call *call, struct problem *problem, const pld_eigen_op
     call_require_dimensions(call, "out", out, 1);
     call_require_dimensions(call, "diagonal", d, 1);
     call_require_dimensions(call, "off_diagonal", e, 1);
-    CALL_REQUIRE(call, type_is_real(out->type), "out is %s, and must be PLD_F32 or PLD_F64",
-                 type_name(out->type));
+    require_real(call, "out", out);
     CALL_REQUIRE(call, d->type == out->type && e->type == out->type,
                  "diagonal is %s, off_diagonal is %s, out is %s; pld_copy converts",
                  type_name(d->type), type_name(e->type), type_name(out->type));
@@ -115,11 +115,7 @@ pld_future pld_tridiag_eigenvalues_between(pld_array out, pld_array count, pld_a
     check(&call, &problem, options);
     call_require_dimensions(&call, "count", &problem.count, 0);
     const int64_t order = problem.argument.order;
-    CALL_REQUIRE(&call,
-                 problem.count.type == PLD_I64 ||
-                     (problem.count.type == PLD_I32 && order <= INT32_MAX),
-                 "count is %s, and must be PLD_I64, or PLD_I32 if the order fits",
-                 type_name(problem.count.type));
+    require_integer(&call, "count", &problem.count, order);
     CALL_REQUIRE(&call, low <= high, "low is %g, high is %g", low, high);
     call_note(&call, (union element){.f64 = low}.i64);
     call_note(&call, (union element){.f64 = high}.i64);

@@ -3,13 +3,13 @@
 #include "array/placement.h"
 #include "array/recording.h"
 #include "array/sparse.h"
+#include "ops/check.h"
 
 #include <pleiad/elementwise.h>
 
 void elementwise_require_type(struct call *call, enum elementwise operation, const char *name,
                               const struct view *out) {
-    CALL_REQUIRE(call, elementwise_formulas[operation].takes_integers || type_is_real(out->type),
-                 "%s is %s, and must be PLD_F32 or PLD_F64", name, type_name(out->type));
+    if (!elementwise_formulas[operation].takes_integers) require_real(call, name, out);
 }
 
 pld_future elementwise_finish(struct call *call, enum elementwise operation,
@@ -73,8 +73,7 @@ pld_future pld_transpose(pld_array out, pld_array matrix) {
     const struct view views[] = {call_output(&call, "out", out), view_transposed(in)};
     call_require_dimensions(&call, "matrix", &in, 2);
     call_require_dimensions(&call, "out", views, 2);
-    CALL_REQUIRE(&call, views->type == in.type, "matrix is %s, out is %s; pld_copy converts",
-                 type_name(in.type), type_name(views->type));
+    require_same_type(&call, "matrix", &in, "out", views);
     CALL_REQUIRE(&call,
                  views->extent[ROWS] == in.extent[COLUMNS] &&
                      views->extent[COLUMNS] == in.extent[ROWS],

@@ -1,8 +1,8 @@
 #include "ops/function.h"
 
 #include "array/sparse.h"
+#include "codelets/hash.h"
 #include "runtime/cluster.h"
-#include "runtime/hash.h"
 
 #include <ctype.h>
 
@@ -50,6 +50,12 @@ void function_inputs(struct call *call, const pld_function *f, int count, const 
     CALL_REQUIRE(call, operands, "operands is NULL");
     for (int k = 0; k < count && operands && call_ok(call); k++)
         views[k] = input_for(call, code, k, operands[k], takes_near);
+}
+
+void function_check_output(struct call *call, const pld_function *f, const struct view *out) {
+    const pld_internal_parameter *result = &f->pld_code.result;
+    CALL_REQUIRE(call, out->type == parameter_type(result), "out is %s, and %s gives %s",
+                 type_name(out->type), result->name, type_name(parameter_type(result)));
 }
 
 void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,

@@ -13,6 +13,9 @@ void function_check_code(struct call *call, const char *name, const pld_internal
 void function_inputs(struct call *call, const pld_function *f, int count, const pld_array *operands,
                      bool takes_near, struct view *views);
 
+/* Refuses an output of another type than the result of f, which function_inputs has accepted. */
+void function_check_output(struct call *call, const pld_function *f, const struct view *out);
+
 /* Refuses elements and neighbourhoods that do not broadcast to the shape. */
 void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,
                            const char *shape_name, const struct view *shape);

@@ -13,9 +13,7 @@ pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_
     function_inputs(&call, f, count, operands, false, inputs);
     const struct view to = call_output(&call, "out", out);
     if (!call_ok(&call)) return call_end(&call);
-    const pld_internal_parameter *result = &f->pld_code.result;
-    CALL_REQUIRE(&call, to.type == parameter_type(result), "out is %s, and %s gives %s",
-                 type_name(to.type), result->name, type_name(parameter_type(result)));
+    function_check_output(&call, f, &to);
     function_check_shapes(&call, f, inputs, "out", &to);
     CALL_RECORD(&call, again, {out}, {.pointer = f}, {.integer = count},
                 {.pointer = call_record_copy(&call, operands, (size_t)count * sizeof *operands)});

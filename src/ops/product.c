@@ -2,19 +2,12 @@
 #include "array/product.h"
 
 #include "array/recording.h"
+#include "ops/check.h"
 
-#include <pleiad.h>
+#include <pleiad/blas.h>
+#include <pleiad/view.h>
 
 enum { VECTOR = 1, MATRIX };
-
-static struct view factor(struct call *call, const char *name, pld_array given) {
-    const struct view view = call_input(call, name, given);
-    CALL_REQUIRE(call, view.kind != VIEW_INDEX, "%s must be a constant or a scalar, not pld_index",
-                 name);
-    CALL_REQUIRE(call, !view.dimensions, "%s must be a constant or a scalar, but %s", name,
-                 view_shape(&view).text);
-    return view;
-}
 
 /* With a constant beta of 0 the output is overwritten, so it is not fetched and may be marked. */
 static void take_output(struct call *call, struct product_views *p, const char *name,
@@ -30,8 +23,7 @@ static void take_output(struct call *call, struct product_views *p, const char *
 static void require_operand(struct call *call, const char *name, const struct view *view,
                             int dimensions, const char *out_name, const struct view *out) {
     call_require_dimensions(call, name, view, dimensions);
-    CALL_REQUIRE(call, view->type == out->type, "%s is %s, %s is %s; pld_copy converts", name,
-                 type_name(view->type), out_name, type_name(out->type));
+    require_same_type(call, name, view, out_name, out);
 }
 
 static void require_square(struct call *call, const char *name, const struct view *view) {
@@ -60,7 +52,7 @@ struct multiplication {
     bool is_symmetric;
 };
 
-static pld_future multiply_again(const union argument *with);
+static pld_future multiply_again(const union argument *a);
 
 static pld_future multiply(const struct multiplication *kind, pld_array c, pld_array alpha,
                            pld_array a, pld_triangle stored, pld_array b, pld_array beta) {
@@ -70,8 +62,8 @@ static pld_future multiply(const struct multiplication *kind, pld_array c, pld_a
     struct call call = call_begin(kind->name);
     struct product_views p = {.a = call_input(&call, "a", a)};
     p.b = call_input(&call, b_name, b);
-    p.alpha = factor(&call, "alpha", alpha);
-    p.beta = factor(&call, "beta", beta);
+    p.alpha = factor_input(&call, "alpha", alpha);
+    p.beta = factor_input(&call, "beta", beta);
     take_output(&call, &p, c_name, c);
     if (kind->is_symmetric) p.is = with_triangle(&call, PRODUCT_SYMMETRIC, stored);
 
@@ -90,9 +82,9 @@ static pld_future multiply(const struct multiplication *kind, pld_array c, pld_a
     return call_end(&call);
 }
 
-static pld_future multiply_again(const union argument *with) {
-    return multiply(with[0].pointer, with[1].array, with[2].array, with[3].array,
-                    (pld_triangle)with[4].integer, with[5].array, with[6].array);
+static pld_future multiply_again(const union argument *a) {
+    return multiply(a[0].pointer, a[1].array, a[2].array, a[3].array, (pld_triangle)a[4].integer,
+                    a[5].array, a[6].array);
 }
 
 pld_future pld_gemv(pld_array y, pld_array alpha, pld_array a, pld_array x, pld_array beta) {
@@ -117,8 +109,8 @@ pld_future pld_symm(pld_array c, pld_array alpha, pld_array a, pld_triangle stor
     return multiply(&kind, c, alpha, a, stored, b, beta);
 }
 
-static pld_future ger_again(const union argument *with) {
-    return pld_ger(with[0].array, with[1].array, with[2].array, with[3].array);
+static pld_future ger_again(const union argument *a) {
+    return pld_ger(a[0].array, a[1].array, a[2].array, a[3].array);
 }
 
 pld_future pld_ger(pld_array a, pld_array alpha, pld_array x, pld_array y) {
@@ -126,7 +118,7 @@ pld_future pld_ger(pld_array a, pld_array alpha, pld_array x, pld_array y) {
     struct product_views p = {.beta = view_of(pld_int(1))};
     p.a = call_input(&call, "x", x);
     p.b = call_input(&call, "y", y);
-    p.alpha = factor(&call, "alpha", alpha);
+    p.alpha = factor_input(&call, "alpha", alpha);
     take_output(&call, &p, "a", a);
 
     call_require_dimensions(&call, "a", &p.c, MATRIX);
@@ -141,17 +133,16 @@ pld_future pld_ger(pld_array a, pld_array alpha, pld_array x, pld_array y) {
     return call_end(&call);
 }
 
-static pld_future syrk_again(const union argument *with) {
-    return pld_syrk(with[0].array, (pld_triangle)with[1].integer, with[2].array, with[3].array,
-                    with[4].array);
+static pld_future syrk_again(const union argument *a) {
+    return pld_syrk(a[0].array, (pld_triangle)a[1].integer, a[2].array, a[3].array, a[4].array);
 }
 
 pld_future pld_syrk(pld_array c, pld_triangle stored, pld_array alpha, pld_array a,
                     pld_array beta) {
     struct call call = call_begin(__func__);
     struct product_views p = {.a = call_input(&call, "a", a)};
-    p.alpha = factor(&call, "alpha", alpha);
-    p.beta = factor(&call, "beta", beta);
+    p.alpha = factor_input(&call, "alpha", alpha);
+    p.beta = factor_input(&call, "beta", beta);
     p.is = with_triangle(&call, PRODUCT_GRAM, stored);
     take_output(&call, &p, "c", c);
 
@@ -164,24 +155,22 @@ pld_future pld_syrk(pld_array c, pld_triangle stored, pld_array alpha, pld_array
     return call_end(&call);
 }
 
-static pld_future trsm_again(const union argument *with) {
-    return pld_trsm(with[0].array, with[1].array, with[2].array, (pld_triangle)with[3].integer,
-                    with[4].integer);
+static pld_future trsm_again(const union argument *a) {
+    return pld_trsm(a[0].array, a[1].array, a[2].array, (pld_triangle)a[3].integer, a[4].integer);
 }
 
 pld_future pld_trsm(pld_array b, pld_array alpha, pld_array a, pld_triangle stored,
                     bool unit_diagonal) {
     struct call call = call_begin(__func__);
     struct product_views p = {.a = call_input(&call, "a", a), .alpha = view_of(pld_int(1))};
-    p.beta = factor(&call, "alpha", alpha);
+    p.beta = factor_input(&call, "alpha", alpha);
     p.is = with_triangle(&call, PRODUCT_SOLVE, stored);
     p.is.has_unit_diagonal = unit_diagonal;
     call_note(&call, unit_diagonal);
     take_output(&call, &p, "b", b);
 
-    CALL_REQUIRE(&call, p.c.dimensions, "b must be a vector or a matrix, but is a scalar");
-    CALL_REQUIRE(&call, type_is_real(p.c.type), "b is %s, and must be PLD_F32 or PLD_F64",
-                 type_name(p.c.type));
+    require_vector_or_matrix(&call, "b", &p.c);
+    require_real(&call, "b", &p.c);
     require_operand(&call, "a", &p.a, MATRIX, "b", &p.c);
     require_square(&call, "a", &p.a);
     require_rows(&call, &p.a, "b", &p.c);

@@ -2,6 +2,7 @@
 
 #include "array/recording.h"
 #include "array/sparse.h"
+#include "ops/check.h"
 #include "ops/function.h"
 #include "ops/reducer.h"
 
@@ -12,8 +13,7 @@ static int64_t check_input(struct call *call, pld_over over, const char *name,
                            const struct view *x) {
     CALL_REQUIRE(call, over >= PLD_ALL && over <= PLD_EACH_COLUMN, "over is %d, not a pld_over",
                  (int)over);
-    CALL_REQUIRE(call, x->kind != VIEW_INDEX, "%s is pld_index, which has no shape of its own",
-                 name);
+    require_own_shape(call, name, x);
     CALL_REQUIRE(call, over == PLD_ALL || x->dimensions == 2,
                  "%s %s, but only a matrix has rows and columns; see pld_as_column", name,
                  view_shape(x).text);
@@ -36,17 +36,14 @@ void reduce_check(struct call *call, const struct view *out, const pld_reducer *
     reducer_check_output(call, reducer_may_widen(op), out->type, name, x->type);
 }
 
-static double flops_of(const pld_reducer *op) {
-    return reducer_is_built_in(op) ? 1 : function_flops(reducer_code(op));
-}
-
 struct fold reduce_fold_for(struct map_reduce_argument *argument, const pld_reducer *op,
                             const pld_function *f) {
     const bool is_built_in = reducer_is_built_in(op);
-    *argument = (struct map_reduce_argument){.base.type = parameter_type(&f->pld_code.result),
-                                             .op = op,
-                                             .function = f,
-                                             .flops = function_flops(&f->pld_code) + flops_of(op)};
+    *argument =
+        (struct map_reduce_argument){.base.type = parameter_type(&f->pld_code.result),
+                                     .op = op,
+                                     .function = f,
+                                     .flops = function_flops(&f->pld_code) + reducer_flops(op)};
     if (is_built_in) argument->base.reduction = reducer_reduction(op);
     return (struct fold){.link = &map_reduce_kernel,
                          .sparse_link = &reducer_sparse_kernel,
@@ -94,7 +91,7 @@ pld_future pld_reduce(pld_array out, const pld_reducer *op, pld_over over, pld_a
     op = reducer_check(&call, "op", op);
     reduce_check(&call, &result, op, over, "x", &in);
     CALL_RECORD(&call, reduce_again, {out}, {.pointer = op}, {.integer = over}, {x});
-    in = place(&call, &result, &in, flops_of(op));
+    in = place(&call, &result, &in, reducer_flops(op));
     submit(&call, &result, op, over, &in);
     return call_end(&call);
 }
@@ -121,7 +118,7 @@ pld_future pld_reduce_2d(pld_array out, const pld_reducer *first, pld_over over,
     reducer_check_type(&call, "then", then, "out", result.type);
     CALL_RECORD(&call, reduce_2d_again, {out}, {.pointer = first}, {.integer = over},
                 {.pointer = then}, {matrix});
-    place(&call, &result, &in, flops_of(first));
+    place(&call, &result, &in, reducer_flops(first));
 
     const struct view between =
         call_temporary_vector(&call, reducer_may_widen(first) ? result.type : in.type, count, NULL);
@@ -141,13 +138,10 @@ static pld_future find(const char *name, enum reduction reduction, pld_array out
     struct view in = call_input(&call, "x", x);
     const struct view result = call_output(&call, "out", out);
     check_shapes(&call, over, &result, "x", &in);
-    CALL_REQUIRE(&call, !type_is_real(result.type), "out is %s, and must be PLD_I64 or PLD_I32",
-                 type_name(result.type));
     if (!call_ok(&call)) return call_end(&call);
     const int64_t positions =
         over == PLD_ALL ? view_size(&in) : in.extent[over == PLD_EACH_ROW ? COLUMNS : ROWS];
-    CALL_REQUIRE(&call, result.type == PLD_I64 || positions - 1 <= INT32_MAX,
-                 "out is PLD_I32, too narrow for %" PRId64 " positions", positions);
+    require_integer(&call, "out", &result, positions - 1);
     CALL_RECORD(&call, find_again, {out}, {.integer = over}, {x}, {.integer = reduction});
     in = place(&call, &result, &in, 1);
     fold_built_in(&call, reduction, over, &result, &in);

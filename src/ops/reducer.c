@@ -23,6 +23,10 @@ void reducer_check_type(struct call *call, const char *name, const pld_reducer *
                  reducer_name(op), type_name(reducer_type(op)));
 }
 
+double reducer_flops(const pld_reducer *op) {
+    return reducer_is_built_in(op) ? 1 : function_flops(reducer_code(op));
+}
+
 void reducer_check_output(struct call *call, bool widens, pld_type out, const char *name,
                           pld_type type) {
     const bool is_wider = out == PLD_F64 || (out == PLD_I64 && type == PLD_I32);

@@ -12,6 +12,9 @@ const pld_reducer *reducer_check(struct call *call, const char *name, const pld_
 void reducer_check_type(struct call *call, const char *name, const pld_reducer *op,
                         const char *operand_name, pld_type type);
 
+/* A guess at the flops of one step. */
+double reducer_flops(const pld_reducer *op);
+
 static inline bool reducer_may_widen(const pld_reducer *op) {
     return op == PLD_SUM || op == PLD_PRODUCT;
 }

@@ -1,6 +1,6 @@
 #include "array/chain.h"
+#include "array/placement.h"
 #include "array/recording.h"
-#include "ops/function.h"
 #include "ops/reducer.h"
 
 #include <pleiad/scan.h>
@@ -22,12 +22,12 @@ pld_future pld_scan(pld_array out, const pld_reducer *op, pld_scan_kind kind, pl
     CALL_REQUIRE(&call, view_size(&in) == view_size(&result), "x %s, out %s", view_shape(&in).text,
                  view_shape(&result).text);
     reducer_check_type(&call, "op", op, "x", in.type);
-    reducer_check_output(&call, op == PLD_SUM || op == PLD_PRODUCT, result.type, "x", in.type);
+    reducer_check_output(&call, reducer_may_widen(op), result.type, "x", in.type);
     CALL_RECORD(&call, again, {out}, {.pointer = op}, {.integer = kind}, {x});
     if (!call_ok(&call)) return call_end(&call);
 
     /* Each step waits for the last, which costs a CPU as much as several flops. */
-    const double flops = 4 * (reducer_is_built_in(op) ? 1 : function_flops(reducer_code(op)));
+    const double flops = 4 * reducer_flops(op);
     const struct work work = {.bytes = (double)(view_bytes(&in) + view_bytes(&result)),
                               .flops = flops * (double)view_size(&in)};
     call_place(&call, work, 0, 2, (struct operand[]){{result, PLD_WRITE}, {in, PLD_READ}});

@@ -4,6 +4,7 @@
 #include "array/placement.h"
 #include "array/recording.h"
 #include "array/sparse.h"
+#include "ops/check.h"
 #include "ops/reducer.h"
 
 #include <pleiad/scatter.h>
@@ -25,9 +26,8 @@ pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, 
 
     reducer_check_type(&call, "op", op, "out", target.type);
     call_require_dimensions(&call, "indices", &where, 1);
-    CALL_REQUIRE(&call, !type_is_real(where.type), "indices is %s, and must be PLD_I64 or PLD_I32",
-                 type_name(where.type));
-    CALL_REQUIRE(&call, target.dimensions, "out must be a vector or a matrix, but is a scalar");
+    require_integer(&call, "indices", &where, 0);
+    require_vector_or_matrix(&call, "out", &target);
     struct view shape = {.type = target.type,
                          .layout = PLD_ROW_MAJOR,
                          .dimensions = target.dimensions,

@@ -4,16 +4,12 @@
 #include "array/placement.h"
 #include "array/recording.h"
 #include "array/sparse.h"
+#include "ops/check.h"
 
 #include <pleiad/select.h>
 #include <pleiad/view.h>
 
 #define CACHE_LINE_BYTES 64.0
-
-static void require_rows(struct call *call, const char *name, const struct view *view) {
-    CALL_REQUIRE(call, view->dimensions, "%s must be a vector or a matrix, but %s", name,
-                 view->kind == VIEW_INDEX ? "pld_index has no shape of its own" : "is a scalar");
-}
 
 /* Each row of x that is read costs a cache line at least. */
 static struct work work_of_gather(const struct view *out) {
@@ -21,8 +17,8 @@ static struct work work_of_gather(const struct view *out) {
     return (struct work){.bytes = 2 * (double)view_bytes(out) + rows * CACHE_LINE_BYTES};
 }
 
-static pld_future gather_again(const union argument *arguments) {
-    return pld_gather(arguments[0].array, arguments[1].array, arguments[2].array);
+static pld_future gather_again(const union argument *a) {
+    return pld_gather(a[0].array, a[1].array, a[2].array);
 }
 
 pld_future pld_gather(pld_array out, pld_array x, pld_array indices) {
@@ -32,11 +28,9 @@ pld_future pld_gather(pld_array out, pld_array x, pld_array indices) {
     const struct view to = call_output(&call, "out", out);
 
     call_require_dimensions(&call, "indices", &where, 1);
-    CALL_REQUIRE(&call, !type_is_real(where.type), "indices is %s, and must be PLD_I64 or PLD_I32",
-                 type_name(where.type));
-    require_rows(&call, "x", &from);
-    CALL_REQUIRE(&call, from.type == to.type, "x is %s, out is %s; pld_copy converts",
-                 type_name(from.type), type_name(to.type));
+    require_integer(&call, "indices", &where, 0);
+    require_vector_or_matrix(&call, "x", &from);
+    require_same_type(&call, "x", &from, "out", &to);
     CALL_REQUIRE(&call,
                  from.dimensions == to.dimensions && from.extent[COLUMNS] == to.extent[COLUMNS],
                  "x %s, out %s", view_shape(&from).text, view_shape(&to).text);
@@ -74,9 +68,8 @@ static void compact_rows(struct call *call, const struct view *out, const struct
     map_copy(call, count, &total);
 }
 
-static pld_future compact_again(const union argument *arguments) {
-    return pld_compact(arguments[0].array, arguments[1].array, arguments[2].array,
-                       arguments[3].array);
+static pld_future compact_again(const union argument *a) {
+    return pld_compact(a[0].array, a[1].array, a[2].array, a[3].array);
 }
 
 pld_future pld_compact(pld_array out, pld_array count, pld_array x, pld_array keep) {
@@ -88,11 +81,8 @@ pld_future pld_compact(pld_array out, pld_array count, pld_array x, pld_array ke
 
     call_require_dimensions(&call, "keep", &flags, 1);
     call_require_dimensions(&call, "count", &total, 0);
-    CALL_REQUIRE(&call,
-                 total.type == PLD_I64 || (total.type == PLD_I32 && view_size(&flags) <= INT32_MAX),
-                 "count is %s, and must be PLD_I64, or PLD_I32 if keep's length fits",
-                 type_name(total.type));
-    require_rows(&call, "out", &to);
+    require_integer(&call, "count", &total, view_size(&flags));
+    require_vector_or_matrix(&call, "out", &to);
     const struct view shape = {.type = to.type,
                                .layout = PLD_ROW_MAJOR,
                                .dimensions = to.dimensions,

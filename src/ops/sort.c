@@ -7,6 +7,7 @@
 #include "array/recording.h"
 #include "codelets/merge.h"
 #include "codelets/split.h"
+#include "ops/check.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -210,8 +211,8 @@ static pld_future finish(struct call *call, struct sorting *sorting) {
     return call_end(call);
 }
 
-static pld_future sort_again(const union argument *arguments) {
-    return pld_sort(arguments[0].array, (pld_order)arguments[1].integer);
+static pld_future sort_again(const union argument *a) {
+    return pld_sort(a[0].array, (pld_order)a[1].integer);
 }
 
 pld_future pld_sort(pld_array keys, pld_order order) {
@@ -222,8 +223,8 @@ pld_future pld_sort(pld_array keys, pld_order order) {
     return finish(&call, &sorting);
 }
 
-static pld_future sort_pairs_again(const union argument *arguments) {
-    return pld_sort_pairs(arguments[0].array, arguments[1].array, (pld_order)arguments[2].integer);
+static pld_future sort_pairs_again(const union argument *a) {
+    return pld_sort_pairs(a[0].array, a[1].array, (pld_order)a[2].integer);
 }
 
 pld_future pld_sort_pairs(pld_array keys, pld_array values, pld_order order) {
@@ -235,8 +236,8 @@ pld_future pld_sort_pairs(pld_array keys, pld_array values, pld_order order) {
     return finish(&call, &sorting);
 }
 
-static pld_future argsort_again(const union argument *arguments) {
-    return pld_argsort(arguments[0].array, arguments[1].array, (pld_order)arguments[2].integer);
+static pld_future argsort_again(const union argument *a) {
+    return pld_argsort(a[0].array, a[1].array, (pld_order)a[2].integer);
 }
 
 pld_future pld_argsort(pld_array indices, pld_array keys, pld_order order) {
@@ -244,10 +245,7 @@ pld_future pld_argsort(pld_array indices, pld_array keys, pld_order order) {
     struct sorting sorting = {.vectors = {call_input(&call, "keys", keys)},
                               .gives_positions = true};
     const struct view out = sorting.vectors[SORT_VALUES] = call_output(&call, "indices", indices);
-    CALL_REQUIRE(&call,
-                 out.type == PLD_I64 || (out.type == PLD_I32 && view_size(&out) - 1 <= INT32_MAX),
-                 "indices is %s, and must be PLD_I64, or PLD_I32 if every position fits",
-                 type_name(out.type));
+    require_integer(&call, "indices", &out, view_size(&out) - 1);
     check(&call, &sorting, "indices", order);
     CALL_RECORD(&call, argsort_again, {indices}, {keys}, {.integer = order});
     return finish(&call, &sorting);

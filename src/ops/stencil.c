@@ -1,6 +1,7 @@
 #include "array/stencil.h"
 
 #include "array/recording.h"
+#include "ops/check.h"
 #include "ops/function.h"
 
 #include <inttypes.h>
@@ -32,9 +33,8 @@ static void check_output(struct call *call, const pld_function *f, const struct 
     if (!call_ok(call)) return;
     const pld_internal_code *code = &f->pld_code;
     const bool is_vector = out->dimensions == 1;
-    CALL_REQUIRE(call, out->dimensions, "out must be a vector or a matrix, but is a scalar");
-    CALL_REQUIRE(call, out->type == parameter_type(&code->result), "out is %s, and %s gives %s",
-                 type_name(out->type), code->result.name, type_name(parameter_type(&code->result)));
+    require_vector_or_matrix(call, "out", out);
+    function_check_output(call, f, out);
     CALL_REQUIRE(
         call, !strstr(code->body, is_vector ? "pld_internal_in_matrix" : "pld_internal_in_vector"),
         "out %s, but %s gives PLD_AT %s", view_shape(out).text, code->result.name,
@@ -62,9 +62,8 @@ static struct piece inside_rim(const struct view *out, int64_t rim) {
     return part;
 }
 
-static pld_future again(const union argument *arguments) {
-    return pld_stencil_n(arguments[0].array, arguments[1].pointer, arguments[2].pointer,
-                         (int)arguments[3].integer, arguments[4].pointer);
+static pld_future again(const union argument *a) {
+    return pld_stencil_n(a[0].array, a[1].pointer, a[2].pointer, (int)a[3].integer, a[4].pointer);
 }
 
 pld_future pld_stencil_n(pld_array out, const pld_function *f, const pld_window *window, int count,

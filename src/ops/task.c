@@ -12,8 +12,6 @@
 
 _Static_assert((int)CUSTOM_MOST_OPERANDS <= (int)CALL_MOST_OUTPUTS, "any operand may be an output");
 
-#define LEAST_SECONDS 100e-6 /* that a codelet is taken to run */
-
 static struct phrase name_of(int index) {
     struct phrase name;
     snprintf(name.text, sizeof name.text, "operand %d", index);
@@ -110,40 +108,6 @@ static void check_operand(struct call *call, const char *name, const struct cust
                  view->dimensions ? "; pld_as_column gives an element to each row" : "");
 }
 
-/* Whether its operands keep a task on the device: an output that is there, or inputs that would
- * take longer to move than the task to run. */
-static bool is_tied_to(const struct device *device, const struct device *other, struct work work,
-                       int count, const struct operand *operands) {
-    int64_t bytes = 0;
-    for (int i = 0; i < count; i++) {
-        const struct view *view = &operands[i].view;
-        const struct tile *tile = piece_tile(view, view_whole(view));
-        if (!tile || !tile->owner || tile->owner->info.is_gpu != device->info.is_gpu) continue;
-        if (operands[i].access != PLD_READ) return true;
-        if (!tile_is_at(tile, other)) bytes += view_bytes(view);
-    }
-    return bytes &&
-           cost_of_moving(bytes, device, other) > fmax(cost_on(device, work), LEAST_SECONDS);
-}
-
-/* Placement breaks ties for the first device. Independent tasks should fill all of its kind. */
-static void take_turns(struct call *call, struct work work, int count,
-                       const struct operand *operands) {
-    static int last;
-    const struct device *chosen = call->device;
-    if (!call_ok(call) || !call->floats) return;
-    for (int i = 1; i <= devices_count(); i++) {
-        const struct device *next = device_at((last + i) % devices_count());
-        if (next->info.is_gpu != chosen->info.is_gpu || !place_allows(&call->allowance, next) ||
-            next->capacity < chosen->capacity / 10 * 9)
-            continue;
-        if (is_tied_to(chosen, next, work, count, operands)) return;
-        call->device = next;
-        last = next->index;
-        return;
-    }
-}
-
 static void place(struct call *call, const pld_codelet *codelet, const struct view *shape,
                   int count, const struct custom_operand *operands) {
     struct operand stored[CUSTOM_MOST_OPERANDS];
@@ -161,7 +125,7 @@ static void place(struct call *call, const pld_codelet *codelet, const struct vi
     }
     work.flops = codelet->flops_per_element * (double)elements;
     call_place(call, work, workspace, count, stored);
-    take_turns(call, work, count, stored);
+    call_take_turns(call, work, count, stored);
 }
 
 /* An input is copied if it overlaps an output, and so is an output that overlaps an earlier one. */
@@ -205,11 +169,11 @@ static void submit(struct call *call, struct custom_argument *argument, const st
     }
 }
 
-static pld_future again(const union argument *arguments) {
-    const struct custom_argument *custom = arguments[0].pointer;
+static pld_future again(const union argument *a) {
+    const struct custom_argument *custom = a[0].pointer;
     pld_codelet codelet = custom->codelet;
     codelet.name = custom->tail + custom->own_bytes;
-    return pld_task(&codelet, custom->count, arguments[1].pointer, custom->tail, custom->own_bytes);
+    return pld_task(&codelet, custom->count, a[1].pointer, custom->tail, custom->own_bytes);
 }
 
 static void run(struct call *call, struct custom_argument *argument, const pld_operand *given,

@@ -1,8 +1,8 @@
 #include "runtime/calibration.h"
 
 #include "codelets/cache.h"
+#include "codelets/hash.h"
 #include "runtime/error.h"
-#include "runtime/hash.h"
 
 #include <dirent.h>
 #include <errno.h>

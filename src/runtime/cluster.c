@@ -1,6 +1,6 @@
 #include "runtime/cluster.h"
 
-#include "runtime/hash.h"
+#include "codelets/hash.h"
 #include "runtime/message.h"
 
 #include <inttypes.h>

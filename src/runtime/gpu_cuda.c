@@ -1,7 +1,7 @@
 #include "runtime/gpu_cuda.h"
 
+#include "codelets/hash.h"
 #include "codelets/probe.h"
-#include "runtime/hash.h"
 
 #include <pthread.h>
 #include <starpu.h>

@@ -1,6 +1,6 @@
 /* FNV-1a. */
-#ifndef RUNTIME_HASH_H
-#define RUNTIME_HASH_H
+#ifndef CODELETS_HASH_H
+#define CODELETS_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>

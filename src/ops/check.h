@@ -1,0 +1,23 @@
+/* Checks that several families make of their operands, so that they refuse in the same words. */
+#ifndef OPS_CHECK_H
+#define OPS_CHECK_H
+
+#include "array/call.h"
+
+/* call_input for a constant or a scalar, such as alpha. */
+struct view factor_input(struct call *call, const char *name, pld_array factor);
+
+void require_real(struct call *call, const char *name, const struct view *view);
+
+/* For indices and counts. An output must hold `largest`; for an input that is 0. */
+void require_integer(struct call *call, const char *name, const struct view *view, int64_t largest);
+
+void require_same_type(struct call *call, const char *name, const struct view *view,
+                       const char *model_name, const struct view *model);
+
+/* Refuses pld_index. */
+void require_own_shape(struct call *call, const char *name, const struct view *view);
+
+void require_vector_or_matrix(struct call *call, const char *name, const struct view *view);
+
+#endif
