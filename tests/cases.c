@@ -31,6 +31,12 @@ pld_array case_filled(pld_type type, int64_t length, number value) {
     return vector;
 }
 
+pld_array case_ramp(pld_type type, int64_t length) {
+    const pld_array vector = case_keep(pld_vector(type, length));
+    pld_copy(vector, pld_index(0));
+    return vector;
+}
+
 pld_array case_planted(const struct scene *scene, number usual, number special) {
     pld_array vector = case_filled(scene->type, scene->length, usual);
     case_set(vector, scene->spot, special);

@@ -38,6 +38,7 @@ extern const struct edge_case elementwise_cases[], reduce_cases[], sort_cases[],
 pld_array case_keep(pld_array array);
 pld_array case_vector(pld_type type, int64_t length, const number *values);
 pld_array case_filled(pld_type type, int64_t length, number value);
+pld_array case_ramp(pld_type type, int64_t length); /* element i is i */
 
 /* A vector of the scene's length that is all `usual`, but for `special` at the spot. */
 pld_array case_planted(const struct scene *scene, number usual, number special);

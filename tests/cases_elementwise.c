@@ -93,12 +93,6 @@ static void minimum_and_maximum_see_nan_and_signs(const struct scene *scene) {
     }
 }
 
-static pld_array ramp(pld_type type, int64_t length) {
-    pld_array x = case_keep(pld_vector(type, length));
-    pld_copy(x, pld_index(0));
-    return x;
-}
-
 static void expect_ramp(pld_array x, int64_t first, int64_t step) {
     void *packed = case_read(x);
     pld_type type = pld_type_of(x);
@@ -109,19 +103,19 @@ static void expect_ramp(pld_array x, int64_t first, int64_t step) {
 
 static void the_output_overlaps_an_input(const struct scene *scene) {
     int64_t n = scene->length;
-    pld_array x = ramp(scene->type, n);
+    pld_array x = case_ramp(scene->type, n);
     pld_copy(pld_slice(x, 1, n), pld_slice(x, 0, n - 1));
     expect_ramp(pld_slice(x, 1, n), 0, 1);
 
-    x = ramp(scene->type, n);
+    x = case_ramp(scene->type, n);
     pld_copy(pld_slice(x, 0, n - 1), pld_slice(x, 1, n));
     expect_ramp(pld_slice(x, 0, n - 1), 1, 1);
 
-    x = ramp(scene->type, n);
+    x = case_ramp(scene->type, n);
     pld_add(pld_slice(x, 1, n - 1), pld_slice(x, 0, n - 2), pld_slice(x, 2, n));
     expect_ramp(pld_slice(x, 1, n - 1), 2, 2);
 
-    x = ramp(scene->type, n);
+    x = case_ramp(scene->type, n);
     pld_copy(pld_strided(x, 2), pld_slice(x, 0, (n + 1) / 2));
     expect_ramp(pld_strided(x, 2), 0, 1);
 }

@@ -72,8 +72,7 @@ START_TEST(positions_past_2_to_the_31) {
         skip_test("positions past 2^31 take over 8 GiB; PLEIAD_TEST_LARGE=1 tests them");
         return;
     }
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t rows = (1 << 16) + 1, columns = 1 << 15, size = rows * columns;
     const int64_t high = size - 5, low = (int64_t)1 << 31;
     pld_array m = pld_matrix(PLD_I32, rows, columns, PLD_ROW_MAJOR), x = pld_flat(m);

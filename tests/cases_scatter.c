@@ -1,13 +1,6 @@
 #include "tests/cases.h"
 #include "tests/runtime.h"
 
-/* Element i is i. */
-static pld_array counting(pld_type type, int64_t length) {
-    const pld_array vector = case_keep(pld_vector(type, length));
-    pld_copy(vector, pld_index(0));
-    return vector;
-}
-
 /* The output is a slice, so the elements beside it are out of range too. */
 static void indices_out_of_range(const struct scene *scene) {
     const struct element_type *t = &element_types[scene->type];
@@ -84,11 +77,11 @@ static void whole_rows_are_combined(const struct scene *scene) {
 /* Element i goes to the far end, whose own element must be read as it was. */
 static void the_output_is_also_an_input(const struct scene *scene) {
     const int64_t last = scene->length - 1;
-    const pld_array x = counting(scene->type, scene->length), reversed = case_keep(pld_like(x));
+    const pld_array x = case_ramp(scene->type, scene->length), reversed = case_keep(pld_like(x));
     pld_subtract(reversed, pld_int(last), x);
     pld_scatter(x, PLD_SUM, reversed, x);
     EXPECT_ALL(x, (number)last);
-    pld_scatter(reversed, PLD_SUM, reversed, counting(scene->type, scene->length));
+    pld_scatter(reversed, PLD_SUM, reversed, case_ramp(scene->type, scene->length));
     pld_add(reversed, reversed, pld_index(0));
     pld_add(reversed, reversed, pld_index(0));
     EXPECT_ALL(reversed, (number)(2 * last));

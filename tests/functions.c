@@ -35,8 +35,7 @@ START_TEST(bad_maps_are_refused) {
 END_TEST
 
 START_TEST(a_map_is_one_task) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     pld_array x = ramp(1000), share = pld_scalar(PLD_F64);
     pld_copy(share, pld_real(0.5));
     OK(pld_sync());
@@ -50,8 +49,7 @@ END_TEST
 /* The output is the table too, and the indices reverse it. */
 START_TEST(a_table_is_read_before_it_is_written) {
     enum { LENGTH = 3000 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     pld_array x = ramp(LENGTH), indices = pld_like_as(x, PLD_I64);
     pld_subtract(indices, pld_int(LENGTH - 1), pld_index(0));
     pld_map(x, &look_up, indices, x);
@@ -62,8 +60,7 @@ END_TEST
 START_TEST(functions_of_one_name_stay_apart_across_a_restart) {
     for (int life = 0; life < 2; life++) {
         if (life) stop_runtime();
-        if (!start_runtime(setting_at(_i))) return;
-        pld_use(placement_at(0).place);
+        if (!start_placed(setting_at(_i))) return;
         pld_array x = ramp(5000);
         pld_map(x, &twin, x);
         EXPECT_RAMP(x, 1, 1);

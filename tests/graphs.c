@@ -316,8 +316,7 @@ END_TEST
 
 /* Other arrays push the graph's off the GPU, so they come back at other addresses. */
 START_TEST(a_graph_survives_eviction) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const struct loop loop = record_loop();
     for (int round = 1; round <= 3; round++) {
         for (int i = 0; i < 3; i++) pld_replay(loop.graph);
@@ -340,8 +339,7 @@ static void *replay_often(void *graph) {
 }
 
 START_TEST(recording_is_the_threads_own) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const struct loop loop = record_loop();
     pthread_t threads[THREADS];
     OK(pld_record_begin());

@@ -135,8 +135,7 @@ START_TEST(equal_keys_keep_their_order) {
 END_TEST
 
 START_TEST(pairs_without_room_stream) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t room = setting_at(_i)->device_bytes * pld_gpu_count();
     sort_three_ways(ANY_BITS, PLD_F64, room / 16);
     sort_three_ways(FEW_KEYS, PLD_I32, room / 16);
@@ -177,8 +176,7 @@ END_TEST
 
 START_TEST(pairs_may_share_an_array) {
     enum { LENGTH = 300 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array table = pld_matrix(PLD_F64, LENGTH, 2, PLD_ROW_MAJOR);
     pld_copy(pld_flat(table), pld_index(0));
     pld_sort_pairs(pld_column(table, 1), pld_column(table, 0), PLD_DESCENDING);

@@ -104,8 +104,7 @@ START_TEST(inputs_are_read_before_the_output_is_written) {
 END_TEST
 
 START_TEST(a_gemv_is_one_task) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(50), y = ramp(50), factor = factor_on_device(2);
     const pld_array sparse =
         pld_sparse_from_triplets(PLD_F64, 50, 50, 1, &(int64_t){1}, &(int64_t){2}, &(double){3});
@@ -167,8 +166,7 @@ START_TEST(floats_keep_their_bits_in_every_run) {
     enum { N = 512 };
     const double fine = 1 + 0x1p-20;
     for (int run = 0; run < 2; run++) {
-        if (!start_runtime(setting_at(_i))) return;
-        pld_use(placement_at(0).place);
+        if (!start_placed(setting_at(_i))) return;
         const pld_array a = filled(PLD_F32, N, N, PLD_ROW_MAJOR, fine), c = pld_like(a);
         const pld_array identity = pld_like(a), wide = ones(N, N);
         pld_copy(pld_diagonal(identity), ONE);
@@ -185,8 +183,7 @@ START_TEST(extents_past_32_bits_work) {
         skip_test("PLEIAD_TEST_LARGE is not set");
         return;
     }
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t length = ((int64_t)1 << 31) + 9;
     const pld_array x = pld_vector(PLD_F32, length), y = pld_vector(PLD_F32, 1);
     pld_copy(pld_at(x, 1), pld_real(2));

@@ -7,15 +7,9 @@
 
 enum { DRAWS = 200000, BINS = 100 };
 
-static bool start(int setting) {
-    if (!start_runtime(setting_at(setting))) return false;
-    pld_use(placement_at(0).place);
-    return true;
-}
-
 /* The first is from Random123's kat_vectors, and the second from C++26's [rand.predef]. */
 START_TEST(philox_gives_its_known_answers) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const uint32_t known[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
     const pld_array words = pld_vector(PLD_I32, 10000), real = pld_scalar(PLD_F32);
     pld_random_uniform(words, 0);
@@ -61,7 +55,7 @@ static void expect_normal(double *values, double deviation) {
 }
 
 START_TEST(uniform_and_normal_numbers_follow_their_laws) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     for (pld_type type = PLD_I32; type <= PLD_F64; type++) {
         const struct element_type *t = &element_types[type];
         name_row("uniform %s", t->name);
@@ -101,7 +95,7 @@ static void expect_poisson(double *counts, double mean) {
 }
 
 START_TEST(counts_follow_poissons_law) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const double means[] = {1e-300, 0.01, 0.7, 4, 9.999, 10, 10.6, 21, 333.3, 1e5, 1e9, 1e15, 4e18};
     for (int i = 0; i < COUNT(means); i++) {
         name_row("mean %g", means[i]);
@@ -137,7 +131,7 @@ static void expect_equal(pld_array a, pld_array b) {
 }
 
 START_TEST(means_broadcast) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array by_rows = pld_matrix(PLD_I32, 30, 21, PLD_ROW_MAJOR);
     const pld_array by_columns = pld_matrix(PLD_I32, 30, 21, PLD_COLUMN_MAJOR);
     const pld_array full = pld_like_as(by_rows, PLD_F64), line = ramp(30);
@@ -166,7 +160,7 @@ START_TEST(means_broadcast) {
 END_TEST
 
 START_TEST(bad_means_fail_and_lose_nothing) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const struct {
         double mean;
         const char *text;

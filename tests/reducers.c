@@ -25,13 +25,6 @@ PLD_FUNCTION(times, int32_t, (int32_t, x, int32_t, y), { return x * y; })
 PLD_FUNCTION(root, float, (float, x), { return sqrtf(x); })
 PLD_FUNCTION(first_of, double, (const double *, x), { return x[0]; })
 
-/* Left to itself, the library would keep work this small off a GPU. */
-static bool start(int setting) {
-    if (!start_runtime(setting_at(setting))) return false;
-    pld_use(placement_at(0).place);
-    return true;
-}
-
 static pld_array filled(pld_array array, double value) {
     pld_copy(array, pld_real(value));
     return array;
@@ -55,7 +48,7 @@ static double reduced(const pld_reducer *op, pld_array x) {
 }
 
 START_TEST(the_manuals_examples) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array flags = pld_vector(PLD_I32, 1000), bits = output(PLD_I32, -1);
     const pld_array x = ramp(300), y = pld_like(x), total = output(PLD_F64, -1);
     const pld_array nearest = pld_like(x), moments = output(PLD_F64, 3);
@@ -83,7 +76,7 @@ START_TEST(the_manuals_examples) {
 END_TEST
 
 START_TEST(nothing_gives_the_identity) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array none = pld_vector(PLD_F64, 0), rows = output(PLD_F64, 3);
     EXPECT(reduced(&least, none) == INFINITY);
     const pld_array greatest = output(PLD_I64, -1);
@@ -104,7 +97,7 @@ END_TEST
 
 /* Each 0 adds 1 to a tally, and there are too many to take one by one. */
 START_TEST(every_missing_zero_counts) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const int64_t width = 1000000000039;
     const pld_array a = pld_sparse(PLD_I64, 3, width, (int64_t[]){0, 2, 2, 3},
                                    (int64_t[]){0, width - 1, 7}, (int64_t[]){10, 20, 400});
@@ -121,7 +114,7 @@ END_TEST
 
 START_TEST(built_in_reducers_keep_their_meaning) {
     enum { LENGTH = 5000 };
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = filled(pld_vector(PLD_F32, LENGTH), 4), real = output(PLD_F32, -1);
     pld_copy(pld_at(x, LENGTH / 2), pld_int(-1));
     pld_map_reduce(real, PLD_MIN, PLD_ALL, &root, x);
@@ -146,7 +139,7 @@ END_TEST
 enum { MANY = 17000000 }; /* a float stops counting at 2^24 */
 
 START_TEST(sums_of_floats_stay_accurate) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_reducer *sum = tally_of(PLD_F32);
     const pld_array two = output(PLD_F32, 2);
     for (pld_layout layout = PLD_ROW_MAJOR; layout <= PLD_COLUMN_MAJOR; layout++) {
@@ -162,7 +155,7 @@ START_TEST(sums_of_floats_stay_accurate) {
 END_TEST
 
 START_TEST(a_crowded_bin_keeps_counting) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array indices = filled(pld_vector(PLD_I32, MANY), 3);
     pld_copy(pld_strided(indices, 1000), pld_index(0));
     if (!setting_at(_i)->gpu) pld_use(pld_cpus(1));
@@ -179,7 +172,7 @@ END_TEST
 
 START_TEST(a_users_scatter_checks_its_indices) {
     enum { LENGTH = 3000 };
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array indices = filled(pld_vector(PLD_I64, LENGTH), 1);
     for (int64_t places = 2; places < 100000; places *= 5000)
         for (int64_t bad = -1; bad <= places; bad += places + 1) {
@@ -195,7 +188,7 @@ END_TEST
 
 START_TEST(threads_change_no_bits) {
     enum { SIDE = 700 };
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array m = pld_matrix(PLD_F32, SIDE, SIDE, PLD_ROW_MAJOR);
     pld_copy(pld_flat(m), pld_index(0));
     for (pld_over over = PLD_ALL; over <= PLD_EACH_COLUMN; over++) {
@@ -219,7 +212,7 @@ static int64_t peak_kilobytes(void) {
 
 START_TEST(all_pairs_are_shared_and_not_stored) {
     enum { N = 12000 };
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(N), rows = output(PLD_F64, N), all = output(PLD_F64, -1);
     ON_DEVICE(x, peer_at(0));
     for (pld_over over = PLD_ALL; over <= PLD_EACH_ROW; over++) {
@@ -240,7 +233,7 @@ START_TEST(all_pairs_are_shared_and_not_stored) {
 END_TEST
 
 START_TEST(refusals_name_the_cause) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(10), one = pld_scalar(PLD_F64), three = pld_vector(PLD_F64, 3);
     const pld_array m = pld_matrix(PLD_I32, 3, 4, PLD_ROW_MAJOR), bits = pld_scalar(PLD_I32);
     REFUSED(pld_reduce(one, &any_bit, PLD_ALL, x),
@@ -277,7 +270,7 @@ END_TEST
 START_TEST(ranks_compare_reducers_by_content) {
     static pld_reducer twin;
     twin = least;
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(1000), total = pld_scalar(PLD_F64);
     IN_BLOCKS(x, NULL);
     EXPECT(reduced(pld_rank() ? &least : &twin, pld_slice(x, 5, 1000)) == 5);
@@ -291,7 +284,7 @@ static int32_t on_the_host(int32_t a, int32_t b) { return a ^ b; }
 PLD_REDUCER(parity, int32_t, 0, (a, b), { return on_the_host(a, b); })
 
 START_TEST(a_gpu_names_the_reducer_that_it_rejects) {
-    if (!start(_i)) return;
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = filled(pld_vector(PLD_I32, 9), 2), out = pld_scalar(PLD_I32);
     FAILS(pld_map_reduce(out, &parity, PLD_ALL, &times, x, x), PLD_E_COMPILE, "parity does not");
     pld_use(pld_cpus(0));

@@ -90,7 +90,7 @@ START_TEST(refusals_name_the_operand_and_the_values) {
     REFUSED(pld_reduce_2d(f64(), PLD_SUM, PLD_EACH_ROW, NULL, m), "then is NULL");
     REFUSED(pld_argmin(f64(), PLD_ALL, x), "PLD_I64");
     const pld_array wide = pld_sparse_from_triplets(PLD_F32, 1, 1LL << 32, 0, NULL, NULL, NULL);
-    REFUSED(pld_argmax(pld_scalar(PLD_I32), PLD_ALL, wide), "4294967296 positions");
+    REFUSED(pld_argmax(pld_scalar(PLD_I32), PLD_ALL, wide), "up to 4294967295");
     REFUSED(pld_sort(pld_like(m), PLD_ASCENDING), "keys must be a vector");
 
     const pld_array e = f64s(9), count = pld_scalar(PLD_I64);
@@ -118,8 +118,7 @@ START_TEST(refusals_name_the_operand_and_the_values) {
 END_TEST
 
 START_TEST(constants_are_scalars) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     int64_t whole;
     OK(pld_read_int(&whole, pld_real(-1e300)));
     EXPECT(whole == INT64_MIN && value_of(pld_int(-7)) == -7 && value_of(f64()) == 0);

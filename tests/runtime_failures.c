@@ -70,8 +70,7 @@ static void check_marks(pld_future (*spoil)(pld_array), pld_status status, const
 }
 
 START_TEST(marks_travel_and_are_lifted) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     check_marks(refuse, PLD_E_ARGUMENT, "pld_add");
     check_marks(fail_at_run_time, PLD_E_VALUE, "NaN");
 
@@ -101,8 +100,7 @@ START_TEST(a_missing_device_is_named) {
 END_TEST
 
 START_TEST(a_failed_launch_damages_only_its_output) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(LENGTH), y = ramp(LENGTH);
     fault_arm(FAULT_LAUNCH, 0, 1);
     FAILS(pld_negate(y, x), PLD_E_EXECUTION, "pld_negate");

@@ -27,8 +27,7 @@ END_TEST
 
 /* Lengths around a GPU's warp and block, a thread's chunk, and more blocks than one looks back. */
 START_TEST(order_is_kept_at_every_length) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     enum { BLOCK = SCAN_BLOCK_BYTES / 4, WARP = BLOCK / SCAN_THREADS * 32 };
     const int64_t lengths[] = {1,         WARP / 2 - 1, WARP / 2,       WARP,
                                WARP + 1,  BLOCK / 2,    BLOCK / 2 + 1,  BLOCK,
@@ -60,8 +59,7 @@ END_TEST
 
 START_TEST(rounded_sums_repeat) {
     enum { LENGTH = 1 << 21, BYTES = LENGTH * sizeof(double), RUNS = 5 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     uint64_t random = 1;
     void *first = random_elements(PLD_F64, LENGTH, DATA_SPREAD, &random), *got = allocate(1, BYTES);
     pld_array x = pld_vector(PLD_F64, LENGTH), out = pld_like(x);
@@ -98,8 +96,7 @@ START_TEST(scans_and_maps_pass_2_to_the_32) {
         skip_test("it takes 17 GiB; set PLEIAD_TEST_LARGE=1");
         return;
     }
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     pld_array x = pld_vector(PLD_I32, ((int64_t)1 << 32) + 1001), wrong = pld_scalar(PLD_F64);
     pld_copy(x, pld_int(1));
     pld_scan(x, PLD_SUM, PLD_EXCLUSIVE, x);

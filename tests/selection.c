@@ -22,8 +22,7 @@ static pld_array thirds(int64_t length) {
 
 START_TEST(an_index_out_of_range_fails) {
     enum { LENGTH = 5000 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(LENGTH);
     const int64_t strays[] = {-1, LENGTH, INT64_MIN, INT64_MAX, (int64_t)1 << 32};
     const int64_t spots[] = {0, 124, 125, LENGTH - 1, 2};
@@ -51,8 +50,7 @@ END_TEST
 
 START_TEST(the_output_may_overlap_anything) {
     enum { LENGTH = 99999 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t length = setting_at(_i)->tile_bytes ? LENGTH / 41 : LENGTH, kept = length / 3;
     const pld_array keep = thirds(length), count = pld_scalar(PLD_I32);
     for (int64_t shift = 0; shift <= 10; shift += 5) {
@@ -106,8 +104,7 @@ START_TEST(tasks_grow_as_tiles_do) {
 END_TEST
 
 START_TEST(what_does_not_fit_a_gpu_is_selected_in_turns) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t length = setting_at(_i)->device_bytes * pld_gpu_count() / 6;
     const pld_array x = ramp(length);
     compact_and_gather(x, thirds(length), stepping(length, length - 1, -1), pld_like(x));
@@ -145,8 +142,7 @@ END_TEST
 
 START_TEST(a_replay_selects_afresh) {
     enum { LENGTH = 9000, KEPT = LENGTH / 3 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(LENGTH), keep = thirds(LENGTH), kept = ramp(KEPT), out = ramp(KEPT);
     const pld_array count = pld_scalar(PLD_I64), order = pld_vector(PLD_I32, KEPT);
     pld_graph *graph;
@@ -194,8 +190,7 @@ START_TEST(selections_reach_past_2_to_the_32) {
         skip_test("positions past 2^32 take over 32 GiB; PLEIAD_TEST_LARGE=1 tests them");
         return;
     }
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const int64_t length = ((int64_t)1 << 32) + 9;
     const pld_array x = pld_vector(PLD_I32, length), count = pld_scalar(PLD_I64);
     const pld_array found = pld_vector(PLD_I64, 1), value = pld_vector(PLD_I32, 1);

@@ -134,8 +134,7 @@ END_TEST
 
 START_TEST(any_radius_on_vectors) {
     enum { LENGTH = 300 };
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(LENGTH), out = pld_like(x);
     pld_stencil(out, &shift, &((pld_window){1000, .edge = PLD_CYCLIC}), x, pld_int(-910));
     EXPECT_RAMP(pld_slice(out, 0, 10), LENGTH - 10, 1);
@@ -174,8 +173,7 @@ START_TEST(any_radius_on_vectors) {
 END_TEST
 
 START_TEST(one_tile_takes_one_task) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(200003), out = ramp(200003);
     for (pld_edge edge = PLD_NEAREST; edge <= PLD_UNTOUCHED; edge++) {
         counted();

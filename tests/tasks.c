@@ -326,8 +326,7 @@ START_TEST(operands_in_many_tiles_are_joined) {
 END_TEST
 
 START_TEST(tasks_are_recorded) {
-    if (!start_runtime(setting_at(_i))) return;
-    pld_use(placement_at(0).place);
+    if (!start_placed(setting_at(_i))) return;
     for (int captures = 0; captures < 2; captures++) {
         const pld_array x = ramp(600), bins = ramp(300), counts = ramp(300);
         spread_over_peers(counts, (pld_distribution){.kind = PLD_COPY, .combine = PLD_SUM}, NULL);

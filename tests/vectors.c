@@ -25,7 +25,7 @@ START_TEST(refusals_name_their_cause) {
     REFUSED(pld_iamax(real(), x), "pld_iamax: out is PLD_F64");
     REFUSED(pld_scal(one, one), "x is a constant");
     REFUSED(pld_scal(reals(10), x), "alpha must be a constant or a scalar");
-    REFUSED(pld_scal(reals(10), pld_index(0)), "alpha is pld_index");
+    REFUSED(pld_scal(reals(10), pld_index(0)), "a scalar, not pld_index");
     REFUSED(pld_axpy(reals(10), one, reals(1)), "pld_axpy: x has 1 element, y has 10");
     REFUSED(pld_rot(integers(2), integers(2), one, one), "pld_rot: x is PLD_I32");
     REFUSED(pld_rot(reals(2), reals(2), one, x), "sine must be a constant or a scalar");

@@ -131,7 +131,6 @@ struct peer {
     struct target target;
 };
 
-double peer_seconds(const char *name, int64_t size); /* 0 if its library is not installed */
 void report_beside_peer(struct peer peer, double seconds, const char *what);
 
 /* These end the job's process, with a message. */
@@ -173,6 +172,11 @@ struct keys random_keys(pld_type type, int64_t count);
 void check_keys(const struct keys *keys);
 void read_and_check_keys(const struct keys *keys, pld_array array);
 void free_keys(const struct keys *keys);
+
+/* Fills it with NaN, so that the next run must bring its own result. */
+void spoil_array(pld_array array);
+
+void remove_folder(const char *path); /* with all that it holds */
 
 /* Ends the benchmark's own OpenMP threads, which would otherwise spin into the next timing. */
 void dismiss_team(void);

@@ -84,9 +84,7 @@ static void compare(void *state) {
     require(wrong == 0, "exact results");
 }
 
-static void spoil_output(void *state) {
-    require_ok(pld_wait(pld_copy(((const struct state *)state)->out, pld_real(NAN))));
-}
+static void spoil_output(void *state) { spoil_array(((const struct state *)state)->out); }
 
 static void run_pleiad(void *state) {
     const struct state *s = state;

@@ -1,8 +1,6 @@
 /* The first use of a function on a GPU, in one new process after another. */
 #include "tests/bench/functions.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -26,11 +24,6 @@ struct rank_figures first_use(int64_t count) {
     return (struct rank_figures){.seconds = seconds};
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
 void time_first_uses(const struct job *job) {
     double *seconds =
         mmap(NULL, sizeof *seconds, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -47,5 +40,5 @@ void time_first_uses(const struct job *job) {
                "first use of a function on the GPU, %s",
                is_cached ? "from the cache on disk" : "compiled");
     }
-    nftw(cache, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_folder(cache);
 }

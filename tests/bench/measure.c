@@ -1,5 +1,7 @@
 #include "tests/bench/bench.h"
 
+#include <ftw.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,17 @@ void require_ok(pld_status status) {
     if (status == PLD_OK) return;
     fprintf(stderr, "bench: %s: %s\n", pld_status_name(status), pld_error());
     _Exit(EXIT_FAILURE);
+}
+
+void spoil_array(pld_array array) { require_ok(pld_wait(pld_copy(array, pld_real(NAN)))); }
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void remove_folder(const char *path) {
+    require(nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0, "to remove a temporary folder");
 }
 
 int64_t most_elements(pld_type type, int host_copies, int gpu_copies) {

@@ -12,7 +12,8 @@ static char *setting(const char *name, const char *otherwise) {
     return (char *)(value ? value : otherwise);
 }
 
-double peer_seconds(const char *name, int64_t size) {
+/* 0 if its library is not installed. */
+static double peer_seconds(const char *name, int64_t size) {
     char number[64];
     snprintf(number, sizeof number, "%lld", (long long)size);
     char *const arguments[] = {setting("PYTHON", "python3"),

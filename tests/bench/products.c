@@ -89,9 +89,9 @@ struct repetition {
     int repeats;
 };
 
-static void spoil_array(void *repetition) {
+static void spoil_result(void *repetition) {
     const struct product *p = ((struct repetition *)repetition)->product;
-    require_ok(pld_wait(pld_copy(p->c_array, pld_real(NAN))));
+    spoil_array(p->c_array);
 }
 
 static void run_pleiad(void *repetition) {
@@ -119,7 +119,7 @@ double time_product(struct product *p, int repeats) {
                                  : pld_matrix(p->type, p->order, p->columns, PLD_ROW_MAJOR);
     p->c_array = pld_like(p->b_array);
     require_ok(pld_write(p->b_array, p->b, p->c_bytes));
-    return time_warm(&(struct trial){spoil_array, run_pleiad, check_array},
+    return time_warm(&(struct trial){spoil_result, run_pleiad, check_array},
                      &(struct repetition){p, repeats}) /
            repeats;
 }

@@ -38,9 +38,7 @@ static struct state make_state(const struct job *job, pld_place place, int repea
     return s;
 }
 
-static void spoil_output(void *state) {
-    require_ok(pld_wait(pld_copy(((const struct state *)state)->out, pld_real(NAN))));
-}
+static void spoil_output(void *state) { spoil_array(((const struct state *)state)->out); }
 
 static void run_pleiad(void *state) {
     const struct state *s = state;

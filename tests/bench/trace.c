@@ -1,8 +1,6 @@
 /* What recording a trace adds to a task, and what a label costs while none is recorded. */
 #include "tests/bench/command.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 struct chain {
@@ -38,11 +36,6 @@ static double time_task(const struct job *job, bool labelled) {
     return seconds / (double)chain.tasks;
 }
 
-static int remove_path(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static void restart(const char *trace) {
     require_ok(pld_shutdown());
     require_ok(pld_init(&(pld_config){.trace = trace}));
@@ -55,7 +48,7 @@ static void traced_task(const struct job *job) {
     restart(folder);
     const double on = time_task(job, true);
     restart(NULL);
-    require(nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS) == 0, "to remove the trace");
+    remove_folder(folder);
     report(job, (struct figures){SECONDS, on, off, "tracing off"},
            "a small %s task in a chain, traced", job->needs_gpu ? "GPU" : "CPU");
 }

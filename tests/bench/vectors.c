@@ -31,9 +31,7 @@ void shape_sums(struct sums *s, int64_t columns) {
     require_ok(pld_wait(pld_free(before)));
 }
 
-static void spoil_sums(void *sums) {
-    require_ok(pld_wait(pld_copy(((const struct sums *)sums)->out, pld_real(NAN))));
-}
+static void spoil_sums(void *sums) { spoil_array(((const struct sums *)sums)->out); }
 
 static void run_sums(void *sums) {
     const struct sums *s = sums;

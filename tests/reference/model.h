@@ -18,6 +18,15 @@ static inline struct shape matrix_shape(int64_t rows, int64_t columns) {
     return (struct shape){2, rows, columns};
 }
 
+/* A matrix's rows, or a vector's elements: what an index names. */
+static inline int64_t lines_of(struct shape shape) {
+    return shape.dimensions == 2 ? shape.rows : shape.columns;
+}
+
+static inline struct shape with_lines(struct shape shape, int64_t lines) {
+    return shape.dimensions == 2 ? matrix_shape(lines, shape.columns) : vector_shape(lines);
+}
+
 struct mirror {
     pld_array array;
     pld_type type;

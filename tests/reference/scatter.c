@@ -20,14 +20,6 @@ static const pld_reducer *reducer_of(const struct call *call, pld_type type) {
     return reducers[call->operation - table];
 }
 
-static int64_t lines_of(struct shape shape) {
-    return shape.dimensions == 2 ? shape.rows : shape.columns;
-}
-
-static struct shape with_lines(struct shape shape, int64_t lines) {
-    return shape.dimensions == 2 ? matrix_shape(lines, shape.columns) : vector_shape(lines);
-}
-
 /* The shape is the output's, x's or both; the other has fewer elements or rows. */
 static bool plan(struct call *call, pld_type type, struct shape shape, uint64_t *random) {
     if (shape.dimensions == 0) return false;

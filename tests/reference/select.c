@@ -12,14 +12,6 @@ static const struct operation *operation_at(int index) {
 
 static bool is_compact(const struct call *call) { return call->operation == table; }
 
-static int64_t lines_of(struct shape shape) {
-    return shape.dimensions == 2 ? shape.rows : shape.columns;
-}
-
-static struct shape with_lines(struct shape shape, int64_t lines) {
-    return shape.dimensions == 2 ? matrix_shape(lines, shape.columns) : vector_shape(lines);
-}
-
 static number flag(const struct call *call, int64_t row, int64_t column, uint64_t *random) {
     (void)row, (void)column;
     const bool is_real = element_types[call->needs[CHOICE].type].is_real;
