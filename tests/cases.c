@@ -14,6 +14,10 @@ pld_array case_keep(pld_array array) {
     return kept[kept_count++] = array;
 }
 
+void case_free_kept(void) {
+    while (kept_count > 0) DONE(pld_free(kept[--kept_count]));
+}
+
 pld_array case_vector(pld_type type, int64_t length, const number *values) {
     pld_array vector = case_keep(pld_vector(type, length));
     size_t size = element_types[type].size;
@@ -103,7 +107,7 @@ static void run_scene(const struct edge_case *edge_case, struct scene scene,
     kept_count = 0;
     pld_use(placement->place);
     edge_case->run(&scene);
-    while (kept_count > 0) DONE(pld_free(kept[--kept_count]));
+    case_free_kept();
 }
 
 static void run_case(const struct edge_case *edge_case, const struct placement *placement) {

@@ -34,7 +34,9 @@ struct edge_case {
 extern const struct edge_case elementwise_cases[], reduce_cases[], sort_cases[], eigen_cases[],
     scatter_cases[], vector_cases[], function_cases[], scan_cases[];
 
-/* Arrays that are freed when the case ends. */
+/* Frees the arrays below, and waits. That happens by itself when an edge case ends. */
+void case_free_kept(void);
+
 pld_array case_keep(pld_array array);
 pld_array case_vector(pld_type type, int64_t length, const number *values);
 pld_array case_filled(pld_type type, int64_t length, number value);

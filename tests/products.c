@@ -18,30 +18,17 @@ void fill_table(struct table table, double value) {
     for (int64_t i = 0; i < table.rows * table.columns; i++) table.values[i] = value;
 }
 
-static pld_array kept[32];
-static int kept_count;
-
-pld_array kept_for_product(pld_array array) {
-    OK(pld_check(array));
-    EXPECT(kept_count < COUNT(kept));
-    return kept[kept_count++] = array;
-}
-
-void end_product(void) {
-    while (kept_count > 0) DONE(pld_free(kept[--kept_count]));
-}
-
 pld_array matrix_like_table(struct table table, pld_type type, pld_layout layout) {
     const int64_t rows = table.rows, columns = table.columns;
-    const pld_array matrix = kept_for_product(pld_matrix(type, rows, columns, layout));
-    const pld_array given = kept_for_product(pld_matrix(PLD_F64, rows, columns, PLD_ROW_MAJOR));
+    const pld_array matrix = case_keep(pld_matrix(type, rows, columns, layout));
+    const pld_array given = case_keep(pld_matrix(PLD_F64, rows, columns, PLD_ROW_MAJOR));
     OK(pld_write(given, table.values, (size_t)(rows * columns) * sizeof(double)));
     pld_copy(matrix, given);
     return matrix;
 }
 
 pld_array factor_on_device(double value) {
-    const pld_array factor = kept_for_product(pld_scalar(PLD_I64));
+    const pld_array factor = case_keep(pld_scalar(PLD_I64));
     pld_add(factor, pld_real(value), pld_int(0));
     return factor;
 }
@@ -49,7 +36,7 @@ pld_array factor_on_device(double value) {
 void expect_table(pld_array matrix, struct table wanted, double tolerance) {
     const int64_t size = wanted.rows * wanted.columns;
     const pld_array wide =
-        kept_for_product(pld_matrix(PLD_F64, wanted.rows, wanted.columns, PLD_ROW_MAJOR));
+        case_keep(pld_matrix(PLD_F64, wanted.rows, wanted.columns, PLD_ROW_MAJOR));
     double *got = allocate(size, sizeof *got);
     pld_copy(wide, matrix);
     OK(pld_read(got, (size_t)size * sizeof *got, wide));
@@ -221,7 +208,7 @@ static void run_trial(struct trial t, const char *place) {
 
     const double norm = 2 * fabs(t.alpha), epsilon = (double)element_types[t.type].epsilon;
     expect_table(out, wanted, size.routine == TRSM ? 6 * (double)size.m * epsilon * norm : 0);
-    end_product();
+    case_free_kept();
     free(a.values), free(b.values), free(c.values), free(wanted.values);
 }
 
@@ -282,7 +269,7 @@ static pld_array far_matrix(struct table table, pld_type type, pld_layout layout
     if (table.rows > FAR_LINES) layout = PLD_COLUMN_MAJOR;
     const pld_array near = matrix_like_table(table, type, layout);
     if (!pld_size(near)) return near;
-    const pld_array far = kept_for_product(pld_wrap_matrix(
+    const pld_array far = case_keep(pld_wrap_matrix(
         type, table.rows, table.columns, layout, far_leading, far_memory[turn++ % FAR_MATRICES]));
     pld_copy(far, near);
     return far;

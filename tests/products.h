@@ -2,7 +2,7 @@
 #ifndef TESTS_PRODUCTS_H
 #define TESTS_PRODUCTS_H
 
-#include "tests/reference/number.h"
+#include "tests/cases.h"
 #include "tests/runtime.h"
 
 /* Row-major, on the host. */
@@ -19,11 +19,9 @@ static inline double *table_at(struct table table, int64_t row, int64_t column) 
 struct table random_table(int64_t rows, int64_t columns, uint64_t *random);
 void fill_table(struct table table, double value);
 
-/* These arrays last until the next end_product(), which leaves the library with no work. */
-pld_array kept_for_product(pld_array array);
+/* These arrays last until case_free_kept. */
 pld_array matrix_like_table(struct table table, pld_type type, pld_layout layout);
 pld_array factor_on_device(double value); /* a scalar of another type than most, computed there */
-void end_product(void);
 
 /* NaN matches NaN. */
 void expect_table(pld_array matrix, struct table wanted, double tolerance);

@@ -116,7 +116,7 @@ START_TEST(a_gemv_is_one_task) {
                       factor));
         EXPECT(own_tasks() == before + 1);
     }
-    end_product();
+    case_free_kept();
 }
 END_TEST
 

@@ -51,8 +51,8 @@ static struct entries entries_of(const struct pattern *pattern, uint64_t *random
 static pld_array sparse_of(const struct pattern *pattern, const struct entries *e, pld_type type) {
     void *values = allocate(e->values.rows, element_types[type].size);
     for (int64_t i = 0; i < e->values.rows; i++) number_store(type, values, i, e->values.values[i]);
-    const pld_array sparse = kept_for_product(
-        pld_sparse(type, pattern->rows, pattern->columns, e->starts, e->columns, values));
+    const pld_array sparse =
+        case_keep(pld_sparse(type, pattern->rows, pattern->columns, e->starts, e->columns, values));
     free(values);
     return sparse;
 }
@@ -92,7 +92,7 @@ static void run_product(const struct pattern *pattern, bool is_transposed, int64
     DONE(width == 1 ? pld_gemv(pld_column(out, 0), times, a, pld_column(x, 0), keep)
                     : pld_gemm(out, times, a, x, keep));
     expect_table(out, wanted, 0);
-    end_product();
+    case_free_kept();
     free(e.starts), free(e.columns), free(e.values.values);
     free(b.values), free(c.values), free(wanted.values), free(is_met);
 }
