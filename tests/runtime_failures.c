@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #ifdef HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -77,6 +78,28 @@ START_TEST(marks_travel_and_are_lifted) {
     const pld_array x = ramp(LENGTH);
     REFUSED(pld_copy(pld_slice(x, 0, LENGTH + 1), x), "pld_slice");
     REFUSED(total_of(x), "pld_slice");
+}
+END_TEST
+
+static pld_status open_later(pld_status status, void *gate) {
+    usleep(50000);
+    OK(pld_release(((struct gate *)gate)->array));
+    return status;
+}
+
+START_TEST(a_mark_is_lifted_only_after_earlier_readers) {
+    start_runtime(setting_named("one-tile"));
+    double values[LENGTH] = {0};
+    const pld_array wrapped = pld_wrap_vector(PLD_F64, LENGTH, values), sum = ramp(LENGTH);
+    FAILS(fail_at_run_time(wrapped), PLD_E_VALUE, "NaN");
+    struct gate gate;
+    close_gate(&gate);
+    const pld_future held_back = pld_add(sum, wrapped, pld_at(gate.array, 0));
+    pld_then(pld_all(0, NULL), open_later, &gate);
+    OK(pld_acquire(wrapped, PLD_WRITE));
+    OK(pld_release(wrapped));
+    FAILS(held_back, PLD_E_VALUE, "NaN");
+    stop_runtime();
 }
 END_TEST
 
@@ -171,6 +194,7 @@ END_TEST
 
 void add_failure_tests(Suite *suite) {
     add_test_in(suite, marks_travel_and_are_lifted, "one-tile two-memories gpu-uneven-tiles");
+    add_test(suite, a_mark_is_lifted_only_after_earlier_readers);
     add_test_in(suite, a_missing_device_is_named, "one-tile gpu-one-tile");
     add_test_in(suite, a_failed_launch_damages_only_its_output,
                 "one-tile uneven-tiles gpu-one-tile");

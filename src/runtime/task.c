@@ -276,7 +276,7 @@ static enum starpu_data_access_mode mode_for(const struct task *task, const stru
         const struct use *use = &task->uses[i];
         if (use->tile != tile) continue;
         if (use->reads || !use->renews) mode |= STARPU_R;
-        if (use->writes) mode |= STARPU_W;
+        if (use->writes || use->renews) mode |= STARPU_W; /* earlier readers must see the mark */
     }
     return (enum starpu_data_access_mode)mode;
 }
