@@ -42,6 +42,9 @@ struct pld_graph {
 /* The graph that this thread is recording, or NULL. */
 pld_graph *graph_in_progress(void);
 
+/* Discards it. Returns whether there was one. */
+bool graph_drop_recording(void);
+
 /* For a call while recording: an array that it reads; and its outputs, or its refusal. */
 void graph_note_input(struct call *call, const struct array *array);
 void graph_note_end(struct call *call);

@@ -48,7 +48,8 @@ static void free_all(void) {
 }
 
 void lifetime_serve(void) {
-    static const struct runtime_client client = {release_all, free_all, graph_check_may_wait};
+    static const struct runtime_client client = {release_all, free_all, graph_check_may_wait,
+                                                 graph_drop_recording};
     runtime_serve(&client);
 }
 

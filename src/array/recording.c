@@ -98,6 +98,13 @@ static void destroy(pld_graph *graph) {
     free(graph);
 }
 
+bool graph_drop_recording(void) {
+    if (!in_progress) return false;
+    destroy(in_progress);
+    in_progress = NULL;
+    return true;
+}
+
 pld_status pld_record_begin(void) {
     struct call call = call_begin(__func__);
     CALL_REQUIRE(&call, !in_progress, "this thread is recording already");

@@ -3,6 +3,7 @@
 
 #include "runtime/callbacks.h"
 #include "runtime/cluster.h"
+#include "runtime/runtime.h"
 #include "runtime/throttle.h"
 
 #include <math.h>
@@ -103,6 +104,10 @@ static void run_step(struct callback *callback) {
                        *pld_error() ? " after " : "", pld_error());
     else if (status)
         operation_fail(operation, status, "%s", pld_error());
+    /* The next callback on this thread would have its operations recorded, and never run. */
+    if (runtime_drop_recording())
+        operation_fail(operation, PLD_E_ARGUMENT,
+                       "the callback returned while recording; call pld_record_end first");
     throttle_add(THROTTLE_CALLBACKS, -1);
     operation_release(operation);
 }

@@ -33,6 +33,11 @@ void runtime_lock(void) { pthread_mutex_lock(&submission_lock); }
 void runtime_unlock(void) { pthread_mutex_unlock(&submission_lock); }
 void runtime_serve(const struct runtime_client *arrays) { client = arrays; }
 
+bool runtime_drop_recording(void) {
+    const struct runtime_client *arrays = client;
+    return arrays && arrays->drop_recording();
+}
+
 const char *pld_version(void) { return PACKAGE_VERSION; }
 int pld_rank(void) { return ranks_own(); }
 int pld_rank_count(void) { return ranks_count(); }

@@ -20,7 +20,11 @@ struct runtime_client {
     void (*release_all)(void);
     void (*free_all)(void);
     pld_status (*check_may_wait)(const char *call); /* pld_sync asks too */
+    bool (*drop_recording)(void);                   /* asked after each callback */
 };
 void runtime_serve(const struct runtime_client *arrays);
+
+/* Discards what this thread is recording. Returns whether it was. */
+bool runtime_drop_recording(void);
 
 #endif
