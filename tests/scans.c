@@ -12,7 +12,7 @@ START_TEST(bad_scans_are_refused) {
     REFUSED(pld_scan(out, NULL, PLD_INCLUSIVE, x), "pld_scan: op is NULL");
     REFUSED(pld_scan(out, PLD_SUM, (pld_scan_kind)0, x), "kind is 0");
     REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, matrix), "x must be a vector, but is 2 x 5");
-    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_index(0)), "x must be a vector");
+    REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_index(0)), "vector, but pld_index has");
     REFUSED(pld_scan(matrix, PLD_SUM, PLD_INCLUSIVE, x), "out must be a vector");
     REFUSED(pld_scan(out, PLD_SUM, PLD_INCLUSIVE, pld_slice(x, 0, 9)),
             "x has 9 elements, out has 10 elements");

@@ -224,6 +224,8 @@ struct view call_accumulate(struct call *call, const char *name, pld_array array
 void call_require_dimensions(struct call *call, const char *name, const struct view *view,
                              int dimensions) {
     static const char *const kinds[] = {"scalar", "vector", "matrix"};
+    CALL_REQUIRE(call, view->kind != VIEW_INDEX || !dimensions,
+                 "%s must be a %s, but pld_index has no shape of its own", name, kinds[dimensions]);
     CALL_REQUIRE(call, view->dimensions == dimensions, "%s must be a %s, but %s", name,
                  kinds[dimensions], view_shape(view).text);
 }
