@@ -18,7 +18,7 @@ struct array {
     int64_t tile_count;
     struct tile **tiles;
     int64_t *bounds;
-    uint64_t cut_count; /* how often it has been given tiles */
+    uint64_t cut_count; /* how often its tiles were made, or set free to move */
     bool in_one_tile;
     struct spread *spread;   /* NULL until it is distributed or used */
     _Atomic pld_spread kind; /* the spread's, for those without runtime_lock */

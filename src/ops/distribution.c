@@ -94,6 +94,7 @@ static void set_free(struct array *array) {
     array->spread->count = spread_parts(array->spread);
     array->spread->kind = PLD_AUTOMATIC;
     array->spread->combine = NULL;
+    array->cut_count++;
 }
 
 static void apply(struct call *call, const struct view *view, const pld_distribution *wanted) {
