@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <time.h>
 
 #define EVERYWHERE "one-tile many-tiles two-memories gpu-one-tile gpu-many-tiles " WITH_PEERS
 
@@ -300,6 +301,7 @@ START_TEST(a_replay_that_fails_marks_all_its_outputs) {
         for (int i = 0; i < COUNT(outputs); i++)
             EXPECT_STATUS(read_status(outputs[i]), fails ? PLD_E_VALUE : PLD_OK);
         EXPECT_STATUS(pld_wait(replay), fails ? PLD_E_VALUE : PLD_OK);
+        if (fails) EXPECT_MESSAGE("pld_replay: pld_scatter: the index");
         if (fails) EXPECT_STATUS(pld_recover(before), PLD_E_VALUE);
     }
     for (int i = 0; i < COUNT(outputs); i++) EXPECT_RAMP(outputs[i], 0, 1);
@@ -311,6 +313,70 @@ START_TEST(a_replay_that_fails_marks_all_its_outputs) {
         EXPECT_STATUS(read_status(outputs[i]), PLD_E_EXECUTION);
     DONE(pld_replay(graph));
     pld_graph_free(graph);
+}
+END_TEST
+
+/* On one rank only, and after every other step is over. */
+static pld_status object_late(const pld_tile *tiles, const void *argument) {
+    (void)argument;
+    if (!*(const double *)tiles->data) return PLD_OK;
+    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    return PLD_E_VALUE;
+}
+
+/* Two of the user's codelets keep the graph from being one task. */
+START_TEST(a_step_that_only_reads_fails_the_outputs_too) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array out = ramp(LENGTH), flags[] = {pld_scalar(PLD_F64), pld_scalar(PLD_F64)};
+    ON_DEVICE(flags[1], pld_device_count() - 1);
+    OK(pld_record_begin());
+    pld_copy(out, pld_index(0));
+    for (int i = 0; i < COUNT(flags); i++)
+        pld_task(&(pld_codelet){.name = "check", .cpu = object_late}, 1,
+                 &(pld_operand){.array = flags[i], .access = PLD_READ}, NULL, 0);
+    pld_graph *graph = recorded();
+    pld_copy(flags[1], pld_int(1));
+    const pld_future replay = pld_replay(graph);
+    EXPECT_STATUS(read_status(out), PLD_E_VALUE);
+    FAILS(replay, PLD_E_VALUE, "check");
+    pld_copy(flags[1], pld_int(0));
+    DONE(pld_replay(graph));
+    EXPECT_RAMP(out, 0, 1);
+    pld_graph_free(graph);
+}
+END_TEST
+
+static pld_status add_one(pld_status before, void *x) {
+    const pld_array array = *(pld_array *)x;
+    return before ? before : pld_wait(pld_add(array, array, pld_int(1)));
+}
+
+static pld_status leave_recording(pld_status before, void *x) {
+    return add_one(before ? before : pld_record_begin(), x);
+}
+
+START_TEST(a_recording_ends_with_its_callback) {
+    if (!start_runtime(setting_at(_i))) return;
+    pld_array x = ramp(LENGTH);
+    for (int round = 1; round <= ROUNDS; round++) {
+        REFUSED(pld_then(pld_all(0, NULL), leave_recording, &x), "returned while recording");
+        DONE(pld_then(pld_all(0, NULL), add_one, &x));
+        EXPECT_RAMP(x, round, 1);
+    }
+}
+END_TEST
+
+START_TEST(an_array_set_free_lets_a_graph_be_one_task) {
+    if (!start_runtime(setting_at(_i))) return;
+    const struct loop loop = record_loop();
+    DONE(pld_distribute(loop.y, &(pld_distribution){.kind = PLD_COPY}));
+    for (int i = 0; i < 2; i++) DONE(pld_replay(loop.graph));
+    DONE(pld_distribute(loop.y, &(pld_distribution){.kind = PLD_AUTOMATIC}));
+    counted();
+    DONE(pld_replay(loop.graph));
+    EXPECT(counted().cpu_tasks == 1);
+    expect_loop(&loop, 3);
+    pld_graph_free(loop.graph);
 }
 END_TEST
 
@@ -366,6 +432,9 @@ void add_graphs_tests(Suite *suite) {
     add_test_in(suite, a_refusal_fails_the_recording_and_nothing_else, "one-tile ranks");
     add_test_in(suite, a_refused_replay_marks_its_outputs, "one-tile gpu-one-tile three-memories");
     add_test_in(suite, a_replay_that_fails_marks_all_its_outputs, EVERYWHERE);
+    add_test_in(suite, a_step_that_only_reads_fails_the_outputs_too, "one-tile two-memories ranks");
+    add_test_in(suite, a_recording_ends_with_its_callback, "one-tile");
+    add_test_in(suite, an_array_set_free_lets_a_graph_be_one_task, "one-tile");
     add_test_in(suite, a_graph_survives_eviction, "gpu-small-memory");
     add_test_in(suite, recording_is_the_threads_own, "one-tile gpu-one-tile");
 }

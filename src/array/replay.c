@@ -150,9 +150,9 @@ static void mark_outputs(const struct call *call, const pld_graph *graph) {
 }
 
 static void submit_apart(struct call *call, const pld_graph *graph) {
+    struct seal *seal = seal_new(call);
     make_calls(call, graph);
     for (int i = 0; i < graph->array_count; i++) combine_settle(graph->arrays[i].array);
-    struct seal *seal = seal_new(call);
     for (int i = 0; i < graph->array_count; i++)
         if (graph->arrays[i].is_output) seal_add(call, seal, graph->arrays[i].array);
     seal_close(call, seal);

@@ -7,6 +7,7 @@
 
 /* Holds that are let go together, once all are granted. */
 struct seal {
+    struct onlooker onlooker;
     struct operation *operation;
     atomic_int waiting;
     struct held {
@@ -14,7 +15,8 @@ struct seal {
         struct held *next;
     } * held;
 
-    /* In a cluster: the tile that carries this rank's outcome, and the holds that it waits for. */
+    /* In a cluster: the tile that carries this rank's outcome, and the holds and tasks that it
+     * waits for. */
     struct tile_hold outcome;
     atomic_int waiting_here;
 };
@@ -43,13 +45,18 @@ static void count_down_here(void *argument) {
     count_down(seal);
 }
 
+static void task_begun(struct onlooker *onlooker) { ((struct seal *)onlooker)->waiting_here++; }
+static void task_over(struct onlooker *onlooker) { count_down_here(onlooker); }
+
 struct seal *seal_new(struct call *call) {
     struct seal *seal = call_ok(call) ? malloc(sizeof *seal) : NULL;
     if (!seal) {
         operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
         return NULL;
     }
-    *seal = (struct seal){.operation = call->operation, .waiting = 2, .waiting_here = 1};
+    *seal =
+        (struct seal){{task_begun, task_over}, call->operation, .waiting = 2, .waiting_here = 1};
+    call->operation->onlooker = &seal->onlooker;
     operation_hold(call->operation);
     return seal;
 }
@@ -94,6 +101,7 @@ static void confer(struct call *call, struct seal *seal) {
 
 void seal_close(struct call *call, struct seal *seal) {
     if (!seal) return;
+    call->operation->onlooker = NULL;
     if (in_cluster()) confer(call, seal);
     count_down_here(seal);
     count_down(seal); // NOLINT(clang-analyzer-unix.Malloc): this count has kept it alive

@@ -5,8 +5,10 @@
 
 #include "array/call.h"
 
-/* After the operation's last task. NULL, which the others take, once the call is refused. */
+/* Before the operation's first task. NULL, which the others take, once the call is refused. */
 struct seal *seal_new(struct call *call);
+
+/* After its last task. */
 void seal_add(struct call *call, struct seal *seal, const struct array *array);
 void seal_close(struct call *call, struct seal *seal);
 

@@ -32,6 +32,7 @@ static struct step *new_step(struct batch *batch, const struct task_request *req
     struct step *step = calloc(1, argument_at + request->argument_bytes);
     if (!step) return NULL;
     *step = (struct step){.kernel = request->kernel,
+                          .call = request->call,
                           .count = request->count,
                           .threads = 1,
                           .spots = (struct spot *)(step + 1),
@@ -160,6 +161,7 @@ static bool add_leg(struct batch *batch, struct step *first, struct step *last) 
                                    .writes_before_reporting = true},
                         .first = first,
                         .end = last->next,
+                        .reporter = last->call,
                         .needs = {.threads = 1},
                         .addresses = calloc((size_t)batch->buffer_count + 1, sizeof(void *))};
     for (const struct step *step = first; step && step != leg->end; step = step->next)
@@ -213,10 +215,10 @@ void batch_submit(struct operation *operation, struct batch *batch) {
         const struct leg_argument argument = {batch, &batch->legs[i]};
         batch->holds++;
         task_submit(operation,
-                    &(struct task_request){&argument.leg->kernel, &argument, sizeof argument,
-                                           batch->device, .count = batch->buffer_count,
-                                           .operands = i ? later : batch->buffers,
-                                           .needs = &argument.leg->needs});
+                    &(struct task_request){
+                        &argument.leg->kernel, &argument, sizeof argument, batch->device,
+                        .count = batch->buffer_count, .operands = i ? later : batch->buffers,
+                        .needs = &argument.leg->needs, .reporter = argument.leg->reporter});
         if (operation->refused) batch->holds--;
         /* What the first leg renewed is lost if a later one is refused. */
         if (operation->refused && i) operation->wrote = true;

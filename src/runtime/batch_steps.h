@@ -16,6 +16,7 @@ struct spot {
 /* One allocation holds this, then the spots, the kernel's tiles and its argument. */
 struct step {
     const struct kernel *kernel;
+    const char *call;
     int count, threads;
     bool has_scratch;                     /* in the arena */
     int64_t bytes_to_gpu, bytes_from_gpu; /* the caller's */
@@ -35,6 +36,7 @@ struct step {
 struct leg {
     struct kernel kernel;
     struct step *first, *end;
+    const char *reporter; /* its last step's call */
     struct task_needs needs;
     void **addresses; /* of the buffers and the cheap scratch, in the last run */
 };

@@ -25,6 +25,13 @@ struct watcher {
     struct watcher *next;
 };
 
+/* Is told of an operation's tasks that write no tile, so that no hold on a tile can wait for them:
+ * `begun` when one is submitted, and `over` once its outcome is known. */
+struct onlooker {
+    void (*begun)(struct onlooker *onlooker);
+    void (*over)(struct onlooker *onlooker);
+};
+
 struct operation {
     const char *call; /* the public function's name */
     pld_future future;
@@ -32,6 +39,7 @@ struct operation {
     atomic_bool wrote;             /* some task has changed an array of the caller's */
     bool refused;                  /* it failed at submission, and submits nothing more */
     struct batch *batch;           /* if not NULL, it takes the operation's tasks, and none runs */
+    struct onlooker *onlooker;     /* of the tasks submitted from now on, or NULL */
 
     /* The store's own. */
     atomic_int holds;

@@ -28,6 +28,8 @@ struct use {
 /* One allocation holds this, then the uses, the kernel's tiles and its argument. */
 struct task {
     struct operation *operation;
+    struct onlooker *onlooker;
+    const char *reporter; /* NULL: the operation's own call */
     struct starpu_task *starpu;
     const struct kernel *kernel;
     const struct device *device;
@@ -160,7 +162,10 @@ static void conclude(void *argument) {
     if (task->outcome == RAN && report) {
         char text[ERROR_BYTES / 2];
         task->kernel->explain(text, sizeof text, report);
-        operation_fail(operation, PLD_E_VALUE, "%s", text);
+        if (task->reporter && strcmp(task->reporter, operation->call) != 0)
+            operation_fail(operation, PLD_E_VALUE, "%s: %s", task->reporter, text);
+        else
+            operation_fail(operation, PLD_E_VALUE, "%s", text);
         task->outcome = task->kernel->writes_before_reporting ? BROKE : SKIPPED;
     }
     for (int i = 0; i < task->count; i++) {
@@ -174,6 +179,7 @@ static void conclude(void *argument) {
         if (!use->tile->temporary) operation->wrote = true;
     }
     if (task->kernel && task->kernel->is_over) task->kernel->is_over(task->argument);
+    if (task->onlooker) task->onlooker->over(task->onlooker);
     pool_note_running(task->device, -1);
     worker_discharge(task->worker, task->seconds);
     free(task);
@@ -231,7 +237,8 @@ static struct task *new_task(const struct task_request *request) {
     const size_t argument_at = (head + align - 1) / align * align;
     struct task *task = malloc(argument_at + request->argument_bytes);
     if (!task) return NULL;
-    *task = (struct task){.kernel = request->kernel,
+    *task = (struct task){.reporter = request->reporter ? request->reporter : request->call,
+                          .kernel = request->kernel,
                           .device = request->device,
                           .worker = worker_leading(request->device),
                           .threads = 1,
@@ -343,6 +350,12 @@ static struct starpu_task *new_starpu_task(struct task *task, const struct task_
     return starpu;
 }
 
+static bool writes_a_tile(const struct task *task) {
+    for (int i = 0; i < task->count; i++)
+        if (task->uses[i].tile && task->uses[i].writes) return true;
+    return false;
+}
+
 void task_submit(struct operation *operation, const struct task_request *request) {
     if (operation->refused) return;
     if (operation->batch) {
@@ -361,6 +374,8 @@ void task_submit(struct operation *operation, const struct task_request *request
     }
     if (task && task->starpu) {
         operation_hold(operation);
+        if (!writes_a_tile(task)) task->onlooker = operation->onlooker;
+        if (task->onlooker) task->onlooker->begun(task->onlooker);
         throttle_add(THROTTLE_TASKS, 1);
         /* This fails only if no worker can run the task, and it names one that can. */
         const int refused = starpu_task_submit(task->starpu);

@@ -46,6 +46,7 @@ struct task_request {
     const struct task_operand *operands;
     const char *call;               /* for traces; NULL: the operation's */
     const struct task_needs *needs; /* NULL: as task_needs_of says */
+    const char *reporter;           /* the call that a report speaks of; NULL: `call` */
 };
 
 /* `tiles` are the operands' parts, side by side. */
