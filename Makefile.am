@@ -12,11 +12,15 @@ AM_CXXFLAGS = -std=c++17 $(WARNINGS) -pthread $(OPENMP_CFLAGS)
 AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 
 include_HEADERS = include/pleiad.h
-pkginclude_HEADERS = include/pleiad/array.h include/pleiad/device.h include/pleiad/eigen.h \
-	include/pleiad/elementwise.h include/pleiad/file.h include/pleiad/future.h \
-	include/pleiad/reduce.h include/pleiad/runtime.h include/pleiad/sort.h \
-	include/pleiad/distribution.h include/pleiad/scatter.h \
-	include/pleiad/status.h include/pleiad/view.h include/pleiad/tile.h include/pleiad/function.h include/pleiad/scan.h include/pleiad/reducer.h include/pleiad/stencil.h include/pleiad/task.h include/pleiad/select.h include/pleiad/blas.h include/pleiad/random.h include/pleiad/trace.h include/pleiad/graph.h
+pkginclude_HEADERS = include/pleiad/array.h include/pleiad/blas.h include/pleiad/device.h \
+	include/pleiad/distribution.h include/pleiad/eigen.h include/pleiad/elementwise.h \
+	include/pleiad/file.h include/pleiad/function.h include/pleiad/future.h \
+	include/pleiad/graph.h include/pleiad/internal_code.h include/pleiad/internal_math.h \
+	include/pleiad/random.h include/pleiad/reduce.h include/pleiad/reducer.h \
+	include/pleiad/runtime.h include/pleiad/scan.h include/pleiad/scatter.h \
+	include/pleiad/select.h include/pleiad/sort.h include/pleiad/status.h \
+	include/pleiad/stencil.h include/pleiad/task.h include/pleiad/tile.h \
+	include/pleiad/trace.h include/pleiad/view.h
 if HAVE_MPI
 pkginclude_HEADERS += include/pleiad/mpi.h
 endif
@@ -65,25 +69,18 @@ AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(STARPU_LIBDIR)/pkgconfig:$(PKG
 include src/Makefile.inc
 include codelets/Makefile.inc
 include src/io/Makefile.inc
+include src/trace/Makefile.inc
 include src/cli/Makefile.inc
 include tests/Makefile.inc
 include tests/bench/Makefile.inc
 include examples/Makefile.inc
-include parts/functions.mk
-include parts/reducers.mk
-include parts/stencil.mk
-include parts/select.mk
-include parts/blas1.mk
-include parts/blas3.mk
-include parts/trace.mk
-include parts/trust.mk
-include parts/lead.mk
 
 # nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
 # word without a dash for the source file, so options are joined to their values, or pass through
 # -Wc. NVCC_LAUNCHER may name ccache.
 SUFFIXES = .cu
-NVCC_COMPILE = $(NVCC_LAUNCHER) $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) $(OWN_CPPFLAGS) $(HWY_CFLAGS) \
+NVCC_COMPILE = $(NVCC_LAUNCHER) $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) \
+	$(OWN_CPPFLAGS) $(HWY_CFLAGS) \
 	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile \

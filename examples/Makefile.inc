@@ -1,9 +1,22 @@
-noinst_PROGRAMS += examples/demo examples/first
-TESTS += examples/demo examples/first
-examples_demo_LDADD = libpleiad.la -lm
-examples_first_LDADD = libpleiad.la
+# What a program links unless it has a list of its own.
+LDADD = libpleiad.la -lm
 
-EXTRA_DIST += examples/cluster.sbatch examples/cluster.sh
+noinst_PROGRAMS += examples/adaptive_optics examples/conjugate_gradients examples/demo \
+	examples/diamond examples/first examples/functions examples/heat examples/histogram \
+	examples/lanczos examples/nbody examples/profile examples/ranking examples/tutorial
+TESTS += examples/demo examples/diamond examples/first examples/functions examples/heat \
+	examples/histogram examples/nbody examples/profile examples/ranking examples/tutorial \
+	examples/blas.sh
+EXTRA_DIST += examples/blas.sh examples/cluster.sbatch examples/cluster.sh
+
+if HAVE_CUDA
+noinst_PROGRAMS += examples/kernel
+TESTS += examples/kernel
+endif
+examples_kernel_SOURCES = examples/kernel.cu
+nodist_EXTRA_examples_kernel_SOURCES = examples/link_as.cc
+examples_kernel_LDADD = libpleiad.la $(CUDA_LIBS)
+
 if HAVE_MPI
 noinst_PROGRAMS += examples/cluster
 TESTS += examples/cluster.sh

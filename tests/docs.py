@@ -17,7 +17,7 @@ def read(*patterns: str) -> str:
 
 
 def tested_programs() -> list[list[str]]:
-    rules = read("Makefile.am", "[!b]*/*.inc", "*/*.mk").replace("\\\n", " ")
+    rules = read("Makefile.am", "[!b]*/*.inc").replace("\\\n", " ")
     tests = " ".join(re.findall(r"^TESTS \+=.*", rules, re.MULTILINE))
     tests += read(*re.findall(r"examples/\w+\.sh", tests))
     examples = [
