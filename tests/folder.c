@@ -33,6 +33,8 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
-void folder_remove(const struct folder *folder) {
-    ck_assert(nftw(folder->text, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+bool folder_try_remove(const struct folder *folder) {
+    return nftw(folder->text, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0;
 }
+
+void folder_remove(const struct folder *folder) { ck_assert(folder_try_remove(folder)); }

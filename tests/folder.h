@@ -2,6 +2,8 @@
 #ifndef TESTS_FOLDER_H
 #define TESTS_FOLDER_H
 
+#include <stdbool.h>
+
 struct folder {
     char text[96]; /* its path */
 };
@@ -12,7 +14,8 @@ struct folder folder_path(const struct folder *folder, const char *name);
 /* How many entries any folder has. */
 int folder_count(const char *path);
 
-/* With all that it holds. */
+/* With all that it holds. The first asserts nothing, so it may run at exit. */
+bool folder_try_remove(const struct folder *folder);
 void folder_remove(const struct folder *folder);
 
 #endif

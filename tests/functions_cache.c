@@ -1,10 +1,10 @@
 /* The cache on disk, apart from what it holds. */
 #include "codelets/cache.h"
+#include "tests/folder.h"
 #include "tests/functions.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,28 +17,21 @@ PLD_FUNCTION(twin, double, (double, x), { return x * 2; })
 
 const pld_function *doubling_twin(void) { return &twin; }
 
-static char root[PATH_MAX / 4];
+static struct folder root;
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void remove_cache(void) { nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+static void remove_cache(void) { folder_try_remove(&root); }
 
 const char *use_new_cache(void) {
-    const char *parent = getenv("TMPDIR");
-    if (*root) remove_cache();
-    snprintf(root, sizeof root, "%s/pleiad-cache-XXXXXX",
-             parent && *parent == '/' ? parent : "/tmp");
-    EXPECT(mkdtemp(root) && setenv("XDG_CACHE_HOME", root, 1) == 0 && atexit(remove_cache) == 0);
-    return root;
+    if (*root.text) remove_cache();
+    root = folder_new();
+    EXPECT(setenv("XDG_CACHE_HOME", root.text, 1) == 0 && atexit(remove_cache) == 0);
+    return root.text;
 }
 
 int cached_files(const char **last) {
     static char path[PATH_MAX];
     char folder[PATH_MAX / 2];
-    snprintf(folder, sizeof folder, "%s/pleiad/kernels", root);
+    snprintf(folder, sizeof folder, "%s/pleiad/kernels", root.text);
     DIR *files = opendir(folder);
     int count = 0;
     for (const struct dirent *entry; files && (entry = readdir(files));) {

@@ -43,10 +43,6 @@ contents contents_like(pld_array array);
 /* A new dense array of their shape and type. */
 pld_array contents_new_array(const contents *data);
 
-/* Dense contents are stored line by line: rows, or columns if column-major. */
-static inline int64_t contents_lines(const contents *dense) {
-    return dense->layout == PLD_ROW_MAJOR ? dense->rows : dense->columns;
-}
 static inline int64_t contents_width(const contents *dense) {
     return dense->layout == PLD_ROW_MAJOR ? dense->columns : dense->rows;
 }
