@@ -34,6 +34,7 @@ libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/bands.c src/
 	src/array/create.h src/array/csr.c src/array/csr.h src/array/custom.c src/array/custom.h \
 	src/array/derive.c src/array/distribute.c src/array/distribute.h src/array/exchange.c \
 	src/array/exchange.h src/array/files.h src/array/fold.c src/array/fold.h \
+	src/array/former.c src/array/former.h \
 	src/array/gather.c src/array/gather.h src/array/graph.h src/array/halo.c src/array/halo.h \
 	src/array/host.c src/array/host.h src/array/lifetime.c src/array/lifetime.h \
 	src/array/local.c src/array/local.h src/array/map.c src/array/map.h src/array/parcel.c \

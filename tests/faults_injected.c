@@ -135,6 +135,7 @@ static void check_marked(const struct trial *trial, pld_array array, int which,
         if (memcmp(values, before, bytes) != 0) FAIL("array %d recovers wrong values", which);
     } else {
         EXPECT_MESSAGE("partly overwritten");
+        if (trial->step->moves) FAIL("array %d is lost: %s", which, pld_error());
     }
     pld_write_async(array, after, bytes);
     OK(pld_read(values, bytes, array));

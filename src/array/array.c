@@ -1,5 +1,6 @@
 #include "array/array.h"
 
+#include "array/former.h"
 #include "array/sparse.h"
 #include "array/wrap.h"
 #include "codelets/kernel.h"
@@ -131,6 +132,7 @@ static void destroy_storage(struct array *array, struct operation *freer) {
 }
 
 void array_destroy(struct array *array, struct operation *freer) {
+    formers_drop(array);
     if (array->sparsity) {
         destroy_storage(array->sparsity->columns, freer);
         destroy_storage(array->sparsity->starts, freer);

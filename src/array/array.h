@@ -24,6 +24,9 @@ struct array {
     _Atomic pld_spread kind; /* the spread's, for those without runtime_lock */
     struct array *copies;    /* private ones, still to be merged; see combine.h */
 
+    struct former *former; /* tiles from before redistributions; see former.h */
+    uint64_t write_count;  /* of the calls that have had it as an output */
+
     struct operation *mark; /* a refusal; failures at run time mark tiles */
     bool damaged;           /* the refusal came after a part had been overwritten */
     double regret;          /* seconds lost by not moving it */

@@ -92,6 +92,7 @@ pld_future call_close(struct call *call) {
 }
 
 void call_mark(const struct call *call, struct array *output, bool is_renewed) {
+    output->write_count++;
     if (!call_ok(call)) {
         output->mark = call->operation;
         output->damaged = output->damaged || call->has_written;

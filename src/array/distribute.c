@@ -1,6 +1,7 @@
 /* Redistribution: an array gets new tiles, which copy from the old ones. */
 #include "array/distribute.h"
 
+#include "array/former.h"
 #include "array/map.h"
 #include "array/parcel.h"
 #include "array/sparse.h"
@@ -31,19 +32,31 @@ struct range owned_range(const struct view *given, const struct device *device) 
     return range;
 }
 
-/* A tile that keeps its lines and its rank stays, and only moves. Other ranks' copies must go. */
-static bool reuse(struct array *array, int64_t index, struct array *old) {
-    const int64_t at = array_tile_at(old, array->bounds[index]);
-    struct tile *fresh = array->tiles[index], *tile = old->tiles[at];
-    if (old->bounds[at] != array->bounds[index] ||
-        old->bounds[at + 1] != array->bounds[index + 1] ||
-        tile->keeper->info.rank != fresh->keeper->info.rank ||
-        (in_cluster() && spread_is_copy(old->spread) && !array->wrapping))
-        return false;
-    tile->keeper = fresh->keeper;
-    array->tiles[index] = tile;
-    old->tiles[at] = fresh;
-    return true;
+/* Whether every tile keeps its lines and its rank. Other ranks' copies would have to go. */
+static bool keeps_tiles(const struct array *array, const struct array *old) {
+    if (!old->tile_count) return true;
+    bool keeps = array->tile_count == old->tile_count &&
+                 !(in_cluster() && spread_is_copy(old->spread) && !array->wrapping);
+    for (int64_t i = 0; i < array->tile_count && keeps; i++)
+        keeps = array->bounds[i] == old->bounds[i] &&
+                array->tiles[i]->keeper->info.rank == home_of(old->tiles[i])->info.rank;
+    return keeps;
+}
+
+static void bring_to_keeper(struct call *call, struct tile *tile) {
+    if (!device_is_local(tile->keeper) || !tile->owner) return;
+    if (!tile_is_at(tile, tile->keeper)) task_bring(call->operation, tile, tile->keeper, PLD_READ);
+    if (call_ok(call)) tile->owner = tile->keeper;
+}
+
+static void move_tiles(struct call *call, struct array *array, struct array *old) {
+    for (int64_t i = 0; i < old->tile_count; i++) {
+        struct tile *fresh = array->tiles[i], *tile = old->tiles[i];
+        tile->keeper = fresh->keeper;
+        array->tiles[i] = tile;
+        old->tiles[i] = fresh;
+        bring_to_keeper(call, tile);
+    }
 }
 
 /* Old and new tiles wrap the same memory, so the new ones only have to wait until it is current. */
@@ -52,79 +65,75 @@ static void hand_over(struct call *call, struct array *array, int64_t index, str
          at < old->tile_count && old->bounds[at] < array->bounds[index + 1]; at++) {
         parcel_publish(call, old, at);
         const struct task_operand both[] = {
-            {.tile = old->tiles[at], .access = PLD_READ_WRITE},
+            {.tile = old->tiles[at], .access = PLD_READ},
             {.tile = array->tiles[index], .access = PLD_READ_WRITE}};
         task_submit(call->operation, &(struct task_request){
                                          .device = both->tile->home, .count = 2, .operands = both});
     }
+    bring_to_keeper(call, array->tiles[index]);
 }
 
-static void move_values(struct call *call, struct array *array, struct array *old) {
+static void copy_values(struct call *call, struct array *array, struct array *old) {
     for (int64_t i = 0; i < old->tile_count; i++) old->tiles[i]->keeper = home_of(old->tiles[i]);
     for (int64_t i = 0; i < array->tile_count; i++) {
-        const bool is_reused = reuse(array, i, old);
-        if (!is_reused && array->wrapping) hand_over(call, array, i, old);
-        struct tile *tile = array->tiles[i];
-        if (is_reused || array->wrapping) {
-            if (!device_is_local(tile->keeper) || !tile->owner) continue;
-            if (!tile_is_at(tile, tile->keeper))
-                task_bring(call->operation, tile, tile->keeper, PLD_READ);
-            if (call_ok(call)) tile->owner = tile->keeper;
-            continue;
-        }
         const struct view to = view_of_tile(array, i);
         struct view from = to;
         from.array = old;
-        map_copy(call, &to, &from);
+        if (array->wrapping)
+            hand_over(call, array, i, old);
+        else
+            map_copy(call, &to, &from);
     }
 }
 
-/* With `cuts` NULL, the array is cut by its spread. */
-static void retile(struct call *call, struct array *array, struct spread *spread, int64_t count,
-                   const struct share *cuts) {
-    struct array old = *array;
-    array->spread = spread;
-    array->tiles = NULL, array->bounds = NULL, array->tile_count = 0;
-    const bool is_cut = spread && (cuts ? array_cut(call->operation, array, count, cuts)
-                                        : !old.bounds || array_settle(call->operation, array));
-    if (!is_cut) {
-        *array = old;
-        free(spread);
-        return;
-    }
-    move_values(call, array, &old);
-    if (spread_is_copy(spread)) parcel_publish_all(call, array);
-    array_drop_tiles(&old, NULL);
-    free(old.spread);
-    if (!call_ok(call)) array->mark = call->operation, array->damaged = true;
-}
-
-static void retile_sparse(struct call *call, struct array *array, struct spread *spread) {
+/* An array that had no tiles is cut at its first use. */
+static void cut_anew(struct call *call, struct array *array, const struct former *former) {
     struct sparsity *sparsity = array->sparsity;
-    struct bands bands = bands_cut(call->operation, spread, sparsity->row_starts);
-    if (!bands.count) {
-        free(spread);
+    if (!sparsity) {
+        if (former->parts->bounds) array_settle(call->operation, array);
         return;
     }
-    retile(call, sparsity->starts, spread_clone(call->operation, spread), bands.count, bands.rows);
-    retile(call, sparsity->columns, spread_clone(call->operation, spread), bands.count,
-           bands.entries);
-    retile(call, array, spread, bands.count, bands.entries);
-    bands_free(&sparsity->bands);
-    sparsity->bands = bands;
-    if (!call_ok(call)) array->mark = call->operation, array->damaged = true;
+    const struct bands bands = sparsity->bands =
+        bands_cut(call->operation, array->spread, sparsity->row_starts);
+    for (int i = 0; i < former->part_count && call_ok(call); i++) {
+        struct array *part = array_part(array, i);
+        if (i) part->spread = spread_clone(call->operation, array->spread);
+        if (part->spread)
+            array_cut(call->operation, part, bands.count,
+                      part == sparsity->starts ? bands.rows : bands.entries);
+    }
 }
 
 void distribute(struct call *call, struct array *array, struct spread *spread) {
-    if (!spread) return;
+    struct former *former = spread ? former_take(call, array) : NULL;
+    if (!former) {
+        free(spread);
+        return;
+    }
     call->allowance = (struct allowance){.cpus = true, .gpus = true};
     call->floats = false;
     call->device = spread->shares->device;
-    call->operation->wrote = true; /* a new tile that is not filled has no older values */
-    if (array->sparsity)
-        retile_sparse(call, array, spread);
+    array->spread = spread;
+    cut_anew(call, array, former);
+    if (!call_ok(call)) {
+        former_restore(array);
+        return;
+    }
+
+    bool copies = false;
+    for (int i = 0; i < former->part_count; i++)
+        copies = copies || !keeps_tiles(array_part(array, i), &former->parts[i]);
+    struct seal *seal = copies ? seal_new(call) : NULL;
+    call->operation->wrote = copies; /* a new tile that is not filled has no older values */
+    for (int i = 0; i < former->part_count; i++) {
+        struct array *part = array_part(array, i);
+        (copies ? copy_values : move_tiles)(call, part, &former->parts[i]);
+        if (spread_is_copy(spread)) parcel_publish_all(call, part);
+    }
+    if (copies)
+        former_keep(call, array, seal);
     else
-        retile(call, array, spread, 0, NULL);
+        former_forget(array);
 }
 
 void distribute_for(struct call *call, struct array *array) {
@@ -141,7 +150,10 @@ void distribute_for(struct call *call, struct array *array) {
     struct call inner = call_inner(call->operation->call);
     distribute(&inner, array,
                spread_automatic(inner.operation, &call->allowance, spread->lines, 0, row_starts));
+    if (!call_ok(&inner)) {
+        operation_inherit(call->operation, inner.operation->cause);
+        call->operation->refused = true;
+    }
     call_close(&inner);
     if (is_model || !call->model) call->model = array->spread;
-    call_require_unmarked(call, &(struct view){.array = array});
 }

@@ -2,9 +2,11 @@
 #include "array/lifetime.h"
 
 #include "array/combine.h"
+#include "array/former.h"
 #include "array/graph.h"
 #include "array/wrap.h"
 #include "runtime/cluster.h"
+#include "runtime/future.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
@@ -53,10 +55,14 @@ void lifetime_serve(void) {
     runtime_serve(&client);
 }
 
+static bool is_acquired(const struct array *array) {
+    return array->wrapping && array->wrapping->holds;
+}
+
 /* The tiles' marks can be seen only between their tasks. An acquired array's tiles have none, and
  * waiting for them would never end. */
 static struct tile_hold *hold_tiles(struct call *call, const struct array *array, int64_t *count) {
-    if (!array->tile_count || (array->wrapping && array->wrapping->holds)) return NULL;
+    if (!array->tile_count || is_acquired(array)) return NULL;
     struct tile_hold *holds = malloc((size_t)array->tile_count * sizeof *holds);
     if (!holds) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
     for (int64_t i = 0; holds && i < array->tile_count; i++) {
@@ -79,21 +85,43 @@ static struct operation *find_damage(const struct tile_hold *holds, int64_t coun
     return damage ? damage : some_went_on ? mark : NULL;
 }
 
-pld_status pld_recover(pld_array array) {
-    struct call call = call_begin(__func__);
+/* If the last redistribution has failed, and nothing has written the array since. `history` tells
+ * whether another thread has changed it meanwhile. */
+static bool undo_redistribution(const struct view *view, uint64_t history) {
+    runtime_lock();
+    struct array *array = table_find(view->slot, view->generation);
+    bool undoes =
+        array && array->write_count + array->cut_count == history && former_has_failed(array);
+    if (undoes) {
+        undoes = !ranks_agree(former_is_current(array) ? PLD_OK : PLD_E_VALUE);
+        (undoes ? former_restore : formers_drop)(array);
+    }
+    runtime_unlock();
+    return undoes;
+}
+
+static pld_status recover(pld_array array, bool *goes_on) {
+    struct call call = call_begin("pld_recover");
     call_require_unrecorded(&call);
     const struct view view = call_lookup(&call, "the array", array);
     struct operation *refusal = NULL, *damage = NULL;
     struct tile_hold *holds = NULL;
     int64_t count = 0;
+    uint64_t history = 0;
+    pld_future moved;
+    bool has_moved = false;
     if (call_ok(&call) && view.array) {
+        history = view.array->write_count + view.array->cut_count;
+        has_moved = !is_acquired(view.array) && former_pending(&moved, view.array);
         refusal = view.array->mark;
         damage = view.array->damaged ? refusal : NULL;
         holds = hold_tiles(&call, view.array, &count);
     }
     pld_status status = pld_wait(call_end(&call));
 
-    const bool has_waited = !status;
+    if (!status && has_moved) future_settle(moved);
+    *goes_on = !status && has_moved && undo_redistribution(&view, history);
+    const bool has_waited = !status && !*goes_on;
     if (has_waited) {
         struct operation *in_tiles = find_damage(holds, count);
         if (!damage) damage = in_tiles;
@@ -101,14 +129,21 @@ pld_status pld_recover(pld_array array) {
     }
     runtime_lock();
     struct array *same = table_find(view.slot, view.generation);
-    if (!status && same && same->mark == refusal) same->mark = NULL;
+    if (has_waited && !status && same && same->mark == refusal) same->mark = NULL;
     runtime_unlock();
     for (int64_t i = 0; i < count; i++) {
-        if (!status) tile_mark(holds[i].tile, NULL);
+        if (has_waited && !status) tile_mark(holds[i].tile, NULL);
         tile_take_back(holds[i]);
     }
     free(holds);
     if (!has_waited || !status) return status;
     return error_set(status, "pld_recover: the array was partly overwritten when this happened: %s",
                      pld_error());
+}
+
+/* The former tiles may have marks of their own. */
+pld_status pld_recover(pld_array array) {
+    pld_status status = PLD_OK;
+    for (bool goes_on = true; goes_on;) status = recover(array, &goes_on);
+    return status;
 }

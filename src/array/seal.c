@@ -1,7 +1,7 @@
 #include "array/seal.h"
 
-#include "array/parcel.h"
 #include "runtime/cluster.h"
+#include "runtime/message.h"
 
 #include <stdlib.h>
 
@@ -12,8 +12,11 @@ struct seal {
     atomic_int waiting;
     struct held {
         struct tile_hold hold;
+        bool is_sealed;
         struct held *next;
     } * held;
+    void (*told)(void *argument, bool has_failed, int64_t changes);
+    void *argument;
 
     /* In a cluster: the tile that carries this rank's outcome, and the holds and tasks that it
      * waits for. */
@@ -29,9 +32,16 @@ static void let_go(struct tile_hold hold, struct operation *operation) {
 static void count_down(void *argument) {
     struct seal *seal = argument;
     if (--seal->waiting) return;
+    int64_t changes = 0;
+    for (const struct held *held = seal->held; held; held = held->next)
+        if (held->is_sealed) changes += tile_changes(held->hold.tile);
+    if (seal->told) seal->told(seal->argument, seal->operation->cause != NULL, changes);
     for (struct held *held = seal->held, *next; held; held = next) {
         next = held->next;
-        let_go(held->hold, seal->operation);
+        if (held->is_sealed)
+            let_go(held->hold, seal->operation);
+        else
+            tile_let_go(held->hold);
         free(held);
     }
     operation_release(seal->operation);
@@ -61,48 +71,71 @@ struct seal *seal_new(struct call *call) {
     return seal;
 }
 
-static void hold(struct call *call, struct seal *seal, struct tile *tile, atomic_int *waiting,
-                 void (*granted)(void *)) {
+static void hold(struct call *call, struct seal *seal, struct tile *tile, bool is_sealed,
+                 atomic_int *waiting, void (*granted)(void *)) {
     struct held *held = call_ok(call) ? malloc(sizeof *held) : NULL;
     if (!held) {
         operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
         return;
     }
-    *held = (struct held){{tile, NULL}, seal->held};
+    *held = (struct held){{tile, NULL}, is_sealed, seal->held};
     seal->held = held;
     ++*waiting;
     tile_hold(held->hold, PLD_WRITE, granted, seal);
 }
 
-void seal_add(struct call *call, struct seal *seal, const struct array *array) {
+static void hold_all(struct call *call, struct seal *seal, const struct array *array,
+                     bool is_sealed) {
     for (int64_t i = 0; seal && i < array->tile_count; i++)
         if (array->tiles[i]->handle)
-            hold(call, seal, array->tiles[i], &seal->waiting_here, count_down_here);
+            hold(call, seal, array->tiles[i], is_sealed, &seal->waiting_here, count_down_here);
 }
 
-/* A mark travels with a parcel, so each rank sends an empty one to the first, which answers all. */
+void seal_add(struct call *call, struct seal *seal, const struct array *array) {
+    hold_all(call, seal, array, true);
+}
+
+void seal_await(struct call *call, struct seal *seal, const struct array *array) {
+    hold_all(call, seal, array, false);
+}
+
+void seal_tell(struct seal *seal, void (*told)(void *, bool, int64_t), void *argument) {
+    seal->told = told;
+    seal->argument = argument;
+}
+
+static struct tile *new_token(struct call *call) {
+    const struct view token = call_temporary_vector(call, PLD_I64, 1, device_main_host());
+    if (!call_ok(call)) return NULL;
+    token.array->tiles[0]->is_token = true;
+    return token.array->tiles[0];
+}
+
+static void listen_to(struct call *call, struct seal *seal, int rank, atomic_int *waiting,
+                      void (*granted)(void *)) {
+    struct tile *token = new_token(call);
+    if (token) message_receive(call->operation, token, rank);
+    if (token) hold(call, seal, token, false, waiting, granted);
+}
+
+/* A mark travels with a parcel, so each rank sends a token to the first, which answers all. */
 static void confer(struct call *call, struct seal *seal) {
-    const struct device *first = device_host_of(0);
-    const struct view verdict = call_temporary_vector(call, PLD_I64, 1, first);
-    for (int rank = 0; rank < ranks_count() && call_ok(call); rank++) {
-        const struct view outcome = call_temporary_vector(call, PLD_I64, 1, device_host_of(rank));
-        if (rank == ranks_own() && call_ok(call)) {
-            seal->outcome = (struct tile_hold){outcome.array->tiles[0], NULL};
-            seal->waiting_here++;
-            tile_hold(seal->outcome, PLD_WRITE, count_down_here, seal);
-        }
-        const struct piece_operand operands[] = {whole_operand(&verdict, PLD_READ_WRITE),
-                                                 whole_operand(&outcome, PLD_READ)};
-        piece_submit(call, first, &(struct job){0}, 2, operands);
-    }
-    if (call_ok(call)) parcel_publish(call, verdict.array, 0);
-    if (call_ok(call)) hold(call, seal, verdict.array->tiles[0], &seal->waiting, count_down);
+    const bool is_first = ranks_own() == 0;
+    for (int rank = 1; is_first && rank < ranks_count(); rank++)
+        listen_to(call, seal, rank, &seal->waiting_here, count_down_here);
+    seal->outcome.tile = new_token(call);
+    if (!seal->outcome.tile) return;
+    seal->waiting_here++;
+    tile_hold(seal->outcome, PLD_WRITE, count_down_here, seal);
+    for (int rank = is_first; rank < (is_first ? ranks_count() : 1); rank++)
+        message_send(call->operation, seal->outcome.tile, rank);
+    if (!is_first) listen_to(call, seal, 0, &seal->waiting, count_down);
 }
 
 void seal_close(struct call *call, struct seal *seal) {
     if (!seal) return;
     call->operation->onlooker = NULL;
-    if (in_cluster()) confer(call, seal);
+    if (in_cluster() && !cluster_divergence()) confer(call, seal);
     count_down_here(seal);
     count_down(seal); // NOLINT(clang-analyzer-unix.Malloc): this count has kept it alive
 }

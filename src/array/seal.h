@@ -10,6 +10,11 @@ struct seal *seal_new(struct call *call);
 
 /* After its last task. */
 void seal_add(struct call *call, struct seal *seal, const struct array *array);
+void seal_await(struct call *call, struct seal *seal, const struct array *array); /* marks none */
+
+/* `told` is called as the seal opens, on any thread, with the sum of its tiles' tile_changes. */
+void seal_tell(struct seal *seal, void (*told)(void *argument, bool has_failed, int64_t changes),
+               void *argument);
 void seal_close(struct call *call, struct seal *seal);
 
 #endif

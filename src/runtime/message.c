@@ -89,7 +89,8 @@ static struct message *new_message(struct operation *operation, struct tile *til
 static void step_done(void *argument) {
     struct message *message = argument;
     if (--message->pending) return;
-    trace_message_end(&message->traced, message->header.bytes);
+    if (message->tile && !message->tile->is_token)
+        trace_message_end(&message->traced, message->header.bytes);
     if (message->has_values) tile_commit(message->tile, device_main_host());
     if (message->is_receive && message->tile && !message->has_values)
         tile_mark(message->tile, message->operation);
@@ -152,7 +153,7 @@ static void parcel_is_ready(void *argument) {
             memcpy(message->header.payload, data, (size_t)tile->shape.width);
         else
             move_chunks(message, data);
-        counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
+        if (!tile->is_token) counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
     }
     if (is_ours) send_header(message, data ? NULL : operation->cause);
     step_done(message);

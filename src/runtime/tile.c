@@ -134,6 +134,13 @@ void tile_commit(struct tile *tile, const struct device *device) {
     pthread_mutex_unlock(&tile->lock);
 }
 
+int64_t tile_changes(struct tile *tile) {
+    pthread_mutex_lock(&tile->lock);
+    const int64_t changes = tile->version - (tile->home != NULL);
+    pthread_mutex_unlock(&tile->lock);
+    return changes;
+}
+
 /* ---- The data interface */
 
 static void register_handle(starpu_data_handle_t handle, int home_node, void *interface) {

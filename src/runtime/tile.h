@@ -25,6 +25,7 @@ struct tile {
     int64_t bytes, planned_bytes; /* only the second is known at submission; see tile_resize */
     const struct device *home;    /* of wrapped memory, or NULL */
     bool temporary;
+    bool is_token; /* only its mark matters */
 
     /* The same on every rank. */
     const struct device *keeper; /* where it lives; NULL, outside a cluster: wherever it is used */
@@ -83,6 +84,9 @@ void tile_resize(struct tile *tile, int64_t bytes);
 
 /* The device's copy has been written, and is now the only current one. */
 void tile_commit(struct tile *tile, const struct device *device);
+
+/* How often it has been written. */
+int64_t tile_changes(struct tile *tile);
 
 /* NULL lifts the mark. */
 void tile_mark(struct tile *tile, struct operation *failed);
