@@ -2,6 +2,8 @@
 #include "tests/reference/operation.h"
 #include "tests/runtime.h"
 
+#include "runtime/fault.h"
+
 #include <stdlib.h>
 
 static const struct {
@@ -223,7 +225,64 @@ START_TEST(a_mark_outlives_a_change) {
 }
 END_TEST
 
+/* Only one rank fails. */
+static void fail_to_spread(pld_array x) {
+    OK(pld_sync());
+    if (pld_rank() == 0) fault_arm(FAULT_LAUNCH, 0, 1);
+    FAILS(spread_over_peers(x, (pld_distribution){.kind = PLD_BLOCK}, NULL), PLD_E_EXECUTION,
+          "injected");
+}
+
+START_TEST(a_failed_redistribution_can_be_undone) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array x = ramp(1000);
+    ON_DEVICE(x, peer_at(0));
+    double value;
+
+    name_row("with more work behind it");
+    fail_to_spread(x);
+    pld_add(x, x, x);
+    pld_distribute(x, &(pld_distribution){.kind = PLD_COPY});
+    EXPECT_STATUS(pld_read_real(&value, pld_at(x, 999)), PLD_E_EXECUTION);
+    OK(pld_recover(x));
+    EXPECT(pld_spread_of(x) == PLD_SINGLE && owned_by(x, peer_at(0)).to == 1000);
+    EXPECT_RAMP(x, 0, 1);
+
+    name_row("after a part was written");
+    fail_to_spread(x);
+    DONE(pld_copy(pld_at(x, 999), pld_int(-1)));
+    EXPECT_STATUS(pld_recover(x), PLD_E_EXECUTION);
+
+    name_row("after all was written");
+    pld_copy(x, pld_index(0));
+    ON_DEVICE(x, peer_at(0));
+    fail_to_spread(x);
+    pld_negate(x, pld_index(0));
+    OK(pld_recover(x));
+    EXPECT(pld_spread_of(x) == PLD_BLOCK);
+    EXPECT_RAMP(x, 0, -1);
+}
+END_TEST
+
+START_TEST(wrapped_values_survive_a_failed_redistribution) {
+    if (!start_runtime(setting_at(_i))) return;
+    static double memory[1000];
+    const pld_array x = pld_wrap_vector(PLD_F64, COUNT(memory), memory);
+    ON_DEVICE(x, pld_gpu_count() ? 0 : peer_at(1));
+    DONE(pld_copy(x, pld_index(0)));
+    fault_arm(FAULT_TRANSFER, 0, INT64_MAX);
+    FAILS(spread_over_peers(x, (pld_distribution){.kind = PLD_BLOCK}, NULL), PLD_E_TRANSFER,
+          "injected");
+    fault_disarm(FAULT_TRANSFER);
+    OK(pld_recover(x));
+    DONE(pld_free(x));
+    for (int i = 0; i < COUNT(memory); i++) EXPECT(memory[i] == i);
+}
+END_TEST
+
 void add_distribution_tests(Suite *suite) {
+    add_test_in(suite, a_failed_redistribution_can_be_undone, WITH_PEERS);
+    add_test_in(suite, wrapped_values_survive_a_failed_redistribution, "three-memories gpus");
     add_test_in(suite, every_change_keeps_the_values,
                 "one-tile two-memories three-memories gpu-uneven-tiles gpus ranks-uneven-tiles "
                 "gpu-ranks");

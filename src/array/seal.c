@@ -118,7 +118,7 @@ static void listen_to(struct call *call, struct seal *seal, int rank, atomic_int
     if (token) hold(call, seal, token, false, waiting, granted);
 }
 
-/* A mark travels with a parcel, so each rank sends a token to the first, which answers all. */
+/* Each rank sends a token to the first, which answers all. */
 static void confer(struct call *call, struct seal *seal) {
     const bool is_first = ranks_own() == 0;
     for (int rank = 1; is_first && rank < ranks_count(); rank++)

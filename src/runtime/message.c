@@ -89,10 +89,10 @@ static struct message *new_message(struct operation *operation, struct tile *til
 static void step_done(void *argument) {
     struct message *message = argument;
     if (--message->pending) return;
-    if (message->tile && !message->tile->is_token)
-        trace_message_end(&message->traced, message->header.bytes);
+    const bool has_bytes = message->tile && !message->tile->is_token;
+    if (has_bytes) trace_message_end(&message->traced, message->header.bytes);
     if (message->has_values) tile_commit(message->tile, device_main_host());
-    if (message->is_receive && message->tile && !message->has_values)
+    if (message->is_receive && has_bytes && !message->has_values)
         tile_mark(message->tile, message->operation);
     if (message->tile) tile_let_go(message->hold);
     if (message->operation) operation_release(message->operation);
@@ -144,8 +144,8 @@ static void parcel_is_ready(void *argument) {
     /* The task that brings the tile only reads it too, and may not have run yet. */
     struct operation *operation = message->operation;
     if (tile->mark) operation_inherit(operation, tile->mark->cause);
-    char *data =
-        is_ours && !tile->mark ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
+    const bool opens = is_ours && !tile->mark && !tile->is_token;
+    char *data = opens ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
     if (data) {
         trace_message_begin(&message->traced);
         message->header.bytes = tile->shape.width;
@@ -153,14 +153,15 @@ static void parcel_is_ready(void *argument) {
             memcpy(message->header.payload, data, (size_t)tile->shape.width);
         else
             move_chunks(message, data);
-        if (!tile->is_token) counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
+        counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
     }
     if (is_ours) send_header(message, data ? NULL : operation->cause);
     step_done(message);
 }
 
 void message_send(struct operation *operation, struct tile *tile, int to) {
-    task_bring(operation, tile, device_main_host(), PLD_READ);
+    if (operation->refused) return;
+    if (!tile->is_token) task_bring(operation, tile, device_main_host(), PLD_READ);
     struct message *message = operation->refused ? NULL : new_message(operation, tile, to, false);
     if (!message) return;
     pthread_mutex_lock(&lock);
@@ -169,8 +170,8 @@ void message_send(struct operation *operation, struct tile *tile, int to) {
     if (unstarted) unstarted->back = &message->next;
     unstarted = message;
     pthread_mutex_unlock(&lock);
-    message->hold = (struct tile_hold){tile, device_main_host()};
-    tile_hold(message->hold, PLD_READ, parcel_is_ready, message);
+    message->hold = (struct tile_hold){tile, tile->is_token ? NULL : device_main_host()};
+    tile_hold(message->hold, tile->is_token ? PLD_WRITE : PLD_READ, parcel_is_ready, message);
 }
 
 static void header_has_come(void *argument) {
@@ -183,7 +184,7 @@ static void header_has_come(void *argument) {
     } else if (operation && header->hash != message->hash) {
         operation_fail(operation, PLD_E_ARGUMENT, "rank %d has made different calls",
                        message->peer);
-    } else if (operation) {
+    } else if (operation && !message->tile->is_token) {
         tile_resize(message->tile, header->bytes);
         data = tile_open(message->tile, device_main_host(), false, NULL, operation);
     }
@@ -207,7 +208,8 @@ void message_receive(struct operation *operation, struct tile *tile, int from) {
     if (!message) return;
     message->hold = (struct tile_hold){tile, NULL};
     tile_hold(message->hold, PLD_WRITE, await_header, message);
-    task_bring(operation, tile, device_main_host(), PLD_READ); /* shows StarPU where it is */
+    /* This shows StarPU where it is. */
+    if (!tile->is_token) task_bring(operation, tile, device_main_host(), PLD_READ);
 }
 
 void messages_abandon(struct cause *cause) {
