@@ -43,6 +43,7 @@ START_TEST(a_home_folder_is_not_needed) {
             unsetenv("XDG_CACHE_HOME");
             unsetenv("HOME");
             setenv("TMPDIR", spare.text, 1);
+            setenv("CUDA_CACHE_DISABLE", "1", 1); /* or the driver makes the home folder */
             if (homes[i]) setenv("HOME", *homes[i] ? folder_path(&top, homes[i]).text : "", 1);
             /* Root may write anywhere. */
             _exit((getuid() == 0 && setuid(NOBODY) != 0) || !sorts(&no_gpus));
