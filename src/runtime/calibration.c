@@ -60,6 +60,7 @@ static uint64_t remove_file(int folder, const char *name) { return !!unlinkat(fo
 static uint64_t each_file(int folder, uint64_t (*visit)(int, const char *)) {
     const int bus = openat(folder, "bus", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *files = bus < 0 ? NULL : fdopendir(bus);
+    if (!files && bus >= 0) close(bus);
     if (!files) return 0;
     uint64_t sum = 0;
     for (const struct dirent *entry; (entry = readdir(files));)

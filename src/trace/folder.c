@@ -35,6 +35,7 @@ static bool is_held_by_another(int file, int byte) {
 static void remove_files(int parent, const char *path, const char *const *patterns) {
     const int file = openat(parent, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *list = file < 0 ? NULL : fdopendir(file);
+    if (!list && file >= 0) close(file);
     if (!list) return;
     for (const struct dirent *entry; (entry = readdir(list));)
         for (const char *const *pattern = patterns; *pattern; pattern++)
