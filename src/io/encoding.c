@@ -1,5 +1,4 @@
 /* From the bytes that editors and spreadsheets save to plain UTF-8. */
-#include "io/contents.h"
 #include "io/source.h"
 
 #include <iconv.h>

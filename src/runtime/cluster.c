@@ -74,6 +74,11 @@ pld_status ranks_agree(pld_status status) {
     return PLD_OK;
 }
 
+pld_status ranks_have_enough(bool has_enough, const char *what) {
+    return ranks_agree(has_enough ? PLD_OK
+                                  : error_set(PLD_E_MEMORY, "pld_init: no %s is left", what));
+}
+
 pld_status cluster_meet(const char *call) {
     cluster_note_call(call);
     return ranks_agree(PLD_OK);

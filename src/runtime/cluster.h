@@ -23,6 +23,8 @@ struct cause *cluster_divergence(void);
 /* The status of the lowest rank whose `status` is a failure, with that rank's pld_error as this
  * thread's message; or PLD_OK. Outside a cluster it returns `status`. */
 pld_status ranks_agree(pld_status status);
+/* ranks_agree for a step of pld_init, which fails if any rank is short of `what`. */
+pld_status ranks_have_enough(bool has_enough, const char *what);
 
 /* Rank 0's bytes, on every rank. Fails only if the ranks' calls have differed. */
 pld_status ranks_broadcast(void *data, size_t bytes);

@@ -61,8 +61,7 @@ pld_status devices_start(const struct survey *own, const char *no_gpu) {
     table.devices = malloc(ranks * sizeof own->devices);
     table.hosts = malloc(ranks * sizeof *table.hosts);
     const bool has_memory = surveys && table.devices && table.hosts;
-    const pld_status status = ranks_agree(
-        has_memory ? PLD_OK : error_set(PLD_E_MEMORY, "pld_init: no host memory is left"));
+    const pld_status status = ranks_have_enough(has_memory, "host memory");
     if (!status && has_memory) {
         ranks_gather(surveys, own, sizeof *own);
         list(surveys, true);

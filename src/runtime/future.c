@@ -3,6 +3,7 @@
 
 #include "runtime/callbacks.h"
 #include "runtime/cluster.h"
+#include "runtime/place.h"
 #include "runtime/runtime.h"
 #include "runtime/throttle.h"
 
@@ -148,10 +149,9 @@ static pld_future follow(const char *call, int count, const pld_future *futures,
     *sequel = (struct sequel){.callback.run = run_step,
                               .operation = operation,
                               .step = step,
-                              .place = pld_use(pld_anywhere()),
+                              .place = place_present(),
                               .waiting = count + 1,
                               .count = count};
-    pld_use(sequel->place);
     if (step.function) throttle_add(THROTTLE_CALLBACKS, 1);
 
     int ready = 1; /* the extra one keeps the sequel alive during this loop */

@@ -1,5 +1,5 @@
 /* All that the runtime asks of CUDA; gpu_none.c answers in a build without it. A function that can
- * fail returns the reason, or NULL. None changes the calling thread's device. */
+ * fail returns the reason, or NULL. Only gpu_enter changes the calling thread's device. */
 #ifndef RUNTIME_GPU_H
 #define RUNTIME_GPU_H
 

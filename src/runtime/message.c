@@ -170,6 +170,7 @@ void message_send(struct operation *operation, struct tile *tile, int to) {
     if (unstarted) unstarted->back = &message->next;
     unstarted = message;
     pthread_mutex_unlock(&lock);
+    /* A token is never written, and StarPU aborts on reading such a tile. */
     message->hold = (struct tile_hold){tile, tile->is_token ? NULL : device_main_host()};
     tile_hold(message->hold, tile->is_token ? PLD_WRITE : PLD_READ, parcel_is_ready, message);
 }

@@ -8,7 +8,8 @@
 bool messages_start(void); /* false without memory */
 void messages_stop(void);
 
-/* The tile is packed. One that receives has not been used, and takes the size of what arrives.
+/* The tile is packed. One that receives has not been used, and takes the size of what arrives. A
+ * token carries only the failure of the sender's operation, which the receiver's then shares.
  * These need runtime_lock, and do nothing once the operation is refused. */
 void message_send(struct operation *operation, struct tile *tile, int to);
 void message_receive(struct operation *operation, struct tile *tile, int from);

@@ -18,8 +18,7 @@ pld_status neighbours_allot(struct allotment *allotment, const pld_config *confi
     struct claim own = {.gpus = config->gpus == PLD_NONE ? 0 : gpu_identity()};
     sched_getaffinity(0, sizeof own.cores, &own.cores);
     struct claim *claims = calloc((size_t)ranks_count(), sizeof *claims);
-    const pld_status status =
-        ranks_agree(claims ? PLD_OK : error_set(PLD_E_MEMORY, "pld_init: no host memory is left"));
+    const pld_status status = ranks_have_enough(claims, "host memory");
 
     int index = 0, core_ranks = 1, core_index = 0;
     if (!status && claims) allotment->ranks = ranks_gather_nearby(claims, &own, sizeof own, &index);

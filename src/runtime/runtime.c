@@ -64,15 +64,10 @@ static void *stop(void *unused) {
     return unused;
 }
 
-static pld_status unless_short_of(bool has_enough, const char *what) {
-    return ranks_agree(has_enough ? PLD_OK
-                                  : error_set(PLD_E_MEMORY, "pld_init: no %s is left", what));
-}
-
 /* All ranks must cut alike, so the least setting counts. */
 static pld_status agree_on_tile_bytes(int64_t own) {
     int64_t *all = malloc((size_t)ranks_count() * sizeof *all);
-    const pld_status status = unless_short_of(all, "host memory");
+    const pld_status status = ranks_have_enough(all, "host memory");
     tile_bytes = own;
     if (!status) ranks_gather(all, &own, sizeof own);
     for (int rank = 0; !status && all && rank < ranks_count(); rank++)
@@ -85,7 +80,7 @@ static pld_status start_messages(void) {
     engine_show_settings(&engine, true);
     const bool started = messages_start();
     engine_show_settings(&engine, false);
-    return unless_short_of(started, "host memory");
+    return ranks_have_enough(started, "host memory");
 }
 
 /* Each step ends in agreement, so that the ranks start together or not at all. */
@@ -100,7 +95,7 @@ static pld_status start_parts(pld_config *config) {
     if (!status) status = devices_start(&survey, engine.no_gpu);
     pools_start();
     if (!status) status = ranks_agree(workers_start(engine.is_own));
-    if (!status) status = unless_short_of(callbacks_start(), "thread for callbacks");
+    if (!status) status = ranks_have_enough(callbacks_start(), "thread for callbacks");
     if (!status) status = start_messages();
     if (!status) status = agree_on_tile_bytes(config->tile_bytes);
     if (status) return status;

@@ -241,7 +241,6 @@ static struct task *new_task(const struct task_request *request) {
                           .kernel = request->kernel,
                           .device = request->device,
                           .worker = worker_leading(request->device),
-                          .threads = 1,
                           .count = request->count,
                           .uses = (struct use *)(task + 1),
                           .argument = (char *)task + argument_at};

@@ -25,8 +25,8 @@ struct tile {
     int64_t bytes, planned_bytes; /* only the second is known at submission; see tile_resize */
     const struct device *home;    /* of wrapped memory, or NULL */
     bool temporary;
-    bool is_token; /* it never has memory, so a message of it cannot fail, and tells only of failure
-                    */
+    /* It never has memory: a message of it says only whether the sender's operation has failed. */
+    bool is_token;
 
     /* The same on every rank. */
     const struct device *keeper; /* where it lives; NULL, outside a cluster: wherever it is used */

@@ -1,5 +1,5 @@
 /* A trace in memory: all starts and ranks on one time line, and the figures drawn from it. It lives
- * in a child process (child.h), which fails if memory runs out, and frees nothing. */
+ * in a child process (child.h), which fails if memory runs out, and never frees it. */
 #ifndef TRACE_TIMELINE_H
 #define TRACE_TIMELINE_H
 
