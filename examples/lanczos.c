@@ -79,7 +79,7 @@ int main(int count, char **arguments) {
     require_ok(pld_read_real(&greatest, pld_at(ritz, steps - 1)));
 
     const double reach = 4 * cos(acos(-1) / (double)(side + 1));
-    const double error = fmax(fabs(least - (4 - reach)), fabs(greatest - (4 + reach)));
+    const double error = fabs(least - (4 - reach)) + fabs(greatest - (4 + reach));
     printf("order %lld, %lld steps: eigenvalues from %.12f to %.12f, off by %.1e\n",
            (long long)side * side, (long long)steps, least, greatest, error);
     require(error < 1e-8, "the eigenvalues are wrong");

@@ -27,8 +27,8 @@ static bool sorts(const pld_config *config) {
     return pld_shutdown() == PLD_OK && first == KEYS - 1;
 }
 
-static void expect_children_to_succeed(void) {
-    for (int status; wait(&status) > 0;) EXPECT(status == 0);
+static void expect_children_to_succeed(int count) {
+    for (int status; count > 0; count--) EXPECT(wait(&status) > 0 && status == 0);
 }
 
 START_TEST(a_home_folder_is_not_needed) {
@@ -48,7 +48,7 @@ START_TEST(a_home_folder_is_not_needed) {
             /* Root may write anywhere. */
             _exit((getuid() == 0 && setuid(NOBODY) != 0) || !sorts(&no_gpus));
         }
-        expect_children_to_succeed();
+        expect_children_to_succeed(1);
         EXPECT(folder_count(top.text) == 2 && folder_count(spare.text) == 0);
         EXPECT(folder_count(folder_path(&top, "locked").text) == 0);
     }
@@ -100,7 +100,7 @@ START_TEST(processes_may_start_at_once) {
             _exit(close(ends[1]) || read(ends[0], &nothing, 1) || !sorts(&no_gpus));
         }
         EXPECT(!close(ends[0]) && !close(ends[1]));
-        expect_children_to_succeed();
+        expect_children_to_succeed(2 + round);
         EXPECT(folder_count(folder_path(&cache, "pleiad").text) == 1);
         folder_remove(&cache);
     }

@@ -148,6 +148,18 @@ static void expect_table(int i) {
 START_TEST(reads_or_refuses) { expect_table(_i); }
 END_TEST
 
+START_TEST(skips_a_page_of_prose) {
+    char text[8192], *end = text;
+    for (int i = 1; i <= 30; i++)
+        end += sprintf(end,
+                       "On day %d, the crew (all 4 of them) sounded the lake; it was calm.\n"
+                       "Depths are in metres, to within 0.05, and \"N\" means north.\n",
+                       i);
+    end = stpcpy(end, "\nsite,depth\nN,2.5\nS,-1.25\nO,1000.5\n");
+    expect_reading(text, end - text, &(read_options){.column = "depth"}, DEPTHS, "preamble");
+}
+END_TEST
+
 static const struct {
     const char *text, *expected;
 } tridiagonals[] = {
@@ -232,6 +244,7 @@ END_TEST
 void add_table_tests(TCase *tests) {
     tcase_add_test(tests, ignores_the_locale);
     tcase_add_loop_test(tests, reads_or_refuses, 0, COUNT(tables));
+    tcase_add_test(tests, skips_a_page_of_prose);
     tcase_add_loop_test(tests, reads_tridiagonals, 0, COUNT(tridiagonals));
     tcase_add_loop_test(tests, reads_utf16, 0, 4);
     tcase_add_loop_test(tests, joins_stretches, 0, 4);

@@ -1,8 +1,8 @@
 /* What products promise beside their values: refusals, marks, overlap, movement and good manners.
  */
+#include "tests/folder.h"
 #include "tests/products.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -195,15 +195,6 @@ START_TEST(extents_past_32_bits_work) {
 }
 END_TEST
 
-static int thread_count(void) {
-    DIR *folder = opendir("/proc/self/task");
-    int count = 0;
-    EXPECT(folder);
-    while (readdir(folder)) count++;
-    closedir(folder);
-    return count;
-}
-
 static void multiply_on_one_core(void) {
     const pld_array c = ones(200, 200);
     pld_use(pld_cpus(1));
@@ -213,9 +204,9 @@ static void multiply_on_one_core(void) {
 
 START_TEST(the_cblas_starts_no_threads) {
     start_runtime(setting_named("one-tile"));
-    const int before = thread_count();
+    const int before = folder_count("/proc/self/task");
     multiply_on_one_core();
-    EXPECT(thread_count() <= before);
+    EXPECT(folder_count("/proc/self/task") <= before);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-/* What the suites of the runtime and the arrays share. Their vectors are PLD_F64. */
+/* Ramps, counters, peers and gates, for any suite. The vectors are PLD_F64. */
 #ifndef TESTS_RUNTIME_H
 #define TESTS_RUNTIME_H
 

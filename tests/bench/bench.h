@@ -37,7 +37,7 @@ struct job {
     void *(*prepare)(void *job);
     void *prepared;
 
-    /* What each rank does, where `run` starts ranks. Such a job has no runtime of its own. */
+    /* What each process does, where `run` starts ranks or forks. Such a job has no runtime. */
     struct rank_figures (*on_rank)(int64_t size);
 };
 

@@ -1,4 +1,5 @@
-/* What recording a trace adds to a task, and what a label costs while none is recorded. */
+/* What recording a trace adds to a task, and what a label costs while none is recorded. The table
+ * also has the jobs of command.c. */
 #include "tests/bench/command.h"
 
 #include <stdlib.h>
