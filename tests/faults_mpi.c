@@ -101,7 +101,19 @@ START_TEST(one_rank_may_lack_host_memory) {
 }
 END_TEST
 
+/* The first allocation is that of the buffer in which the ranks agree. */
+START_TEST(one_rank_may_lack_memory_to_start) {
+    if (!start_runtime(setting_at(_i))) return;
+    const bool is_short = is_last_rank();
+    stop_runtime();
+    if (is_short) fault_arm(FAULT_HOST, 0, 1);
+    EXPECT_STATUS(pld_init(&(pld_config){.gpus = PLD_NONE, .cluster = 1}), PLD_E_MEMORY);
+    EXPECT_MESSAGE("no host memory");
+}
+END_TEST
+
 void add_rank_fault_tests(Suite *suite) {
+    add_test_in(suite, one_rank_may_lack_memory_to_start, "ranks");
     add_test_in(suite, one_rank_may_lack_host_memory, "ranks");
     add_test_on(suite, own_starpu, OWN_JOB);
 }

@@ -23,7 +23,7 @@ bool cluster_start(void) {
     own = (struct word){.hash = HASH_START};
     diverged = false;
     words = malloc((size_t)ranks_count() * sizeof *words);
-    return words != NULL;
+    return ranks_all(words != NULL);
 }
 
 void cluster_stop(void) {

@@ -8,7 +8,7 @@
 
 static inline bool in_cluster(void) { return ranks_count() > 1; }
 
-bool cluster_start(void); /* false without memory */
+bool cluster_start(void); /* collective; false if any rank has no memory */
 void cluster_stop(void);
 
 void cluster_note(const void *data, size_t bytes);

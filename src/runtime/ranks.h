@@ -21,6 +21,7 @@ bool ranks_are_world(void); /* alone, or all of MPI_COMM_WORLD */
 void ranks_gather(void *all, const void *data, size_t bytes);
 int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index);
 void ranks_spread(void *data, size_t bytes, int from);
+bool ranks_all(bool condition); /* it needs no memory */
 
 /* StarPU-MPI, which needs StarPU to be running; or the courier, if that StarPU is the program's. */
 bool wire_start(void);

@@ -123,6 +123,15 @@ void ranks_spread(void *data, size_t bytes, int from) {
         finish(&request);
     }
 }
+
+bool ranks_all(bool condition) {
+    int all = condition;
+    if (count == 1) return condition;
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, collectives, &request);
+    finish(&request);
+    return all;
+}
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 void ranks_gather(void *all, const void *data, size_t bytes) {

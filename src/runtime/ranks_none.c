@@ -16,6 +16,7 @@ pld_status ranks_join(const void *communicator) {
 void ranks_leave(void) {}
 int ranks_own(void) { return 0; }
 int ranks_count(void) { return 1; }
+bool ranks_all(bool condition) { return condition; }
 bool ranks_are_world(void) { return true; }
 void ranks_gather(void *all, const void *data, size_t bytes) { memcpy(all, data, bytes); }
 
