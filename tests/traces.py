@@ -285,7 +285,7 @@ class Traces(unittest.TestCase):
         self.check_starpu_outputs(self.folder, "pld_map(twice)", "pld_task(my__own__\ufffd)")
 
     def test_a_page_of_many_tasks(self) -> None:
-        count = int(os.environ.get("TRACED_TASKS", "20000"))
+        count = int(os.environ.get("TRACED_TASKS", "100000"))
         self.trace(TRACED, "many", str(count))
         self.assertEqual(self.figures["path_steps"], count)
         found = self.browse()

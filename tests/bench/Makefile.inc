@@ -26,8 +26,10 @@ EXTRA_DIST += tests/bench/peers.py
 # CFLAGS. BENCH_ARCH is for a benchmark that runs on another machine than builds it.
 BENCH_ARCH = native
 BENCH_PLAIN = tests/bench/functions_plain.c tests/bench/reducers_plain.c
-BENCH_NATIVE = tests/bench/functions_native.c tests/bench/reducers_native.c
-BENCH_NEEDS = $(pkginclude_HEADERS) tests/bench/bench.h tests/bench/functions.h \
+BENCH_NATIVE = tests/bench/functions_native.c tests/bench/reducers_native.c \
+	tests/bench/vectors_native.c
+BENCH_NEEDS = tests/bench/vectors.h \
+	$(pkginclude_HEADERS) tests/bench/bench.h tests/bench/functions.h \
 	tests/bench/reducers.h
 BENCH_COMPILE = $(MKDIR_P) $(@D) && $(CC) $(WARNINGS) -I$(srcdir)/include -I$(srcdir) -c -o $@ \
 	$(srcdir)/$(@:.o=.c)

@@ -1,5 +1,6 @@
 /* Stencils, beside a copy of the same bytes. */
 #include "tests/bench/gpu.h"
+#include "tests/bench/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -73,8 +74,7 @@ static void report_beside(const struct job *job, struct state *s, const struct t
 
 static void copy_on_cpus(void *state) {
     const struct state *s = state;
-#pragma omp parallel for
-    for (int64_t i = 0; i < s->side * s->side; i++) s->smoothed[i] = s->values[i];
+    native_copy(s->smoothed, s->values, s->side * s->side);
 }
 
 /* Of the last row, which is then spoilt for the next run. */

@@ -85,20 +85,9 @@ double time_sums(struct sums *s, pld_over over) {
     return seconds / s->repeats;
 }
 
-/* With enough accumulators to hide the latency of an addition. */
 static void run_loop(void *sums) {
-    enum { LANES = 64 };
     struct sums *s = sums;
-    float total = 0;
-#pragma omp parallel reduction(+ : total) num_threads(machine.cores)
-    {
-        float lanes[LANES] = {0};
-#pragma omp for nowait
-        for (int64_t i = 0; i < s->rows; i += LANES)
-            for (int k = 0; k < LANES; k++) lanes[k] += s->values[i + k];
-        for (int k = 0; k < LANES; k++) total += lanes[k];
-    }
-    *s->found = total;
+    *s->found = native_sum(s->values, s->rows);
 }
 
 static void check_loop(void *sums) {

@@ -33,4 +33,8 @@ void level_1_reductions(const struct job *job);
 void level_1_updates(const struct job *job);
 void level_1_latency(const struct job *job);
 
+/* OpenMP loops at -O3 -march=native. The sum's count is a multiple of 64. */
+float native_sum(const float *values, int64_t count);
+void native_copy(float *to, const float *from, int64_t count);
+
 #endif
