@@ -22,8 +22,7 @@ enum {
     MOST_BINS_IN_LANES = 1 << 12
 };
 
-/* The scratch holds [share][lane][stride] words. The number of shares does not depend on the number
- * of threads, which may have changed since the scratch was asked for. */
+/* The scratch holds [share][lane][stride] words. Its size depends on the shape alone. */
 struct layout {
     int shares; /* the most that there is room for; 0 for no bins */
     int lanes;

@@ -1,4 +1,5 @@
 /* Sorting on CPUs: a team divides the keys into buckets by a sample, and one thread sorts each. */
+#include "codelets/prefetch.h"
 #include "codelets/simd.h"
 #include "codelets/sort_key.h"
 #include "codelets/sort_parts.h"
@@ -8,7 +9,6 @@
 #include <string.h>
 
 enum {
-    CACHE_LINE = 64,
     MOST_BUCKETS = 1 << 11,
     CACHED_BUCKETS = 512,
     BUCKET_BYTES = 1 << 19,
@@ -116,8 +116,7 @@ static void set_spare(struct sort *sort, char *spare) {
     sort->spare_values = spare + sort_spare_bytes(sort->count, sort->key_size);
 }
 
-/* Bytes for the buffers, links, chains and guide. It does not depend on the number of threads,
- * which may have changed since the scratch was asked for. */
+/* Bytes for the buffers, links, chains and guide. lay_out fits the team to it. */
 static int64_t allowance(const struct sort *sort) { return spare_bytes(sort) / 32 + (1 << 19); }
 
 static size_t sort_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {

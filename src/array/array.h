@@ -1,5 +1,5 @@
 /* An array's storage, cut into tiles, and the table that lets a stale pld_array be caught. All but
- * the table's look-up needs runtime_lock. */
+ * the table's look-up, and dropping tiles that no array has any more, needs runtime_lock. */
 #ifndef ARRAY_ARRAY_H
 #define ARRAY_ARRAY_H
 

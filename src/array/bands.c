@@ -29,8 +29,10 @@ static struct bands allocate(struct operation *operation, int64_t count,
 }
 
 static void add(struct bands *bands, const struct device *device, int64_t row, int64_t entry) {
-    if (bands->rows) bands->rows[bands->count] = (struct share){device, row};
-    if (bands->rows) bands->entries[bands->count] = (struct share){device, entry};
+    if (bands->rows) {
+        bands->rows[bands->count] = (struct share){device, row};
+        bands->entries[bands->count] = (struct share){device, entry};
+    }
     bands->count++;
 }
 
@@ -70,8 +72,7 @@ struct bands bands_cut_together(struct call *call, const struct spread *spread,
     for (int rank = 0; rank < ranks_count(); rank++)
         most = most_of(most, counts[rank]), total += counts[rank];
 
-    int64_t *pairs = calloc(2 * (size_t)most + 1, sizeof *pairs);
-    if (!pairs) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+    int64_t *pairs = call_allocate(call, 2 * most + 1, sizeof *pairs);
     for (int64_t row = 0, at = 0; pairs && row < rows; row = band_end(own_starts, 0, rows, row)) {
         pairs[at++] = first_row + row;
         pairs[at++] = first_entry + own_starts[row];

@@ -9,6 +9,8 @@
 #include "runtime/cluster.h"
 #include "runtime/runtime.h"
 
+#include <stdlib.h>
+
 static _Thread_local struct call *enclosing;
 
 static void refuse_as(struct call *call, struct cause *cause) {
@@ -71,6 +73,12 @@ struct call call_begin(const char *name) {
     if (cluster_divergence()) refuse_as(&call, cluster_divergence());
     call.is_astray = call.is_astray || cluster_divergence();
     return call;
+}
+
+void *call_allocate(struct call *call, int64_t count, size_t size) {
+    void *memory = call_ok(call) ? calloc((size_t)most_of(count, 1), size) : NULL;
+    if (!memory) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+    return memory;
 }
 
 void call_note(const struct call *call, int64_t argument) {

@@ -59,6 +59,9 @@ void call_mark(const struct call *call, struct array *output, bool is_renewed);
 /* Refuses the call if the thread is recording. Placing and submitting begin with this. */
 void call_require_unrecorded(struct call *call);
 
+/* Zeroed host memory, to be freed. NULL once the call is refused, as it is if there is none. */
+void *call_allocate(struct call *call, int64_t count, size_t size);
+
 /* Adds an argument to what the ranks compare. Operands are added already. */
 void call_note(const struct call *call, int64_t argument);
 void call_note_spread(const struct call *call, const struct spread *spread);

@@ -1,6 +1,5 @@
 #include "array/create.h"
 
-#include "array/distribute.h"
 #include "array/lifetime.h"
 #include "runtime/future.h"
 

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <pleiad/view.h>
-#include <stdio.h>
 
 static pld_array fail_with(struct view view, const char *call, pld_status status,
                            const char *format, va_list values)
@@ -148,7 +147,7 @@ pld_array pld_diagonal(pld_array matrix) {
 pld_array pld_flat(pld_array matrix) {
     const struct view view = view_of(matrix);
     if (!is_dense(view, 2)) return refuse_kind(view, __func__, "a dense matrix");
-    const int slow = view.layout == PLD_ROW_MAJOR ? ROWS : COLUMNS;
+    const int slow = line_axis(&view);
     if (view.extent[!slow] == 1) return vector_in(view, view_size(&view), view.stride[slow]);
     if (view_size(&view) && view.extent[slow] > 1 && view.stride[slow] != view.extent[!slow])
         return refuse(view, __func__,

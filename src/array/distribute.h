@@ -15,9 +15,4 @@ struct range {
 };
 struct range owned_range(const struct view *given, const struct device *device);
 
-/* The axis along which a view is cut into lines. */
-static inline int line_axis(const struct view *view) {
-    return view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS;
-}
-
 #endif

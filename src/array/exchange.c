@@ -72,10 +72,8 @@ void exchange_send(struct call *call, const struct exchange *exchange) {
     const struct runs *receivers = exchange->receivers;
     for (int64_t to = 0; to < receivers->count && call_ok(call); to++) {
         struct run *run = &receivers->each[to];
-        if (!device_is_local(run->device)) continue;
-        run->parcels = calloc((size_t)parcel_count(exchange), sizeof *run->parcels);
-        if (!run->parcels)
-            operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+        if (device_is_local(run->device))
+            run->parcels = call_allocate(call, parcel_count(exchange), sizeof *run->parcels);
     }
     if (!call_ok(call)) return;
 
@@ -98,11 +96,8 @@ void exchange_join(struct call *call, const struct exchange *exchange, int64_t r
     if (!call_ok(call) || !run->parcels) return;
 
     const int64_t count = exchange->vectors + parcel_count(exchange) + 1;
-    struct piece_operand *operands = calloc((size_t)count, sizeof *operands), *next = operands;
-    if (!operands) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return;
-    }
+    struct piece_operand *operands = call_allocate(call, count, sizeof *operands), *next = operands;
+    if (!operands) return;
     for (int i = 0; i < exchange->vectors; i++) *next++ = outputs[i];
     for (int64_t i = 0; i < parcel_count(exchange); i++, next++) {
         const struct move move = move_of_parcel(exchange, receiver, i);

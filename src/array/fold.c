@@ -128,8 +128,7 @@ static void fold_whole(struct call *call, const struct fold *fold, const struct 
         add_piece(call, &chain, call->device, x, piece, true);
         return;
     }
-    const int outer = view_next_cut(x->guide, COLUMNS, 0) < extent[COLUMNS] ? COLUMNS : ROWS,
-              inner = !outer;
+    const int outer = view_cut_axis(x->guide), inner = !outer;
     for (int64_t line = 0, end; line < extent[outer]; line = end) {
         end = next_cut(x, outer, line);
         for (int64_t at = 0, next; at < extent[inner]; at = next) {

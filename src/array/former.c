@@ -50,11 +50,8 @@ static void prune(struct array *array) {
 
 struct former *former_take(struct call *call, struct array *array) {
     prune(array);
-    struct former *former = calloc(1, sizeof *former);
-    if (!former) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return NULL;
-    }
+    struct former *former = call_allocate(call, 1, sizeof *former);
+    if (!former) return NULL;
     former->part_count = array->sparsity ? FORMER_MOST_PARTS : 1;
     former->future = call->operation->future;
     former->holds = 1;
@@ -88,8 +85,10 @@ void former_keep(struct call *call, struct array *array, struct seal *seal) {
     for (int i = 0; i < former->part_count; i++) seal_add(call, seal, array_part(array, i));
     /* New tiles that wrap the same memory must not be written while the old ones are read. */
     if (array->wrapping) seal_await(call, seal, former->parts);
-    if (seal) former->holds++;
-    if (seal) seal_tell(seal, conclude, former);
+    if (seal) {
+        former->holds++;
+        seal_tell(seal, conclude, former);
+    }
     seal_close(call, seal);
     if (!call_ok(call)) former_restore(array);
 }

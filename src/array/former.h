@@ -24,7 +24,7 @@ struct former {
 /* The array itself, then the other vectors of a sparse one. */
 struct array *array_part(struct array *array, int index);
 
-/* Takes the array's tiles, spreads and bands. NULL if that refuses the call. */
+/* Takes the array's tiles, spreads and bands. NULL once the call is refused. */
 struct former *former_take(struct call *call, struct array *array);
 
 /* One of these follows. The first comes after the tasks that fill the new tiles, and closes their

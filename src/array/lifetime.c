@@ -63,8 +63,7 @@ static bool is_acquired(const struct array *array) {
  * waiting for them would never end. */
 static struct tile_hold *hold_tiles(struct call *call, const struct array *array, int64_t *count) {
     if (!array->tile_count || is_acquired(array)) return NULL;
-    struct tile_hold *holds = malloc((size_t)array->tile_count * sizeof *holds);
-    if (!holds) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+    struct tile_hold *holds = call_allocate(call, array->tile_count, sizeof *holds);
     for (int64_t i = 0; holds && i < array->tile_count; i++) {
         if (!array->tiles[i]->handle) continue;
         holds[*count] = (struct tile_hold){array->tiles[i], NULL};

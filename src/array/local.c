@@ -1,7 +1,6 @@
 #include "array/local.h"
 
 #include "array/create.h"
-#include "array/distribute.h"
 #include "array/host.h"
 #include "array/parcel.h"
 #include "runtime/cluster.h"
@@ -26,8 +25,7 @@ void local_agree(struct call *call) {
 
 int64_t *local_gather(struct call *call, const int64_t *own, int count) {
     const size_t bytes = (size_t)count * sizeof *own;
-    int64_t *all = malloc((size_t)ranks_count() * bytes);
-    if (!all) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
+    int64_t *all = call_allocate(call, ranks_count(), bytes);
     local_agree(call);
     if (call_ok(call)) {
         ranks_gather(all, own, bytes);

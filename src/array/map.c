@@ -14,7 +14,7 @@ static int64_t extent_from(int count, const struct map_operand *operands, int ax
 /* The output's lines go first, so that each of its tiles is finished before the next. */
 bool map_next_piece(int count, const struct map_operand *operands, struct piece *piece) {
     const struct view *out = &operands[0].view;
-    const int outer = out->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
+    const int outer = line_axis(out), inner = !outer;
     piece->first[inner] += piece->extent[inner];
     if (piece->first[inner] == out->extent[inner]) {
         piece->first[inner] = 0;

@@ -50,13 +50,10 @@ struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_e
     if (!call_ok(call)) return runs;
     const struct cutting cutting = {view, bytes_each, view_cut_axis(view)};
     find_runs(&runs, call, &cutting);
-    if (runs.count) runs.each = calloc((size_t)runs.count, sizeof *runs.each);
-    if (runs.each) {
-        find_runs(&runs, call, &cutting);
-        return runs;
-    }
-    operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-    return (struct runs){0};
+    runs.each = call_allocate(call, runs.count, sizeof *runs.each);
+    if (!runs.each) return (struct runs){0};
+    find_runs(&runs, call, &cutting);
+    return runs;
 }
 
 void runs_free(struct runs *runs) {

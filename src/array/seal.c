@@ -59,11 +59,8 @@ static void task_begun(struct onlooker *onlooker) { ((struct seal *)onlooker)->w
 static void task_over(struct onlooker *onlooker) { count_down_here(onlooker); }
 
 struct seal *seal_new(struct call *call) {
-    struct seal *seal = call_ok(call) ? malloc(sizeof *seal) : NULL;
-    if (!seal) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return NULL;
-    }
+    struct seal *seal = call_allocate(call, 1, sizeof *seal);
+    if (!seal) return NULL;
     *seal =
         (struct seal){{task_begun, task_over}, call->operation, .waiting = 2, .waiting_here = 1};
     call->operation->onlooker = &seal->onlooker;
@@ -73,11 +70,8 @@ struct seal *seal_new(struct call *call) {
 
 static void hold(struct call *call, struct seal *seal, struct tile *tile, bool is_sealed,
                  atomic_int *waiting, void (*granted)(void *)) {
-    struct held *held = call_ok(call) ? malloc(sizeof *held) : NULL;
-    if (!held) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return;
-    }
+    struct held *held = call_allocate(call, 1, sizeof *held);
+    if (!held) return;
     *held = (struct held){{tile, NULL}, is_sealed, seal->held};
     seal->held = held;
     ++*waiting;
@@ -114,8 +108,9 @@ static struct tile *new_token(struct call *call) {
 static void listen_to(struct call *call, struct seal *seal, int rank, atomic_int *waiting,
                       void (*granted)(void *)) {
     struct tile *token = new_token(call);
-    if (token) message_receive(call->operation, token, rank);
-    if (token) hold(call, seal, token, false, waiting, granted);
+    if (!token) return;
+    message_receive(call->operation, token, rank);
+    hold(call, seal, token, false, waiting, granted);
 }
 
 /* Each rank sends a token to the first, which answers all. */

@@ -1,5 +1,6 @@
 #include "array/spread.h"
 
+#include "codelets/kernel.h"
 #include "runtime/cluster.h"
 #include "runtime/runtime.h"
 

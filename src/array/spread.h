@@ -2,7 +2,6 @@
 #ifndef ARRAY_SPREAD_H
 #define ARRAY_SPREAD_H
 
-#include "codelets/reduce.h"
 #include "runtime/place.h"
 
 #include <pleiad/distribution.h>

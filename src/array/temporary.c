@@ -1,7 +1,6 @@
 /* A call's temporary arrays; see call.h. */
 #include "array/call.h"
 
-#include "array/distribute.h"
 #include "array/piece.h"
 
 #include <stdlib.h>
@@ -19,11 +18,8 @@ static struct array *new_temporary(struct call *call, pld_type type, int64_t lin
 static void cut_like(struct call *call, struct array *array, const struct view *model) {
     int64_t count = 0;
     for (struct piece piece = {0}; view_next_piece(model, &piece);) count++;
-    struct share *cuts = calloc((size_t)count + 1, sizeof *cuts), *cut = cuts;
-    if (!cuts) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return;
-    }
+    struct share *cuts = call_allocate(call, count, sizeof *cuts), *cut = cuts;
+    if (!cuts) return;
     for (struct piece piece = {0}; view_next_piece(model, &piece);)
         *cut++ = (struct share){piece_tile(model, piece)->keeper, piece.first[line_axis(model)]};
     if (count) array_cut(call->operation, array, count, cuts);

@@ -73,6 +73,11 @@ static inline struct piece view_whole(const struct view *view) {
     return (struct piece){{0, 0}, {view->extent[ROWS], view->extent[COLUMNS]}};
 }
 
+/* The axis along which a view is cut into lines. */
+static inline int line_axis(const struct view *view) {
+    return view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS;
+}
+
 struct view view_part(struct view view, struct piece piece);
 struct view view_slice(struct view vector, int64_t from, int64_t to);
 struct view view_transposed(struct view view);

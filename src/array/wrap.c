@@ -135,12 +135,8 @@ static void lend(struct call *call, struct array *array, pld_access access) {
         task_bring(call->operation, array->tiles[i], wrapping->home,
                    access == PLD_WRITE ? PLD_WRITE : PLD_READ);
     }
-    if (call_ok(call))
-        wrapping->holds = malloc(((size_t)array->tile_count + 1) * sizeof *wrapping->holds);
-    if (!wrapping->holds) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-        return;
-    }
+    wrapping->holds = call_allocate(call, array->tile_count, sizeof *wrapping->holds);
+    if (!wrapping->holds) return;
     wrapping->hold_count = array->tile_count;
     wrapping->is_lent_for_writing = access != PLD_READ;
     wrapping->borrower = pthread_self();
