@@ -1,6 +1,7 @@
 #include "array/create.h"
 
 #include "array/lifetime.h"
+#include "array/wrap.h"
 #include "runtime/future.h"
 
 #include <inttypes.h>
@@ -38,8 +39,8 @@ struct array *create_storage(struct call *call, const struct shape *shape) {
 }
 
 pld_array create_end(struct call *call, struct view view) {
+    if (view.array) lifetime_serve();
     if (call_ok(call) && view.array && table_add(call->operation, view.array)) {
-        lifetime_serve();
         if (view.array->spread) view.array->kind = view.array->spread->kind;
         call_note(call, view.extent[ROWS]);
         call_note(call, view.extent[COLUMNS]);
@@ -48,6 +49,7 @@ pld_array create_end(struct call *call, struct view view) {
         call_end(call);
         return view_export(view);
     }
+    if (view.array && view.array->wrapping) wrap_end(call, view.array);
     if (view.array) array_destroy(view.array, NULL);
     const pld_future failure = call_end(call);
     future_settle(failure);
