@@ -244,7 +244,26 @@ START_TEST(every_step_works_after_a_restart) {
 }
 END_TEST
 
+/* As the runtime's first array, so that the table of arrays has to grow too. */
+START_TEST(a_wrap_that_fails_leaves_the_memory_free) {
+    static double memory[LENGTH];
+    int failures = 0;
+    for (bool has_struck = true; has_struck; failures += has_struck) {
+        if (!start_runtime(setting_at(_i))) return;
+        name_row("malloc %d", failures);
+        fault_arm(FAULT_HOST, failures, 1);
+        const pld_array first = pld_wrap_vector(PLD_F64, LENGTH, memory);
+        has_struck = fault_disarm(FAULT_HOST);
+        EXPECT_STATUS(pld_check(first), has_struck ? PLD_E_MEMORY : PLD_OK);
+        if (has_struck) OK(pld_check(pld_wrap_vector(PLD_F64, LENGTH, memory)));
+        stop_runtime();
+    }
+    EXPECT(failures >= 3);
+}
+END_TEST
+
 void add_injection_tests(Suite *suite) {
+    add_test_in(suite, a_wrap_that_fails_leaves_the_memory_free, "one-tile");
     add_test_in(suite, every_step_works_after_a_restart, "one-tile gpu-one-tile");
     add_test_in(suite, each_allocation_transfer_and_kernel_may_fail,
                 "two-lone-cores gpu-uneven-tiles ranks-uneven-tiles");
