@@ -44,7 +44,8 @@ try_command() {
     "$prefix/bin/pleiad" info
     [ "$(printf '3\n1\n2\n' | "$prefix/bin/pleiad" sort - | xargs)" = "1 2 3" ] ||
         fail "the command does not sort"
-    objdump -p "$library" | grep -q 'SONAME *libpleiad\.so\.[0-9]' || fail "the soname has no version"
+    grep -q 'SONAME *libpleiad\.so\.[0-9]' <<<"$(objdump -p "$library")" ||
+        fail "the soname has no version"
     foreign=$(nm -D --defined-only "$library" | awk '$3 !~ /^((pld|PLD)_.*@@)?PLEIAD_[0-9.]+$/')
     [ -z "$foreign" ] || fail "the library exports more than its versioned interface: $foreign"
     foreign=$(ldd "$prefix/bin/pleiad" "$library" | grep -F -e 'not found' -e "$root/") || true
