@@ -1,6 +1,7 @@
 /* The runtime under load: many threads, and a program that never waits. */
 #include "tests/faults.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -91,9 +92,45 @@ START_TEST(a_million_operations_need_no_wait) {
 }
 END_TEST
 
+static void add_many_times(pld_array sum, pld_array term, int times) {
+    for (int i = 1; i < times; i++) pld_add(sum, sum, term);
+    DONE(pld_add(sum, sum, term));
+}
+
+/* StarPU's notes of these reads would take 6.4 MB. */
+START_TEST(an_array_is_read_for_ever_in_bounded_memory) {
+    enum { MOST_BYTES = 2 << 20 };
+    const int reads = all_rows_run() ? 200000 : 20000;
+    start_runtime(setting_named("one-tile"));
+    const pld_array sum = pld_scalar(PLD_I64), term = pld_like(sum);
+    DONE(pld_copy(term, pld_int(3)));
+    const int64_t before = (int64_t)mallinfo2().uordblks;
+    add_many_times(sum, term, reads);
+    EXPECT(value_of(sum) == 3 * reads);
+    const int64_t growth = (int64_t)mallinfo2().uordblks - before;
+    if (growth > MOST_BYTES) FAIL("the heap grew by %lld bytes", (long long)growth);
+}
+END_TEST
+
+START_TEST(an_acquired_array_is_read_any_number_of_times) {
+    enum { READS = 20000 };
+    start_runtime(setting_named("one-tile"));
+    int64_t three = 3;
+    const pld_array sum = pld_vector(PLD_I64, 1), term = pld_wrap_vector(PLD_I64, 1, &three);
+    OK(pld_acquire(term, PLD_READ));
+    add_many_times(sum, term, READS);
+    OK(pld_release(term));
+    add_many_times(sum, term, 2);
+    EXPECT(value_of(pld_at(sum, 0)) == 3 * (READS + 2));
+    DONE(pld_free(term));
+}
+END_TEST
+
 void add_faults_tests(Suite *suite) {
     add_test_in(suite, threads_share_arrays, "one-tile two-memories gpu-uneven-tiles");
     add_test(suite, a_million_operations_need_no_wait);
+    add_test(suite, an_array_is_read_for_ever_in_bounded_memory);
+    add_test(suite, an_acquired_array_is_read_any_number_of_times);
     add_surroundings_tests(suite);
     add_injection_tests(suite);
 #ifdef HAVE_MPI

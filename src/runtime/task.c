@@ -339,10 +339,7 @@ static struct starpu_task *new_starpu_task(struct task *task, const struct task_
         struct tile *tile = task->uses[i].tile;
         const enum starpu_data_access_mode mode = mode_for(task, tile);
         add_buffer(starpu, tile, mode);
-        if (!tile_is_at(tile, task->device)) tile->parcel_bytes = 0;
-        if (mode & STARPU_W) tile->owner = task->device, tile->present = 0;
-        tile->has_left_home |= tile->owner != tile->home;
-        tile->present |= 1U << task->device->slot;
+        tile_plan_use(tile, task->device, mode & STARPU_W);
     }
     if (task->scratch) add_buffer(starpu, task->scratch, STARPU_SCRATCH);
     trace_task(starpu, request->call ? request->call : task->operation->call, function_name(task));

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* A pending task takes about 2 KB. A few tasks are let in however large their parcels are, so that
  * a short program never waits. */
@@ -22,9 +21,11 @@ void throttle_start(int64_t freed_bytes_limit) {
     credit = 0;
 }
 
+bool throttle_is_off(void) { return amounts[THROTTLE_HOLDS] != 0; }
+
 /* A thread stops at 4 quarters of a limit and goes on at 3, so that it wakes seldom. */
 static bool is_over(enum throttled kind, int quarters) {
-    if (amounts[THROTTLE_HOLDS]) return false;
+    if (throttle_is_off()) return false;
     if (amounts[kind] > (int64_t)MOST_PENDING / 4 * quarters) return true;
     return kind == THROTTLE_TASKS && amounts[kind] > ALWAYS_ALLOWED &&
            amounts[THROTTLE_FREED_BYTES] > most_freed_bytes / 4 * quarters;

@@ -3,6 +3,7 @@
 #ifndef RUNTIME_THROTTLE_H
 #define RUNTIME_THROTTLE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum throttled {
@@ -15,6 +16,9 @@ enum throttled {
 
 void throttle_start(int64_t freed_bytes_limit);
 void throttle_add(enum throttled kind, int64_t change);
+
+/* Whether the caller holds a tile, so that nothing may wait for earlier work to drain. */
+bool throttle_is_off(void);
 
 /* Waits until there is room for more tasks, or more callbacks. */
 void throttle_wait(enum throttled kind);

@@ -12,7 +12,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { STALE = -1 };
+enum { STALE = -1, MOST_READS = 16384 /* half a megabyte of notes; see forget_reads */ };
 
 /* What StarPU keeps for each memory node. */
 struct interface {
@@ -298,6 +298,28 @@ starpu_data_handle_t tile_handle(struct tile *tile) {
         starpu_data_register(&tile->handle, tile->home ? (int)tile->home->node : -1,
                              &(struct interface){tile}, &interface_ops);
     return tile->handle;
+}
+
+static void release_at_once(void *handle) {
+    starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+/* A StarPU with FxT keeps a note of each task that has read a handle until the next writes it, even
+ * when it records nothing. So now and then we feign a write, which moves no data. Later readers then
+ * wait for earlier ones, and those might be waiting for something that the caller holds. */
+static void forget_reads(struct tile *tile) {
+    if (throttle_is_off()) return;
+    starpu_data_acquire_on_node_cb(tile->handle, STARPU_ACQUIRE_NO_NODE, STARPU_W, release_at_once,
+                                   tile->handle);
+    tile->reads = 0;
+}
+
+void tile_plan_use(struct tile *tile, const struct device *device, bool writes) {
+    if (!tile_is_at(tile, device)) tile->parcel_bytes = 0;
+    if (writes) tile->owner = device, tile->present = 0, tile->reads = 0;
+    tile->has_left_home |= tile->owner != tile->home;
+    tile->present |= 1U << device->slot;
+    if (!writes && ++tile->reads > MOST_READS) forget_reads(tile);
 }
 
 void tile_free(struct tile *tile, struct operation *freer) {

@@ -36,6 +36,7 @@ struct tile {
     starpu_data_handle_t handle; /* NULL until the first */
     const struct device *owner;  /* where it was last written, or NULL: it is all zeros */
     uint32_t present;            /* a bit for the slot of each device that has it */
+    int64_t reads;               /* by tasks, since StarPU last saw it written */
     bool has_left_home;          /* it has been written elsewhere */
     int64_t parcel_bytes;        /* that have moved in its stead since it last moved */
     uint64_t overwriter;         /* the last call that overwrote all of it */
@@ -67,6 +68,9 @@ void tile_free(struct tile *tile, struct operation *freer);
 
 /* The handle, registered now if need be. */
 starpu_data_handle_t tile_handle(struct tile *tile);
+
+/* Before a task that uses it on that device is submitted. */
+void tile_plan_use(struct tile *tile, const struct device *device, bool writes);
 
 static inline bool tile_is_at(const struct tile *tile, const struct device *device) {
     return !tile->owner || tile->present >> device->slot & 1;
