@@ -6,8 +6,10 @@ TESTS += tests/ranks.sh
 endif
 if HAVE_CUDA
 TESTS += tests/gpus.sh
-check_LTLIBRARIES = tests/libsimulatedgpus.la
 endif
+endif
+if HAVE_CUDA
+check_LTLIBRARIES = tests/libsimulatedgpus.la tests/libnvtxlistener.la
 endif
 EXTRA_DIST += tests/ranks.sh tests/gpus.sh tests/launch.sh
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
@@ -49,12 +51,18 @@ tests_check_pleiad_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=pthread_create
 
 # Without -rpath, libtool would make an archive of a library that is not installed.
+TEST_MODULE = -module -avoid-version -rpath $(abs_builddir)/tests
 tests_libsimulatedgpus_la_SOURCES = tests/simulated_gpus.c
-tests_libsimulatedgpus_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)/tests
+tests_libsimulatedgpus_la_LDFLAGS = $(TEST_MODULE)
 tests_libsimulatedgpus_la_LIBADD = -ldl
+tests_libnvtxlistener_la_SOURCES = tests/nvtx_listener.c
+tests_libnvtxlistener_la_LDFLAGS = $(TEST_MODULE)
 
 check_PROGRAMS += tests/traced
 tests_traced_LDADD = libpleiad.la $(MPI_LIBS)
 TESTS += tests/traces.py tests/macros.sh tests/docs.py
-EXTRA_DIST += tests/traces.py tests/trace_page.js tests/macros.sh tests/macros.c tests/docs.py
+EXTRA_DIST += tests/traces.py tests/trace_viewers.py tests/trace_page.js tests/trace_perfetto.js \
+	tests/macros.sh tests/macros.c tests/docs.py
 AM_TESTS_ENVIRONMENT += LINK='$(CXX) $(CXXFLAGS) $(LDFLAGS)'; export LINK;
+AM_TESTS_ENVIRONMENT += STARPU_LIBDIR='$(STARPU_LIBDIR)'; export STARPU_LIBDIR;
+AM_TESTS_ENVIRONMENT += PYTHONDONTWRITEBYTECODE=1; export PYTHONDONTWRITEBYTECODE;

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 #ifdef HAVE_MPI
 #include <pleiad/mpi.h>
 #endif
@@ -79,6 +80,42 @@ static void functions(void) {
     pld_array x = pld_vector(PLD_F64, 10);
     pld_map(x, &twice, x);
     pld_task(&codelet, 1, &(pld_operand){.array = x, .access = PLD_READ_WRITE}, NULL, 0);
+}
+
+/* The arguments are a label and a codelet's name. */
+static void wide(void) {
+    enum { ARRAYS = 300 };
+    pld_graph *recorded;
+    pld_array x[ARRAYS];
+    pld_use(pld_on_device(0));
+    for (int i = 0; i < ARRAYS; i++) x[i] = pld_vector(PLD_F64, 1000);
+    require(pld_record_begin());
+    for (int i = 0; i < ARRAYS; i++) pld_add(x[i], x[i], pld_real(1));
+    require(pld_record_end(&recorded));
+    pld_trace_begin(*arguments++);
+    pld_replay(recorded);
+    functions();
+    pld_trace_end();
+    pld_graph_free(recorded);
+}
+
+static pld_status say_launch(const pld_tile *tiles, const void *argument, void *stream) {
+    (void)tiles, (void)argument, (void)stream;
+    fprintf(stderr, "%d launch\n", gettid());
+    return PLD_OK;
+}
+
+/* On the last device, which is the GPU if there is one. */
+static void ranges(void) {
+    static const pld_codelet codelet = {.name = "mine", .cpu = do_nothing, .cuda = say_launch};
+    pld_use(pld_on_device(pld_device_count() - 1));
+    pld_array x = pld_vector(PLD_F64, 10);
+    pld_trace_begin("outer");
+    add("inner", x, pld_index(0), pld_real(1));
+    pld_sort(x, PLD_DESCENDING);
+    pld_task(&codelet, 1, &(pld_operand){.array = x, .access = PLD_READ_WRITE}, NULL, 0);
+    pld_trace_end();
+    pld_trace_end(); /* one too many, which must not close a range of the program's */
 }
 
 static void labels(void) {
@@ -178,10 +215,11 @@ static void no_room(void) {
 static const struct {
     const char *name;
     void (*run)(void);
-} scenes[] = {{"graph", graph},       {"labels", labels},      {"moves", moves},
-              {"replays", replays},   {"sort", spread_sort},   {"many", many},
-              {"restarts", restarts}, {"crash", crash},        {"handlers", handlers},
-              {"no-room", no_room},   {"functions", functions}};
+} scenes[] = {{"graph", graph},       {"labels", labels},       {"moves", moves},
+              {"replays", replays},   {"sort", spread_sort},    {"many", many},
+              {"restarts", restarts}, {"crash", crash},         {"handlers", handlers},
+              {"no-room", no_room},   {"functions", functions}, {"wide", wide},
+              {"ranges", ranges}};
 
 #ifdef HAVE_MPI
 /* The last rank takes no part. */

@@ -2,25 +2,29 @@
 """Traces the programs of traced.c, and checks every output against what they did.
 
 Run it in the build folder, or name the two programs in PLEIAD and TRACED. Checks that need a GPU,
-mpirun, Chromium, Graphviz or pj_dump are left out where that is missing.
+mpirun or a viewer are left out where that is missing. PERFETTO_UI names a folder with a build of
+Perfetto's web interface, and NVTX_LISTENER the library of nvtx_listener.c.
 """
 
-import html
 import itertools
 import json
 import os
 import random
-import re
 import shutil
 import signal
+import string
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Any
+
+import trace_viewers as viewers
+from trace_viewers import SECONDS, Json
 
 PLEIAD = os.path.abspath(os.environ.get("PLEIAD", "pleiad"))
 TRACED = os.path.abspath(os.environ.get("TRACED", "tests/traced"))
+NVTX_LISTENER = os.path.abspath(os.environ.get("NVTX_LISTENER", "tests/.libs/libnvtxlistener.so"))
+IS_OWN_STARPU = Path(os.environ.get("STARPU_LIBDIR", "/"), "../../recipe").exists()
 MPIRUN = os.environ.get("MPIRUN", "mpirun")
 RANKS = [
     MPIRUN,
@@ -35,10 +39,8 @@ RANKS = [
     "3",
 ]
 TWO_MEMORIES = {"HWLOC_SYNTHETIC": "numa:2(memory=8GB) core:2 pu:1", "STARPU_USE_NUMA": "1"}
-SECONDS = 120 * float(os.environ.get("CK_TIMEOUT_MULTIPLIER", "1"))
 HAS_GPU = "no GPU" not in subprocess.check_output([PLEIAD, "info"], text=True)
 
-Json = dict[str, Any]
 Run = subprocess.CompletedProcess[str]
 
 AWKWARD = [
@@ -49,6 +51,8 @@ AWKWARD = [
     "%s%n $ # ~ ? '",
     "na\u00efve \u6f22 \U0001f680",
     "__proto__",
+    "rows 1,2 -> 3",
+    *(f"{mark}x{mark}" for mark in string.punctuation),
 ]
 MENDED = {
     "bad \udcff\udced\udca0\udc80 \udce2\udc82": "bad " + "\ufffd" * 4 + " \ufffd\ufffd",
@@ -67,16 +71,6 @@ def covered(events: list[Json]) -> float:
         total += max(0, end - max(start, reached))
         reached = max(reached, end)
     return total / 1000
-
-
-def in_order_of_time(paje: str) -> str:
-    """StarPU writes one rank after another. StarVZ too sorts that before it runs pj_dump."""
-
-    def moment(line: str) -> float:
-        words = line.split()
-        return float(words[1]) if words and words[0].isdigit() and int(words[0]) > 6 else -1
-
-    return "".join(sorted(paje.splitlines(keepends=True), key=moment))
 
 
 class Traces(unittest.TestCase):
@@ -184,42 +178,36 @@ class Traces(unittest.TestCase):
         if any("without FxT" in note for note in self.figures["notes"]):
             return
         self.assertEqual(self.figures["notes"], [])
-        paje, dag = (
-            (folder / "paje.trace").read_text("utf-8"),
-            (folder / "dag.dot").read_text("utf-8"),
-        )
-        if shutil.which("pj_dump"):
-            (self.scratch / "sorted").write_text(in_order_of_time(paje), "utf-8")
-            paje = self.call("pj_dump", "sorted").stdout
+        texts = [(folder / name).read_text("utf-8") for name in ("paje.trace", "dag.dot")]
         if shutil.which("dot"):
-            dag = self.call("dot", "-Tcanon", str(folder / "dag.dot")).stdout
-        for name in names:
-            self.assertIn(name, paje)
-            self.assertIn(name, dag)
+            texts.append(viewers.in_graphviz(folder))
+        if shutil.which("vite"):
+            said, lanes = viewers.in_vite(folder)
+            self.assertIn("\n0 errors and 0 warnings", "\n" + said)
+            self.assertIn("CPU0", {lane.split("_")[-1] for lane in lanes})
+        if shutil.which("pj_dump") and shutil.which("rec2csv"):
+            tables = viewers.as_starvz_reads(folder)
+            self.assertLess(tables.longest_line, 499, "StarVZ has 500 bytes for a line")
+            self.assertEqual(tables.states, {job: tables.records[job] for job in tables.states})
+            for edge in tables.edges:
+                self.assertRegex(edge, r'^"\w+"->"\w+"$')
+            texts.append(" ".join(map(":".join, tables.states.items())))
+        for name, text in itertools.product(names, texts):
+            self.assertIn(name, text)
+
+    def check_in_perfetto(self) -> None:
+        if not viewers.PERFETTO_UI:
+            return
+        found = viewers.in_perfetto(self.folder)
+        self.assertEqual(found["faults"], [])
+        self.assertCountEqual(
+            map(tuple, found["slices"]), [(e["lane"], e["name"], e["label"]) for e in self.events]
+        )
 
     def browse(self) -> Json:
-        """What trace_page.js finds on the page."""
         if not shutil.which("chromium"):
             self.skipTest("there is no Chromium")
-        page = self.scratch / "page.html"
-        visit = Path(__file__).with_name("trace_page.js").read_text("utf-8")
-        page.write_text(
-            f"{(self.folder / 'trace.html').read_text('utf-8')}<script>{visit}</script>", "utf-8"
-        )
-        shown = self.call(
-            "chromium",
-            "--headless",
-            "--no-sandbox",
-            "--disable-gpu",
-            "--disable-background-networking",
-            "--window-size=1400,900",
-            f"--user-data-dir={self.scratch}/browser",
-            "--dump-dom",
-            page.as_uri(),
-        )
-        found: Json = json.loads(
-            html.unescape(re.findall(' data-found="([^"]*)"', shown.stdout)[0])
-        )
+        found = viewers.in_chromium(self.folder)
         self.assertEqual(found["errors"], [])
         return found
 
@@ -244,6 +232,8 @@ class Traces(unittest.TestCase):
     def check_moves(self, **settings: str) -> None:
         self.trace(TRACED, "moves", **settings)
         self.check_times()
+        self.check_starpu_outputs(self.folder, "travelling:pld_add")
+        self.check_in_perfetto()
         self.assertGreaterEqual(self.figures["bytes"], 5 << 21)
         self.assertGreaterEqual(
             sum(e["cat"] == "copy" and e["label"] == "travelling" for e in self.events), 5
@@ -274,6 +264,7 @@ class Traces(unittest.TestCase):
         self.assertEqual(self.labels(), expected)
         self.assertNotIn("\x1b", (self.folder / "summary.txt").read_text("utf-8"))
         self.check_starpu_outputs(self.folder, "_quoted___:pld_add", "two_lines__[31m:pld_add")
+        self.check_in_perfetto()
         found = self.browse()
         self.assertLessEqual(set(expected), set(found["names"]))
         self.assertEqual(found["scripts_and_images"], 3)
@@ -283,6 +274,11 @@ class Traces(unittest.TestCase):
         names = [e["name"] for e in sorted(self.events, key=lambda e: e["ts"])]
         self.assertEqual(names, ["pld_map(twice)", 'pld_task(my "own"\n\ufffd)'])
         self.check_starpu_outputs(self.folder, "pld_map(twice)", "pld_task(my__own__\ufffd)")
+
+    @unittest.skipUnless(IS_OWN_STARPU, "build-starpu mends StarPU's conversion for this")
+    def test_a_task_with_many_arrays_and_a_long_name(self) -> None:
+        self.trace(TRACED, "wide", "l" * 300, "\u00e9" * 300)
+        self.check_starpu_outputs(self.folder, "\u2026:pld_replay", "\u2026:pld_task(\u00e9")
 
     def test_a_page_of_many_tasks(self) -> None:
         count = int(os.environ.get("TRACED_TASKS", "100000"))
@@ -294,6 +290,33 @@ class Traces(unittest.TestCase):
         self.assertLess(found["rectangles"], 10000)
         self.assertGreater(found["coloured_pixels"], 0)
         self.assertIn("pld_addstep 0", found["tip"])
+
+    # ---- With no trace
+
+    def test_nothing_is_recorded_unasked(self) -> None:
+        run = self.call(TRACED, "graph", STARPU_FXT_PREFIX=str(self.scratch))
+        self.assertEqual((run.stderr, list(self.scratch.iterdir())), ("", []))
+
+    def ranges(self, gpus: int) -> list[list[str]]:
+        """What each thread tells NVTX, in the order in which the threads began to."""
+        run = self.call(
+            TRACED, "ranges", PLEIAD_GPUS=str(gpus), NVTX_INJECTION64_PATH=NVTX_LISTENER
+        )
+        threads: dict[str, list[str]] = {}
+        for line in run.stderr.splitlines():
+            thread, event = line.split(" ", 1)
+            threads.setdefault(thread, []).append(event)
+        return list(threads.values())
+
+    @unittest.skipUnless(os.path.exists(NVTX_LISTENER), "this build has no CUDA")
+    def test_labels_are_nvtx_ranges(self) -> None:
+        self.assertEqual(self.ranges(0), [["push outer", "push inner", "pop", "pop"]])
+
+    @unittest.skipUnless(HAS_GPU, "there is no GPU")
+    def test_gpu_tasks_are_nvtx_ranges(self) -> None:
+        _, worker = self.ranges(1)
+        calls = ["push pld_add", "pop", "push pld_sort", "pop", "push pld_task", "launch", "pop"]
+        self.assertEqual(worker, calls)
 
     # ---- Starts, processes and ranks
 
@@ -339,6 +362,7 @@ class Traces(unittest.TestCase):
             self.assertEqual([start["ranks"] for start in self.figures["starts"]], [3])
             self.assertEqual(len(self.figures["links"]), 6)
             self.assertIn("message", {e["cat"] for e in self.path()})
+        self.check_in_perfetto()
         self.trace(*RANKS, TRACED, "some-ranks", PLEIAD_CPUS="1")
         self.assertIn("no Paje trace", self.figures["notes"][0])
 

@@ -11,8 +11,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-/* StarPU's conversion searches a list of all names for each task. */
-enum { MOST_STARPU_NAMES = 1000, STARPU_LABEL_BYTES = 96 };
+/* StarPU's conversion searches a list of all names for each task. StarVZ has 500 bytes for a line,
+ * of which StarPU's own fields take up to 300. */
+enum { MOST_STARPU_NAMES = 1000, STARPU_LABEL_BYTES = 96, STARPU_NAME_BYTES = 192 };
 
 static atomic_bool is_on;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the log, and these three */
@@ -49,10 +50,11 @@ static int32_t number_label(const struct labels *labels) {
     return number;
 }
 
-/* StarPU writes a name into Paje and dot files as it is, with no quotes or escapes. */
+/* StarPU writes a name into Paje and dot files as it is, with no quotes or escapes. ViTE also trips
+ * on %, and StarVZ on commas and arrows. */
 static const char *starpu_name(const char *call, const char *name, const char *label) {
-    static const char unwanted[] = " \"'\\#";
-    char plain[STARPU_LABEL_BYTES + 2 * LABEL_BYTES];
+    static const char unwanted[] = " \"'\\#%,>";
+    char plain[STARPU_NAME_BYTES];
     size_t length = text_plain(plain, STARPU_LABEL_BYTES, label, unwanted, '_');
     if (length) plain[length++] = ':';
     text_plain(plain + length, sizeof plain - length, name, unwanted, '_');

@@ -1,5 +1,5 @@
-EXTRA_PROGRAMS += tests/bench/bench
-CLEANFILES += tests/bench/bench$(EXEEXT)
+EXTRA_PROGRAMS += tests/bench/bench tests/bench/trace_hooks
+CLEANFILES += tests/bench/bench$(EXEEXT) tests/bench/trace_hooks$(EXEEXT)
 tests_bench_bench_SOURCES = tests/bench/bench.h tests/bench/command.c tests/bench/command.h \
 	tests/bench/eigen.c tests/bench/functions.c tests/bench/functions.h \
 	tests/bench/functions_first.c tests/bench/graphs.c tests/bench/growth.c tests/bench/keys.c \
@@ -21,6 +21,8 @@ if HAVE_CUDA
 tests_bench_bench_LDADD += libcore.la -lcublas -lcusparse
 endif
 EXTRA_DIST += tests/bench/peers.py
+nodist_EXTRA_tests_bench_trace_hooks_SOURCES = tests/link_as.cc
+tests_bench_trace_hooks_LDADD = libcore.la
 
 # A user's functions are timed as plain -O2 builds them, against loops at their best. Neither gets
 # CFLAGS. BENCH_ARCH is for a benchmark that runs on another machine than builds it.
@@ -41,11 +43,12 @@ tests_bench_bench_LDADD += $(BENCH_PLAIN:.c=.o) $(BENCH_NATIVE:.c=.o)
 EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
 
 # make bench BENCH_FLAGS="--quick sort-cpu"
-.PHONY: bench
+.PHONY: bench bench-programs
+bench-programs: tests/bench/bench$(EXEEXT) tests/bench/trace_hooks$(EXEEXT) pleiad$(EXEEXT)
 if HAVE_LAPACKE
-bench: tests/bench/bench$(EXEEXT) pleiad$(EXEEXT)
+bench: bench-programs
 	@BENCH_PEERS=$(srcdir)/tests/bench/peers.py BENCH_COMMAND=./pleiad$(EXEEXT) \
-		tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
+		BENCH_HOOKS=tests/bench/trace_hooks$(EXEEXT) tests/bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:
 	@echo "The benchmark needs LAPACKE, which configure did not find." >&2; exit 1

@@ -133,6 +133,9 @@ struct peer {
 
 void report_beside_peer(struct peer peer, double seconds, const char *what);
 
+/* What trace_hooks.c finds. BENCH_HOOKS names that program. */
+double trace_hook_seconds(void);
+
 /* These end the job's process, with a message. */
 __attribute__((noreturn)) void fail(const char *expected);
 void require_ok(pld_status status);

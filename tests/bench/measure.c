@@ -117,7 +117,7 @@ void report(const struct job *job, struct figures figures, const char *format, .
     struct target target = job->target;
     double gain = figures.baseline / figures.pleiad;
     if (target.kind == AT_MOST)
-        printf(" | %.2fx", figures.pleiad / figures.baseline);
+        printf(" | %.*fx", gain < 10 ? 2 : 4, figures.pleiad / figures.baseline);
     else if (gain == 1)
         printf(" | 1x");
     else

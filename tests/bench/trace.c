@@ -1,5 +1,5 @@
-/* What recording a trace adds to a task, and what a label costs while none is recorded. The table
- * also has the jobs of command.c. */
+/* What recording a trace adds to a task, and what the means to do so cost while none is recorded.
+ * The table also has the jobs of command.c. */
 #include "tests/bench/command.h"
 
 #include <stdlib.h>
@@ -60,10 +60,16 @@ static void labelled_task(const struct job *job) {
            "a small CPU task with a label, tracing off");
 }
 
+static void hooks_of_task(const struct job *job) {
+    report(job, (struct figures){SECONDS, trace_hook_seconds(), time_task(job, false), "the task"},
+           "the hooks in a small CPU task, tracing off");
+}
+
 const struct job trace_jobs[] = {
     {"trace-cpu", ON_ANY(traced_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 2000},
     {"trace-gpu", ON_GPU(traced_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 2000},
-    {"trace-off", ON_ANY(labelled_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 10000},
+    {"trace-off", ON_ANY(hooks_of_task), PLD_I64, {AT_MOST, 0.01, 0}, .size = 10000},
+    {"trace-label", ON_ANY(labelled_task), PLD_I64, {NO_TARGET, 0, 0}, .size = 10000},
     {"command-start", ON_ANY(command_start), PLD_F64, {AT_MOST, 1, 0}, .size = 10},
     {"command-sort", ON_ANY(command_sort), PLD_F64, {FASTER, 10, 0}, .size = 10000000},
     {0}};
