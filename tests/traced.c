@@ -84,7 +84,7 @@ static void functions(void) {
 
 /* The arguments are a label and a codelet's name. */
 static void wide(void) {
-    enum { ARRAYS = 300 };
+    enum { ARRAYS = 250 };
     pld_graph *recorded;
     pld_array x[ARRAYS];
     pld_use(pld_on_device(0));

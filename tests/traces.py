@@ -10,6 +10,7 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import string
@@ -71,6 +72,11 @@ def covered(events: list[Json]) -> float:
         total += max(0, end - max(start, reached))
         reached = max(reached, end)
     return total / 1000
+
+
+def unescaped(text: str) -> str:
+    """Perfetto may leave the escapes of backslashes and control characters as they are."""
+    return re.sub(r"\\u00([01].|5c)", lambda escape: chr(int(escape[1], 16)), text)
 
 
 class Traces(unittest.TestCase):
@@ -200,9 +206,8 @@ class Traces(unittest.TestCase):
             return
         found = viewers.in_perfetto(self.folder)
         self.assertEqual(found["faults"], [])
-        self.assertCountEqual(
-            map(tuple, found["slices"]), [(e["lane"], e["name"], e["label"]) for e in self.events]
-        )
+        slices = [[text and unescaped(text) for text in each] for each in found["slices"]]
+        self.assertCountEqual(slices, [[e["lane"], e["name"], e["label"]] for e in self.events])
 
     def browse(self) -> Json:
         if not shutil.which("chromium"):

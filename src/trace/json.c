@@ -7,12 +7,17 @@
 #include <stdarg.h>
 #include <string.h>
 
-/* Without a '<', no text can end the page's script. */
+static bool is_in_page; /* where a '<' could end the script */
+
+/* Perfetto shows an escape by number as it is written, so there are as few as can be. A backslash
+ * needs one, since Perfetto opens no file in which a string ends in two. */
 static void put_string(FILE *file, const char *text) {
     putc_unlocked('"', file);
     for (; *text; text++)
-        if ((unsigned char)*text < ' ' || strchr("\"\\<>&\x7F", *text))
+        if ((unsigned char)*text < ' ' || *text == '\\' || (*text == '<' && is_in_page))
             fprintf(file, "\\u%04x", (unsigned)*text);
+        else if (*text == '"')
+            fputs("\\\"", file);
         else
             putc_unlocked(*text, file);
     putc_unlocked('"', file);
@@ -116,6 +121,7 @@ static void put_lane(FILE *file, const struct lane *lane) {
 
 void report_page(FILE *file, const struct timeline *timeline) {
     fputs((const char *)report_page_text, file);
+    is_in_page = true;
     put(file, "<script id='data' type='application/json'>{'figures':");
     put_figures(file, timeline);
     put(file, ",\n'texts':[");
@@ -127,6 +133,7 @@ void report_page(FILE *file, const struct timeline *timeline) {
         put_lane(file, &timeline->lanes[i]);
     }
     put(file, "]}</script>\n");
+    is_in_page = false;
 }
 
 /* ---- Perfetto. A rank is a process there, and each row of a lane a thread. */
