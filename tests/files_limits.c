@@ -13,12 +13,24 @@
 
 enum { MIB = 1 << 20, MEMORY = 128 * MIB, EARLY = 48 * MIB };
 
-/* The sanitizers could not live under a limit that Linux enforces. */
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = 1 }; /* what is freed stays in memory */
+#else
+enum { IS_SANITIZED = 0 };
+#endif
+
+/* The sanitizers could not live under a limit that Linux enforces, so read_path checks this one. */
 static void limit_memory(rlim_t bytes) {
     struct rlimit limit;
     ck_assert(getrlimit(RLIMIT_RSS, &limit) == 0);
     limit.rlim_cur = bytes < limit.rlim_max ? bytes : limit.rlim_max;
     ck_assert(setrlimit(RLIMIT_RSS, &limit) == 0);
+}
+
+static int64_t peak_bytes(void) {
+    struct rusage usage;
+    ck_assert(getrusage(RUSAGE_SELF, &usage) == 0);
+    return (int64_t)usage.ru_maxrss << 10;
 }
 
 /* A start, and then one text over and over. */
@@ -44,10 +56,12 @@ static void *write_feed(void *argument) {
 
 static bool read_path(contents *data, const char *path, const char *column, io_report *report) {
     *report = (io_report){0};
+    const int64_t before = peak_bytes();
     limit_memory(MEMORY);
     bool done =
         peers_read(data, NULL, path, READ_BY_FIRST, &(read_options){.column = column}, report);
     limit_memory(RLIM_INFINITY);
+    if (!IS_SANITIZED) ck_assert_int_le(peak_bytes() - before, MEMORY);
     return done;
 }
 
