@@ -57,6 +57,7 @@ static const struct {
     {"\uFEFFdepth,n\r\n2.5,1\r\n-1.25,2\r\n1000.5,3\r\n\x1A", "depth", .expected = DEPTHS},
     {"depth\r2.5\r-1.25\r\r\n1000.5", "depth", .expected = DEPTHS},
     {"Ort,H\xF6he \x80\nS\xFC\x64,7\n", "H\u00D6HE \u20AC", .expected = "i64 7"},
+    {"x,l\xE0\x85\xBB\n1,2\n", "l\u00E0\u2026\u00BB", .expected = "i64 2"}, /* overlong as UTF-8 */
     {"\x1F\x8B\x08", .expected = "!gzip"},
     {"\1\2\3\4\5\6\7\1\2\3", .expected = "!binary"},
 

@@ -6,7 +6,7 @@ libformats_la_SOURCES = src/io/cells.c src/io/cells.h src/io/charconv.cc src/io/
 	src/io/number.h src/io/outline.c src/io/outline.h src/io/peers.c src/io/peers.h \
 	src/io/report.c src/io/report.h src/io/rows.c src/io/rows.h src/io/sample.c src/io/sample.h \
 	src/io/sink.c src/io/sink.h src/io/source.c src/io/source.h src/io/span.h src/io/table.c \
-	src/io/table_write.c
+	src/io/table_write.c src/io/utf8.h
 
 libcore_la_SOURCES += src/io/load.c src/io/parts.c src/io/parts.h src/io/save.c src/io/save.h
 libcore_la_LIBADD += libformats.la

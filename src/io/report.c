@@ -1,5 +1,7 @@
 #include "io/report.h"
 
+#include "io/utf8.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -43,7 +45,7 @@ void io_note(io_report *report, const char *format, ...) {
 }
 
 bool is_utf8(span text) {
-    const unsigned char *at = (const unsigned char *)text.at, *end = at + span_length(text);
+    const char *at = text.at, *end = text.end;
     while (at < end) {
         uint64_t words[4];
         if ((size_t)(end - at) >= sizeof words) {
@@ -53,11 +55,9 @@ bool is_utf8(span text) {
                 continue;
             }
         }
-        unsigned char lead = *at++;
-        if (lead < 0x80) continue;
-        if (lead < 0xC2 || lead > 0xF4) return false;
-        for (int more = 1 + (lead >= 0xE0) + (lead >= 0xF0); more > 0; more--)
-            if (at == end || (*at++ & 0xC0) != 0x80) return false;
+        const size_t bytes = utf8_character_bytes(at, (size_t)(end - at));
+        if (!bytes) return false;
+        at += bytes;
     }
     return true;
 }

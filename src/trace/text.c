@@ -1,24 +1,13 @@
 #include "trace/text.h"
 
+#include "io/utf8.h"
+
 #include <search.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char replacement[] = "\xEF\xBF\xBD", ellipsis[] = "\xE2\x80\xA6";
-
-/* The bytes of the character, or 0 if it is ill-formed (table 3-7 of the Unicode standard). */
-static size_t character_bytes(const unsigned char *at) {
-    if (at[0] < 0x80) return 1;
-    if (at[0] < 0xC2 || at[0] > 0xF4) return 0;
-    const size_t bytes = at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
-    const int least = at[0] == 0xE0 ? 0xA0 : at[0] == 0xF0 ? 0x90 : 0x80;
-    const int most = at[0] == 0xED ? 0x9F : at[0] == 0xF4 ? 0x8F : 0xBF;
-    if (at[1] < least || at[1] > most) return 0;
-    for (size_t i = 2; i < bytes; i++)
-        if ((at[i] & 0xC0) != 0x80) return 0;
-    return bytes;
-}
 
 static bool is_control(const unsigned char *at) {
     return at[0] < ' ' || at[0] == 0x7F || (at[0] == 0xC2 && at[1] < 0xA0);
@@ -27,7 +16,7 @@ static bool is_control(const unsigned char *at) {
 size_t text_plain(char *to, size_t size, const char *from, const char *unwanted, char stand_in) {
     size_t length = 0, cut = 0;
     while (*from) {
-        const size_t taken = character_bytes((const unsigned char *)from);
+        const size_t taken = utf8_character_bytes(from, UTF8_MOST_BYTES);
         const bool stands_in = taken && unwanted &&
                                (is_control((const unsigned char *)from) || strchr(unwanted, *from));
         const size_t bytes = stands_in ? 1 : taken ? taken : sizeof replacement - 1;
