@@ -7,7 +7,7 @@ libcore_la_SOURCES += codelets/bits.h codelets/cache.c codelets/cache.h codelets
 	codelets/gather.h codelets/hash.h codelets/jit.h codelets/join.c codelets/join.h \
 	codelets/kernel.c codelets/kernel.h codelets/launch.cuh codelets/map.c codelets/map.h \
 	codelets/map_reduce.c codelets/map_reduce.h codelets/merge.c codelets/merge.h \
-	codelets/prefetch.h codelets/probe.h codelets/product.c codelets/product.h \
+	codelets/operand_lines.h codelets/prefetch.h codelets/probe.h codelets/product.c codelets/product.h \
 	codelets/product_number.h codelets/product_sparse.c codelets/product_sparse.h \
 	codelets/product_sparse_typed.h codelets/product_terms.h codelets/product_typed.h \
 	codelets/random.c codelets/random.h codelets/random_laws.h codelets/reduce.c \
@@ -26,7 +26,8 @@ libcore_la_SOURCES += codelets/bits.h codelets/cache.c codelets/cache.h codelets
 	codelets/words.h
 if HAVE_CUDA
 libcore_la_SOURCES += codelets/compact_cuda.cu codelets/eigen_cuda.cu codelets/elementwise_cuda.cu \
-	codelets/embedded.h codelets/function_print.c codelets/gather_cuda.cu codelets/jit.c \
+	codelets/embedded.h codelets/function_print.c codelets/gather_cuda.cu \
+	codelets/gpu_traits.c codelets/gpu_traits.h codelets/jit.c \
 	codelets/jit_nvrtc.c codelets/jit_nvrtc.h codelets/jit_source.c codelets/jit_source.h \
 	codelets/map_jit.c codelets/map_reduce_cuda.c codelets/probe_cuda.cu \
 	codelets/product_cuda.cu codelets/product_cuda.cuh codelets/product_gemv_cuda.cu \

@@ -65,7 +65,7 @@ static pld_status compact_cpu(const pld_tile *tiles, const void *argument) {
     const pld_tile *count = &tiles[COMPACT_COUNT];
     const bool appends = ((const struct compact_argument *)argument)->appends;
     const int64_t length = tiles[COMPACT_X].rows;
-    const int64_t found = appends ? load_integer(count->data, 0, type_size(count->type)) : 0;
+    const int64_t found = appends ? integer_at(count->type, count->data, 0) : 0;
     struct share *shares = tiles[COMPACT_OPERANDS + TILE_SCRATCH].data;
 #pragma omp parallel num_threads(team_for(tiles, omp_get_max_threads()))
     {

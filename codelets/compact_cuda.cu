@@ -31,7 +31,7 @@ template <typename Word, typename Flag> struct Job {
     int64_t room, length, out_stride, x_stride, keep_stride, first_row;
     Flag mask;
     void *count;
-    size_t count_size;
+    pld_type count_type;
     bool appends;
     Notice *next_chunk; /* the notices follow; NULL if there is one chunk */
 };
@@ -109,12 +109,12 @@ __global__ __launch_bounds__(THREADS, BLOCKS) void compact(const Job<Word, Flag>
         volatile Notice *notices = job.next_chunk + 1;
         if (chunk && lane == 0) notices[chunk] = OWN + total;
         const int64_t found = chunk         ? look_back(notices, chunk)
-                              : job.appends ? load_integer(job.count, 0, job.count_size)
+                              : job.appends ? integer_at(job.count_type, job.count, 0)
                                             : 0;
         __syncwarp();
         if (lane == 0 && chunk + 1 < gridDim.x) notices[chunk] = WITH_ALL_BEFORE + found + total;
         if (lane == 0 && chunk + 1 == gridDim.x)
-            store_word(job.count, 0, job.count_size, found + total);
+            store_word(job.count, 0, type_size(job.count_type), found + total);
         if (lane == 0) start = found;
     }
     __syncthreads();
@@ -132,8 +132,8 @@ void launch(const pld_tile *tiles, bool appends, Notice *notices, cudaStream_t s
     compact<Word, Flag><<<chunks_of(tiles), THREADS, 0, stream>>>(
         {static_cast<Word *>(out.data), static_cast<const Word *>(x.data),
          static_cast<const Flag *>(keep.data), out.rows, x.rows, out.row_stride, x.row_stride,
-         keep.row_stride, x.first_row, Flag(nonzero_bits(keep.type)), count.data,
-         type_size(count.type), appends, notices});
+         keep.row_stride, x.first_row, Flag(nonzero_bits(keep.type)), count.data, count.type,
+         appends, notices});
 }
 
 __global__ void plan(int64_t *moves, const int64_t *counts, int64_t senders,

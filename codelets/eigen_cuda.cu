@@ -123,7 +123,7 @@ pld_status eigen_plan_cuda(const pld_tile *tiles, const void *argument, void *st
 pld_status eigen_bisect_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const pld_tile &out = tiles[BISECT_OUT];
     if (out.rows == 0) return PLD_OK;
-    const int64_t threads_to_fill = int64_t{multiprocessor_count()} * THREADS;
+    const int64_t threads_to_fill = int64_t{gpu_multiprocessors()} * THREADS;
     const int64_t blocks = divide_up(most_of(out.rows, threads_to_fill), THREADS);
     bisect<<<blocks, THREADS, 0, static_cast<cudaStream_t>(stream)>>>(
         out, static_cast<const plan *>(tiles[BISECT_PLAN].data),

@@ -2,6 +2,7 @@
  * block is staged through a buffer, so each operation needs only one loop, and that vectorises. */
 #include "codelets/elementwise.h"
 
+#include "codelets/operand_lines.h"
 #include "codelets/turn.h"
 
 #include <omp.h>
@@ -28,17 +29,11 @@ static int64_t start_of(const struct walker *walker, const struct patch *patch) 
 #include "codelets/each_type.h"
 
 struct walker walker_of(const pld_tile *tile, bool down_columns) {
-    struct walker walker = {.data = tile->data, .type = tile->type, .value = tile_constant(tile)};
-    int64_t row_stride = tile->row_stride, column_stride = tile->column_stride;
-    if (tile_source(tile) != TILE_MEMORY) {
-        row_stride = tile_source(tile) == TILE_ROW_INDEX;
-        column_stride = tile_source(tile) == TILE_COLUMN_INDEX;
-        walker.is_index = tile_source(tile) != TILE_CONSTANT;
-        if (walker.is_index) walker.value.i64 = row_stride ? tile->first_row : tile->first_column;
-    }
-    walker.step = down_columns ? row_stride : column_stride;
-    walker.line_stride = down_columns ? column_stride : row_stride;
-    return walker;
+    const struct operand_lines lines = operand_lines_of(tile, down_columns);
+    const enum tile_source source = tile_source(tile);
+    return (struct walker){
+        tile->data,  tile->type,        source == TILE_ROW_INDEX || source == TILE_COLUMN_INDEX,
+        lines.value, lines.line_stride, lines.step};
 }
 
 struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_argument *argument) {

@@ -33,6 +33,7 @@ struct elementwise_argument {
 
 extern const struct kernel elementwise_kernel;
 
+/* An operand's lines (see operand_lines.h) with its type. */
 struct walker {
     void *data; /* NULL for a constant or an index */
     pld_type type;

@@ -19,27 +19,12 @@ int function_target(void) {
 
 /* ---- Operands as lines */
 
-struct function_operand function_operand_of(const pld_tile *tile, bool down) {
-    const enum tile_source source = tile_source(tile);
-    struct function_operand operand = {.data = tile->data};
-    int64_t row_stride = tile->row_stride, column_stride = tile->column_stride;
-    if (source != TILE_MEMORY) {
-        row_stride = source == TILE_ROW_INDEX, column_stride = source == TILE_COLUMN_INDEX;
-        operand.value = tile_constant(tile);
-        if (source != TILE_CONSTANT)
-            operand.value.i64 = row_stride ? tile->first_row : tile->first_column;
-    }
-    operand.step = down ? row_stride : column_stride;
-    operand.line_stride = down ? column_stride : row_stride;
-    return operand;
-}
-
-bool function_is_packed(const struct function_operand *operand, pld_type type, int64_t lines) {
+bool function_is_packed(const struct operand_lines *operand, pld_type type, int64_t lines) {
     return operand->step == 1 && (uintptr_t)operand->data % 16 == 0 &&
            (lines <= 1 || operand->line_stride * (int64_t)type_size(type) % 16 == 0);
 }
 
-static enum function_mode mode_of(const struct function_operand *operand, const pld_tile *tile,
+static enum function_mode mode_of(const struct operand_lines *operand, const pld_tile *tile,
                                   int64_t lines) {
     if (tile_source(tile) == TILE_CONSTANT) return FUNCTION_CONSTANT;
     if (tile_source(tile) != TILE_MEMORY) return FUNCTION_INDEX;
@@ -53,9 +38,9 @@ void function_walk(struct function_walk *walk, const pld_function *function, con
     *walk = (struct function_walk){function, .lines = down ? columns : rows,
                                    .width = down ? rows : columns};
     for (int k = 0; k < code->count; k++) {
-        struct function_operand *operand = &walk->operands[k];
+        struct operand_lines *operand = &walk->operands[k];
         const int kind = parameter_kind(&code->parameters[k]);
-        if (kind == PLD_INTERNAL_ELEMENT) *operand = function_operand_of(&tiles[k], down);
+        if (kind == PLD_INTERNAL_ELEMENT) *operand = operand_lines_of(&tiles[k], down);
         if (kind == PLD_INTERNAL_POINTER) operand->data = tiles[k].data;
         may_join = may_join && operand->line_stride == walk->width * operand->step;
     }
@@ -93,7 +78,7 @@ SIMD_BODY void stage_elements(char *restrict to, const char *from, size_t size, 
         for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from + i * step * size, size);
 }
 
-SIMD_BODY void fill_body(char *to, const struct function_operand *from, enum function_mode mode,
+SIMD_BODY void fill_body(char *to, const struct operand_lines *from, enum function_mode mode,
                          pld_type type, struct function_held part) {
     const size_t size = type_size(type);
     const char *data = mode == FUNCTION_CONSTANT ? (const void *)&from->value : from->data;
@@ -108,8 +93,8 @@ SIMD_BODY void fill_body(char *to, const struct function_operand *from, enum fun
     }
 }
 SIMD_FUNCTION(fill, fill_body,
-              (char *to, const struct function_operand *from, enum function_mode mode,
-               pld_type type, struct function_held part),
+              (char *to, const struct operand_lines *from, enum function_mode mode, pld_type type,
+               struct function_held part),
               (to, from, mode, type, part))
 
 void function_stage_begin(struct function_stage *stage, const struct function_walk *walk) {
@@ -122,7 +107,7 @@ void function_stage_begin(struct function_stage *stage, const struct function_wa
 }
 
 static const void *consecutive(struct function_stage *stage, int k, struct function_patch patch) {
-    const struct function_operand *operand = &stage->walk->operands[k];
+    const struct operand_lines *operand = &stage->walk->operands[k];
     const enum function_mode mode = stage->walk->modes[k];
     const pld_type type = parameter_type(&stage->walk->function->pld_code.parameters[k]);
     struct function_held part = {patch.line * operand->line_stride + patch.at * operand->step,

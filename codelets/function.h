@@ -2,7 +2,7 @@
 #ifndef CODELETS_FUNCTION_H
 #define CODELETS_FUNCTION_H
 
-#include "codelets/kernel.h"
+#include "codelets/operand_lines.h"
 
 #include <pleiad/function.h>
 
@@ -24,13 +24,7 @@ static inline int parameter_kind(const pld_internal_parameter *parameter) {
 /* Which of the user's copies of a loop this CPU runs. */
 int function_target(void);
 
-/* ---- Operands as lines. function_operands.cuh has the same struct and modes. */
-
-struct function_operand {
-    const void *data;
-    int64_t line_stride, step; /* in elements, or of the index */
-    union element value;       /* the constant, or the first index */
-};
+/* ---- Operands as lines. function_operands.cuh has the same modes. */
 
 enum function_mode {
     FUNCTION_STRIDED,
@@ -42,14 +36,12 @@ enum function_mode {
     FUNCTION_NEAR
 };
 
-/* A tile's lines are its columns if `down`, else its rows. */
-struct function_operand function_operand_of(const pld_tile *tile, bool down);
-bool function_is_packed(const struct function_operand *operand, pld_type type, int64_t lines);
+bool function_is_packed(const struct operand_lines *operand, pld_type type, int64_t lines);
 
 struct function_walk {
     const pld_function *function;
     int64_t lines, width;
-    struct function_operand operands[FUNCTION_MOST_OPERANDS];
+    struct operand_lines operands[FUNCTION_MOST_OPERANDS];
     uint8_t modes[FUNCTION_MOST_OPERANDS]; /* 0 past the last */
 };
 

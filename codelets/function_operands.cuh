@@ -1,5 +1,5 @@
-/* How a kernel from NVRTC reads a function's operands; see function.h, which has the same struct
- * and modes for the host. */
+/* How a kernel from NVRTC reads a function's operands; operand_lines.h and function.h have the
+ * same struct and modes for the host. */
 #ifndef CODELETS_FUNCTION_OPERANDS_CUH
 #define CODELETS_FUNCTION_OPERANDS_CUH
 

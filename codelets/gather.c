@@ -5,9 +5,6 @@
 #include "codelets/simd.h"
 #include "codelets/words.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 enum {
     BATCH = 512,
     CHECKED_BATCH = 1 << 14,
@@ -21,10 +18,10 @@ SIMD_BODY void look_for_stray_loop(bool *found, const pld_tile *indices, int64_t
                                    uint64_t rows) {
     const void *data = indices->data;
     const int64_t stride = indices->row_stride;
-    const size_t size = type_size(indices->type);
+    const pld_type type = indices->type;
     uint64_t most = 0;
     for (int64_t i = first; i < end; i++) {
-        const uint64_t index = (uint64_t)load_integer(data, i * stride, size);
+        const uint64_t index = (uint64_t)integer_at(type, data, i * stride);
         most = index > most ? index : most;
     }
     *found = most >= rows;
@@ -43,8 +40,8 @@ static int64_t first_stray(const pld_tile *indices, int64_t rows) {
                        (uint64_t)rows);
         if (!found) continue;
         int64_t at = first;
-        while ((uint64_t)load_integer(indices->data, at * indices->row_stride,
-                                      type_size(indices->type)) < (uint64_t)rows)
+        while ((uint64_t)integer_at(indices->type, indices->data, at * indices->row_stride) <
+               (uint64_t)rows)
             at++;
         stray = least_of(stray, at);
     }
@@ -62,8 +59,7 @@ static void choose(struct batch *restrict batch, const pld_tile *tiles, int64_t 
     const int64_t out_stride = tiles[GATHER_OUT].row_stride;
     int64_t count = 0;
     for (int64_t i = first; i < end; i++) {
-        const int64_t index =
-            load_integer(indices.data, i * indices.row_stride, type_size(indices.type));
+        const int64_t index = integer_at(indices.type, indices.data, i * indices.row_stride);
         const uint64_t row = (uint64_t)index - (uint64_t)first_row;
         batch->to[count] = i * out_stride;
         batch->from[count] = (int64_t)(row * (uint64_t)x.row_stride);
@@ -117,12 +113,10 @@ static pld_status gather_cpu(const pld_tile *tiles, const void *given) {
     return PLD_OK;
 }
 
-static void explain(char *text, size_t size, int64_t report) {
-    snprintf(text, size, "the index at position %" PRId64 " is out of range", report - 1);
-}
-
-const struct kernel gather_kernel = {
-    .name = "gather", .cpu = gather_cpu, .cuda = IF_CUDA(gather_cuda), .explain = explain};
+const struct kernel gather_kernel = {.name = "gather",
+                                     .cpu = gather_cpu,
+                                     .cuda = IF_CUDA(gather_cuda),
+                                     .explain = kernel_explain_index};
 
 const struct kernel gather_unchecked_kernel = {
     .name = "gather", .cpu = gather_cpu, .cuda = IF_CUDA(gather_cuda)};

@@ -14,12 +14,10 @@ constexpr Position NO_STRAY = ~Position{0};
 
 struct Indices {
     const void *data;
-    size_t size;
+    pld_type type;
     int64_t count, stride, limit;
 
-    __device__ uint64_t operator[](int64_t at) const {
-        return load_integer(data, at * stride, size);
-    }
+    __device__ uint64_t operator[](int64_t at) const { return integer_at(type, data, at * stride); }
 
     /* The first index out of range, among those at `first` and every `step` from there. */
     __device__ Position stray(int64_t first, int64_t step) const {
@@ -112,8 +110,7 @@ template <typename Word>
 cudaError_t launch(const pld_tile *tiles, gather_argument argument, cudaStream_t stream) {
     const pld_tile &out = tiles[GATHER_OUT], &where = tiles[GATHER_INDICES], &x = tiles[GATHER_X];
     const pld_tile *extras = tiles + GATHER_OPERANDS;
-    const Indices indices = {where.data, type_size(where.type), where.rows, where.row_stride,
-                             argument.rows};
+    const Indices indices = {where.data, where.type, where.rows, where.row_stride, argument.rows};
     const int64_t columns = out.columns / packed_in<Word>(out);
 
     /* Where only x has contiguous rows, or only the output, a warp takes a small patch. */
@@ -134,7 +131,7 @@ cudaError_t launch(const pld_tile *tiles, gather_argument argument, cudaStream_t
         const cudaError_t error = cudaMemsetAsync(found, 0xff, sizeof *found, stream);
         if (error != cudaSuccess) return error;
         const int blocks = least_of(divide_up(out.rows, THREADS),
-                                    multiprocessor_count() * CHECK_BLOCKS_PER_MULTIPROCESSOR);
+                                    gpu_multiprocessors() * CHECK_BLOCKS_PER_MULTIPROCESSOR);
         find_stray<<<blocks, THREADS, 0, stream>>>(found, indices);
         check.found = found;
     }

@@ -2,17 +2,17 @@
  * all GPUs of its architecture, and outlasts pld_shutdown and a reset of the device. */
 #include "codelets/jit.h"
 
+#include "codelets/gpu_traits.h"
 #include "codelets/hash.h"
 #include "codelets/jit_nvrtc.h"
 #include "codelets/jit_source.h"
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BUCKETS = 1024, MESSAGE_BYTES = 800, MOST_GPUS = 64 };
+enum { BUCKETS = 1024, MESSAGE_BYTES = 800 };
 
 struct program {
     struct program *next;
@@ -191,23 +191,6 @@ pld_status jit_compile(const struct jit_request *request, int architecture) {
 
 /* ---- Launching */
 
-enum { MAJOR, MINOR, MULTIPROCESSORS, ATTRIBUTES };
-
-static int attribute(int which) {
-    static const enum cudaDeviceAttr names[] = {cudaDevAttrComputeCapabilityMajor,
-                                                cudaDevAttrComputeCapabilityMinor,
-                                                cudaDevAttrMultiProcessorCount};
-    static atomic_int known[MOST_GPUS][ATTRIBUTES]; /* the value plus 1 */
-    int device = 0, value = 0;
-    cudaGetDevice(&device);
-    if (device < MOST_GPUS && known[device][which]) return known[device][which] - 1;
-    if (!cudaDeviceGetAttribute(&value, names[which], device) && device < MOST_GPUS)
-        known[device][which] = value + 1;
-    return value;
-}
-
-int jit_multiprocessors(void) { return (int)most_of(1, attribute(MULTIPROCESSORS)); }
-
 static cudaError_t find_kernel(cudaKernel_t *handle, struct program *program, const char *name) {
     pthread_mutex_lock(&table_lock);
     cudaError_t error = program->library
@@ -236,8 +219,7 @@ static dim3 extents(const unsigned given[2]) {
 pld_status jit_launch(const struct jit_request *request, const char *name, struct jit_grid grid,
                       void **arguments, void *stream) {
     struct program *program;
-    const pld_status status =
-        find_program(&program, request, 10 * attribute(MAJOR) + attribute(MINOR));
+    const pld_status status = find_program(&program, request, gpu_architecture());
     if (status) return status;
     cudaKernel_t handle = NULL;
     cudaError_t error = find_kernel(&handle, program, name);

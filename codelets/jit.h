@@ -56,9 +56,6 @@ pld_status jit_launch(const struct jit_request *request, const char *name, struc
 /* The first half of that, for an architecture such as 90. It needs no GPU. */
 pld_status jit_compile(const struct jit_request *request, int architecture);
 
-/* Of the current GPU, without asking CUDA each time. */
-int jit_multiprocessors(void);
-
 #ifdef __cplusplus
 }
 #endif

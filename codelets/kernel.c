@@ -1,5 +1,8 @@
 #include "codelets/kernel.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static _Thread_local const char *reason;
 
 pld_status kernel_fail(pld_status status, const char *why) {
@@ -11,4 +14,8 @@ const char *kernel_take_reason(void) {
     const char *why = reason;
     reason = NULL;
     return why;
+}
+
+void kernel_explain_index(char *text, size_t size, int64_t report) {
+    snprintf(text, size, "the index at position %" PRId64 " is out of range", report - 1);
 }

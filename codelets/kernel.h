@@ -18,6 +18,9 @@ extern "C" {
 #define ANY_DEVICE static inline
 #endif
 
+/* Inlined, so that a loop with a constant type or method keeps only its own case. */
+#define FOLDED ANY_DEVICE __attribute__((always_inline))
+
 #ifdef HAVE_CUDA
 #define IF_CUDA(function) function
 #else
@@ -91,8 +94,22 @@ static inline const char *kernel_name(const struct kernel *kernel, const void *a
 pld_status kernel_fail(pld_status status, const char *why);
 const char *kernel_take_reason(void);
 
+/* An `explain` for a report that is 1 more than the position of an index out of range. */
+void kernel_explain_index(char *text, size_t size, int64_t report);
+
 ANY_DEVICE size_t type_size(pld_type type) { return type == PLD_I32 || type == PLD_F32 ? 4 : 8; }
 ANY_DEVICE bool type_is_real(pld_type type) { return type == PLD_F32 || type == PLD_F64; }
+
+FOLDED int64_t integer_at(pld_type type, const void *data, int64_t at) {
+    return type == PLD_I32 ? ((const int32_t *)data)[at] : ((const int64_t *)data)[at];
+}
+
+FOLDED double real_at(pld_type type, const void *data, int64_t at) {
+    if (type == PLD_F32) return ((const float *)data)[at];
+    if (type == PLD_F64) return ((const double *)data)[at];
+    return type == PLD_I32 ? (double)((const int32_t *)data)[at]
+                           : (double)((const int64_t *)data)[at];
+}
 
 ANY_DEVICE int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
 ANY_DEVICE int64_t most_of(int64_t a, int64_t b) { return a > b ? a : b; }

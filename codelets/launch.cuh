@@ -2,6 +2,7 @@
 #ifndef CODELETS_LAUNCH_CUH
 #define CODELETS_LAUNCH_CUH
 
+#include "codelets/gpu_traits.h"
 #include "codelets/kernel.h"
 
 #include <cuda_runtime.h>
@@ -11,13 +12,6 @@ static inline pld_status launch_status(cudaError_t error = cudaSuccess) {
     const cudaError_t last = cudaGetLastError();
     if (error == cudaSuccess) error = last;
     return error == cudaSuccess ? PLD_OK : kernel_fail(PLD_E_EXECUTION, cudaGetErrorString(error));
-}
-
-static inline int multiprocessor_count() {
-    int device = 0, count = 1;
-    cudaGetDevice(&device);
-    cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
-    return count;
 }
 
 /* Calls `function` with a zero of the C type that `type` names. */

@@ -7,13 +7,13 @@ enum { SQUARE = 32, VECTOR = 16, TURNS = 16 };
 void map_walk(struct map_walk *walk, const pld_tile *tiles, const pld_function *function) {
     const pld_tile *out = tiles;
     const bool down = out->columns == 1 || (out->rows > 1 && out->row_stride < out->column_stride);
-    walk->out = function_operand_of(out, down);
+    walk->out = operand_lines_of(out, down);
     const bool may_join =
         walk->out.line_stride == (down ? out->rows : out->columns) * walk->out.step;
     function_walk(&walk->inputs, function, tiles + 1, out->rows, out->columns, down, may_join);
     walk->transposes = false;
     for (int k = 0; k < function->pld_code.count && walk->inputs.lines >= SQUARE; k++) {
-        const struct function_operand *input = &walk->inputs.operands[k];
+        const struct operand_lines *input = &walk->inputs.operands[k];
         walk->transposes |= input->data && input->line_stride == 1 && input->step > 1;
     }
 }
@@ -24,7 +24,7 @@ static bool is_in_place(const struct map_walk *walk) {
     return false;
 }
 
-static inline void put(char *restrict to, const struct function_operand *out, const char *results,
+static inline void put(char *restrict to, const struct operand_lines *out, const char *results,
                        struct function_patch patch, int64_t size) {
     for (int64_t line = 0; line < patch.lines; line++) {
         if (out->step == 1) memcpy(to, results, (size_t)(patch.width * size));

@@ -14,7 +14,7 @@ extern const struct kernel map_kernel;
 
 /* The operands as lines along the output's memory. */
 struct map_walk {
-    struct function_operand out;
+    struct operand_lines out;
     struct function_walk inputs;
     bool transposes; /* an input's memory runs across the lines */
 };

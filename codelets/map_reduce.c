@@ -118,7 +118,7 @@ SIMD_BODY void prefetch_after(const struct function_walk *walk, struct function_
                               bool in_line) {
     const pld_internal_code *code = &walk->function->pld_code;
     for (int k = 0; k < code->count; k++) {
-        const struct function_operand *x = &walk->operands[k];
+        const struct operand_lines *x = &walk->operands[k];
         const int64_t size = (int64_t)type_size(parameter_type(&code->parameters[k]));
         if (!x->data || x->step != 1 || (!x->line_stride && walk->lines > 1)) continue;
         const int64_t next = in_line ? most_of(patch.width, AHEAD) : patch.lines * x->line_stride;

@@ -257,7 +257,7 @@ unsigned blocks_for(int64_t warps) { return unsigned(divide_up(warps, WARPS)); }
 
 /* Whole waves of warps, if there are steps enough for all the columns that run side by side. */
 int stretches_for(int64_t steps, int64_t columns, int most_waves) {
-    static const int64_t wave = multiprocessor_count() * BLOCKS_ON_MULTIPROCESSOR * WARPS;
+    static const int64_t wave = gpu_multiprocessors() * BLOCKS_ON_MULTIPROCESSOR * WARPS;
     const int64_t waves = most_of(1, least_of(most_waves, steps / LONG_STRETCH * columns / wave));
     const int64_t most = least_of(waves * wave, MOST_STRETCHES) / columns;
     return int(most_of(1, least_of(most, divide_up(steps, WINDOW))));

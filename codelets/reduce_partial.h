@@ -9,9 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Inlined, so that a loop whose rule has a constant method and type keeps only its own case. */
-#define FOLDED ANY_DEVICE __attribute__((always_inline))
-
 /*                      `value`                      `extra` */
 enum method {
     WRAPPING_SUM,     /* modulo 2^64 */
@@ -37,17 +34,6 @@ struct rule {
 FOLDED struct partial partial_of(int64_t value, int64_t extra) {
     const struct partial partial = {value, extra};
     return partial;
-}
-
-FOLDED int64_t integer_at(pld_type type, const void *data, int64_t at) {
-    return type == PLD_I32 ? ((const int32_t *)data)[at] : ((const int64_t *)data)[at];
-}
-
-FOLDED double real_at(pld_type type, const void *data, int64_t at) {
-    if (type == PLD_F32) return ((const float *)data)[at];
-    if (type == PLD_F64) return ((const double *)data)[at];
-    return type == PLD_I32 ? (double)((const int32_t *)data)[at]
-                           : (double)((const int64_t *)data)[at];
 }
 
 /* Knuth's two-sum. Once a sum is not finite its error is NaN, and is left out at the end. */

@@ -30,8 +30,8 @@ extern "C" __global__ void settle_bins(const Scratch *scratch, scatter job, int 
     for (int64_t bin = thread_index(); bin < bins; bin += thread_count()) {
         const int64_t at = place_of(&job, bin), word = scratch->bins[bin];
         if (word != job.empty)
-            store_word(Users::TYPE, job.out.data, at,
-                       Users::combine(word_at(Users::TYPE, job.out.data, at), word));
+            set_word_at(Users::TYPE, job.out.data, at,
+                        Users::combine(word_at(Users::TYPE, job.out.data, at), word));
     }
 }
 #endif

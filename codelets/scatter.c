@@ -6,9 +6,7 @@
 #include "codelets/reducer_cpu.h"
 #include "codelets/scatter_cpu.h"
 
-#include <inttypes.h>
 #include <omp.h>
-#include <stdio.h>
 
 enum {
     GRAIN = 1 << 15, /* elements that repay waking a thread */
@@ -111,10 +109,10 @@ FOLDED void combine_as(enum reduction reduction, pld_type type, pld_type stored,
         const int64_t i = batch->positions[k];
         for (int64_t column = 0; column < columns; column++) {
             const int64_t at = row + column * target.column_stride;
-            store_word(stored, target.data, at,
-                       combine_words(reduction, type_is_real(type),
-                                     word_at(stored, target.data, at),
-                                     x_at(&job, type, i, column)));
+            set_word_at(stored, target.data, at,
+                        combine_words(reduction, type_is_real(type),
+                                      word_at(stored, target.data, at),
+                                      x_at(&job, type, i, column)));
         }
     }
 }
@@ -188,8 +186,8 @@ static void settle_element(const struct scatter *job, const int64_t *bins, int64
         return;
     }
     const int64_t at = place_of(job, element);
-    store_word(job->out.type, job->out.data, at,
-               combine(job, word_at(job->out.type, job->out.data, at), bins[element]));
+    set_word_at(job->out.type, job->out.data, at,
+                combine(job, word_at(job->out.type, job->out.data, at), bins[element]));
 }
 
 /* Folds every copy of the bins into the first, and settles that. */
@@ -273,10 +271,6 @@ static pld_status scatter_cpu(const pld_tile *tiles, const void *argument) {
     return PLD_OK;
 }
 
-static void explain(char *text, size_t size, int64_t report) {
-    snprintf(text, size, "the index at position %" PRId64 " is out of range", report - 1);
-}
-
 static const char *name_of(const void *untyped) {
     const struct scatter_argument *argument = untyped;
     return reducer_is_built_in(argument->op) ? NULL : reducer_name(argument->op);
@@ -287,5 +281,5 @@ const struct kernel scatter_kernel = {.name = "scatter",
                                       .cuda = IF_CUDA(scatter_cuda),
                                       .cpu_scratch = scatter_cpu_scratch,
                                       .cuda_scratch = IF_CUDA(scatter_cuda_scratch),
-                                      .explain = explain,
+                                      .explain = kernel_explain_index,
                                       .name_of = name_of};

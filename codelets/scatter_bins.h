@@ -25,7 +25,7 @@ FOLDED int64_t word_at(pld_type type, const void *data, int64_t at) {
     return type_is_real(type) ? bits_of(real_at(type, data, at)) : integer_at(type, data, at);
 }
 
-FOLDED void store_word(pld_type type, void *data, int64_t at, int64_t word) {
+FOLDED void set_word_at(pld_type type, void *data, int64_t at, int64_t word) {
     if (type == PLD_I32) ((int32_t *)data)[at] = (int32_t)word;
     if (type == PLD_I64) ((int64_t *)data)[at] = word;
     if (type == PLD_F32) ((float *)data)[at] = (float)real_of(word);
@@ -94,8 +94,8 @@ FOLDED void settle(const struct scatter *job, const int64_t *bins, int64_t eleme
         bin = combine_words(REDUCE_PRODUCT, real, real ? bits_of((double)bin) : bin,
                             x_at(job, type, 0, element % job->out.columns));
     const int64_t at = place_of(job, element);
-    store_word(type, job->out.data, at,
-               combine_words(job->reduction, real, word_at(type, job->out.data, at), bin));
+    set_word_at(type, job->out.data, at,
+                combine_words(job->reduction, real, word_at(type, job->out.data, at), bin));
 }
 
 FOLDED int64_t report_of(const struct scatter *job, int64_t bad) {

@@ -61,7 +61,7 @@ template <typename Op, pld_type TYPE> __device__ void combine_atomically(void *t
         element value;
         Bits wanted;
         memcpy(&value, &seen, sizeof seen);
-        store_word(TYPE, &value, 0, Op::combine(word_at(TYPE, &value, 0), word));
+        set_word_at(TYPE, &value, 0, Op::combine(word_at(TYPE, &value, 0), word));
         memcpy(&wanted, &value, sizeof wanted);
         if (wanted == seen) return;
         const Bits found = atomicCAS(bits, seen, wanted);

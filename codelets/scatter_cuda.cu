@@ -107,13 +107,13 @@ Pass collector(const scatter &job, bool small) {
 /* As many blocks as run at once, since each has its bins to clear and to merge. */
 unsigned blocks_for(int each, int64_t work) {
     const int64_t useful = divide_up(work, LEAST_PER_BLOCK);
-    return unsigned(most_of(least_of(useful, int64_t{each} * jit_multiprocessors()),
+    return unsigned(most_of(least_of(useful, int64_t{each} * gpu_multiprocessors()),
                             work / MOST_PER_BLOCK + 1));
 }
 
 int resident_blocks(Pass pass, int64_t work) {
     int each = 1;
-    if (work > LEAST_PER_BLOCK * jit_multiprocessors())
+    if (work > LEAST_PER_BLOCK * gpu_multiprocessors())
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, pass, THREADS, 0);
     return each;
 }

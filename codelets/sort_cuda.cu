@@ -78,7 +78,7 @@ template <typename S> cudaError_t sort(const pld_tile *tiles, Order order, cudaS
     if (error != cudaSuccess) return error;
 
     const int blocks = least_of(divide_up(count, COUNT_THREADS * COUNT_ITEMS),
-                                multiprocessor_count() * COUNT_BLOCKS_PER_MULTIPROCESSOR);
+                                gpu_multiprocessors() * COUNT_BLOCKS_PER_MULTIPROCESSOR);
     count_digits<<<blocks, COUNT_THREADS, 0, stream>>>(tallies, own_keys, count, order);
     for (int pass = 0; pass < int{sizeof(Key)}; pass++) {
         const int from = pass % 2;

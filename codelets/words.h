@@ -15,10 +15,6 @@ ANY_DEVICE void store_word(void *words, int64_t at, size_t size, uint64_t word) 
         ((uint64_t *)words)[at] = word;
 }
 
-ANY_DEVICE int64_t load_integer(const void *integers, int64_t at, size_t size) {
-    return size == 4 ? ((const int32_t *)integers)[at] : ((const int64_t *)integers)[at];
-}
-
 #ifdef __cplusplus
 /* Calls `function` with a zero of the unsigned type that is as wide as `type`. */
 template <typename Function> static auto with_word(pld_type type, Function function) {

@@ -18,7 +18,7 @@ libcore_la_SOURCES += src/runtime/batch.c src/runtime/batch.h src/runtime/batch_
 	src/runtime/transfer.h src/runtime/workers.c src/runtime/workers.h
 if HAVE_CUDA
 libcore_la_SOURCES += src/runtime/gpu_copy.c src/runtime/gpu_cuda.c src/runtime/gpu_cuda.h \
-	src/runtime/stamp_gpu.c
+	src/runtime/gpu_stamp.c
 else
 libcore_la_SOURCES += src/runtime/gpu_none.c
 endif
