@@ -105,10 +105,9 @@ static pld_status say_launch(const pld_tile *tiles, const void *argument, void *
     return PLD_OK;
 }
 
-/* On the last device, which is the GPU if there is one. */
 static void ranges(void) {
     static const pld_codelet codelet = {.name = "mine", .cpu = do_nothing, .cuda = say_launch};
-    pld_use(pld_on_device(pld_device_count() - 1));
+    pld_use(pld_on_device(pld_best_device()));
     pld_array x = pld_vector(PLD_F64, 10);
     pld_trace_begin("outer");
     add("inner", x, pld_index(0), pld_real(1));
