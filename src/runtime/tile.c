@@ -305,8 +305,8 @@ static void release_at_once(void *handle) {
 }
 
 /* A StarPU with FxT keeps a note of each task that has read a handle until the next writes it, even
- * when it records nothing. So now and then we feign a write, which moves no data. Later readers then
- * wait for earlier ones, and those might be waiting for something that the caller holds. */
+ * when it records nothing. So now and then we feign a write, which moves no data. Later readers
+ * then wait for earlier ones, and those might be waiting for something that the caller holds. */
 static void forget_reads(struct tile *tile) {
     if (throttle_is_off()) return;
     starpu_data_acquire_on_node_cb(tile->handle, STARPU_ACQUIRE_NO_NODE, STARPU_W, release_at_once,
