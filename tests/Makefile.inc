@@ -21,7 +21,8 @@ tests_check_pleiad_SOURCES = tests/bodies.h tests/cases.c tests/cases.h tests/ca
 	tests/codelets.h tests/faults.c tests/faults.h tests/faults_host.c tests/faults_injected.c \
 	tests/faults_steps.c tests/faults_surroundings.c tests/folder.c tests/folder.h \
 	tests/functions.c tests/functions.h tests/functions_cache.c tests/graphs.c tests/harness.c \
-	tests/harness_forms.c tests/harness_forms.h tests/main.c tests/pairs.c tests/products.c \
+	tests/harness_forms.c tests/harness_forms.h tests/main.c tests/pairs.c tests/peak_memory.h \
+	tests/products.c \
 	tests/products.h tests/products_rules.c tests/products_sparse.c tests/programs.c \
 	tests/random.c tests/ranks.c tests/ranks.h tests/reducers.c tests/reference/blas1.c \
 	tests/reference/eigen.c tests/reference/elementwise.c tests/reference/map.c \

@@ -1,10 +1,11 @@
 /* The runtime under load: many threads, and a program that never waits. */
 #include "tests/faults.h"
 
+#include "tests/peak_memory.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/resource.h>
 
 enum { THREADS = 8, ROUNDS = 32 };
 
@@ -61,12 +62,6 @@ START_TEST(threads_share_arrays) {
     EXPECT_RAMP(shared.tally, 0, ROUNDS);
 }
 END_TEST
-
-static int64_t peak_bytes(void) {
-    struct rusage usage;
-    EXPECT(!getrusage(RUSAGE_SELF, &usage));
-    return (int64_t)usage.ru_maxrss << 10;
-}
 
 /* Unthrottled, the tasks would take 2 GB and the temporary arrays 1.3 GB. A thinned run, which is
  * for sanitizers, is shorter and leaves their use of memory alone. */

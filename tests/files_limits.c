@@ -2,6 +2,7 @@
  * taken from a pipe that would never end. */
 #include "io/peers.h"
 #include "tests/files_support.h"
+#include "tests/peak_memory.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -25,12 +26,6 @@ static void limit_memory(rlim_t bytes) {
     ck_assert(getrlimit(RLIMIT_RSS, &limit) == 0);
     limit.rlim_cur = bytes < limit.rlim_max ? bytes : limit.rlim_max;
     ck_assert(setrlimit(RLIMIT_RSS, &limit) == 0);
-}
-
-static int64_t peak_bytes(void) {
-    struct rusage usage;
-    ck_assert(getrusage(RUSAGE_SELF, &usage) == 0);
-    return (int64_t)usage.ru_maxrss << 10;
 }
 
 /* A start, and then one text over and over. */

@@ -1,11 +1,11 @@
 /* Users' reducers and pld_map_reduce. The harness has them on every type, view and distribution. */
+#include "tests/peak_memory.h"
 #include "tests/reference/tally.h"
 #include "tests/runtime.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #ifdef HAVE_CUDA
 #include "codelets/reducer_jit.h"
@@ -204,12 +204,6 @@ START_TEST(threads_change_no_bits) {
 }
 END_TEST
 
-static int64_t peak_kilobytes(void) {
-    struct rusage usage;
-    EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
-    return usage.ru_maxrss;
-}
-
 START_TEST(all_pairs_are_shared_and_not_stored) {
     enum { N = 12000 };
     if (!start_placed(setting_at(_i))) return;
@@ -218,12 +212,12 @@ START_TEST(all_pairs_are_shared_and_not_stored) {
     for (pld_over over = PLD_ALL; over <= PLD_EACH_ROW; over++) {
         name_row("over %d", over);
         bytes_moved();
-        const int64_t tasks = own_tasks(), kilobytes = peak_kilobytes();
+        const int64_t tasks = own_tasks(), peak = peak_bytes();
         DONE(pld_map_reduce(over == PLD_ALL ? all : rows, PLD_MAX, over, &squared_gap,
                             pld_as_column(x), x));
         EXPECT(own_tasks() - tasks >= (runs_on_ranks() ? 1 : peer_count()));
         EXPECT(bytes_moved() < (int64_t)peer_count() * 8 * N * (int64_t)sizeof(double));
-        EXPECT(peak_kilobytes() - kilobytes < N * N / 1024 * (int64_t)sizeof(double) / 2);
+        EXPECT(peak_bytes() - peak < (int64_t)sizeof(double) * N * N / 2);
     }
     EXPECT(value_of(all) == (N - 1) * (N - 1));
     pld_sqrt(rows, rows);
