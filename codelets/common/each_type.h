@@ -1,6 +1,6 @@
 /* Includes the file that TEMPLATE names once for each element type, so that a kernel is written
- * once as plain C. Inside it, T is the C type, TYPED(name) is name_i32 and so on, and IS_REAL says
- * whether T is a floating type. */
+ * once as plain C. Inside it, T is the C type, TYPE its pld_type, TYPED(name) is name_i32 and so
+ * on, and IS_REAL says whether T is a floating type. */
 #ifndef TYPED
 #define TYPED(name) TYPED_AS(name, SUFFIX)
 #define TYPED_AS(name, suffix) TYPED_PASTE(name, suffix)
@@ -15,29 +15,37 @@
 
 #define IS_REAL 0
 #define T int32_t
+#define TYPE PLD_I32
 #define SUFFIX i32
 #include TEMPLATE
 #undef T
+#undef TYPE
 #undef SUFFIX
 
 #define T int64_t
+#define TYPE PLD_I64
 #define SUFFIX i64
 #include TEMPLATE
 #undef T
+#undef TYPE
 #undef SUFFIX
 #undef IS_REAL
 
 #define IS_REAL 1
 #define T float
+#define TYPE PLD_F32
 #define SUFFIX f32
 #include TEMPLATE
 #undef T
+#undef TYPE
 #undef SUFFIX
 
 #define T double
+#define TYPE PLD_F64
 #define SUFFIX f64
 #include TEMPLATE
 #undef T
+#undef TYPE
 #undef SUFFIX
 #undef IS_REAL
 

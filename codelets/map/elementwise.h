@@ -86,13 +86,4 @@ pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *s
 }
 #endif
 
-#ifdef __CUDACC__
-#include <type_traits>
-
-template <typename T>
-constexpr pld_type type_of = std::is_integral_v<T> ? (sizeof(T) == 4 ? PLD_I32 : PLD_I64)
-                                                   : (sizeof(T) == 4 ? PLD_F32 : PLD_F64);
-
-#endif
-
 #endif

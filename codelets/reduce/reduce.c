@@ -1,24 +1,35 @@
-#include "codelets/reduce/reduce_kernels.h"
+#include "codelets/reduce/reduce.h"
+
+#include "codelets/reduce/reduce_cpu.h"
+
+enum { SHORT_ROW = 32 };
+
+/* Returns `values` if the lines are a function's, and else NULL. */
+static const struct values *lay_out(struct lines *lines, struct values *values,
+                                    const pld_tile *tiles, const struct reduce_argument *argument) {
+    if (argument->function) values_of(values, tiles, argument, SHORT_ROW, INT64_MAX);
+    *lines = argument->function
+                 ? values_lines(values)
+                 : lines_of(rule_of(tiles, argument), &tiles[REDUCE_INPUT], argument);
+    return argument->function ? values : NULL;
+}
 
 static size_t reduce_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
     (void)threads;
-    const struct lines lines = lines_of(rule_of(tiles, argument), &tiles[REDUCE_INPUT], argument);
-    return reduce_lines_scratch(&lines);
+    struct lines lines;
+    struct values values;
+    return reduce_lines_scratch(&lines, lay_out(&lines, &values, tiles, argument));
 }
 
-static pld_status reduce_cpu(const pld_tile *tiles, const void *argument) {
-    const struct rule rule = rule_of(tiles, argument);
-    const struct lines lines = lines_of(rule, &tiles[REDUCE_INPUT], argument);
+static pld_status reduce_cpu(const pld_tile *tiles, const void *untyped) {
+    const struct reduce_argument *argument = untyped;
     const struct sink sink = sink_of(tiles, argument);
-    reduce_lines(rule, &lines, &sink, tiles[REDUCE_OPERANDS + TILE_SCRATCH].data);
+    struct lines lines;
+    struct values values;
+    reduce_lines(rule_of(tiles, argument), &lines, lay_out(&lines, &values, tiles, argument), &sink,
+                 tiles[REDUCE_INPUT + argument->inputs + TILE_SCRATCH].data);
     return PLD_OK;
 }
-
-const struct kernel reduce_kernel = {.name = "reduce",
-                                     .cpu = reduce_cpu,
-                                     .cuda = IF_CUDA(reduce_cuda),
-                                     .cpu_scratch = reduce_cpu_scratch,
-                                     .cuda_scratch = IF_CUDA(reduce_cuda_scratch)};
 
 static pld_status merge_cpu(const pld_tile *tiles, const void *argument) {
     const struct rule rule = rule_of(tiles, argument);
@@ -30,5 +41,28 @@ static pld_status merge_cpu(const pld_tile *tiles, const void *argument) {
     return PLD_OK;
 }
 
-const struct kernel reduce_merge_kernel = {
-    .name = "reduce_merge", .cpu = merge_cpu, .cuda = IF_CUDA(reduce_merge_cuda)};
+static const char *name_of(const void *untyped) {
+    const struct reduce_argument *argument = untyped;
+    if (argument->function && argument->function != function_same(argument->type))
+        return argument->function->pld_code.result.name;
+    return argument->reduction == REDUCE_USERS ? reducer_name(argument->users) : NULL;
+}
+
+const struct kernel reduce_kernel = {.name = "reduce",
+                                     .cpu = reduce_cpu,
+                                     .cuda = IF_CUDA(reduce_cuda),
+                                     .cpu_scratch = reduce_cpu_scratch,
+                                     .cuda_scratch = IF_CUDA(reduce_cuda_scratch),
+                                     .name_of = name_of};
+
+const struct kernel reduce_merge_kernel = {.name = "reduce_merge",
+                                           .cpu = merge_cpu,
+                                           .cuda = IF_CUDA(reduce_merge_cuda),
+                                           .name_of = name_of};
+
+const struct kernel reduce_sparse_kernel = {.name = "reduce_sparse",
+                                            .cpu = reduce_sparse,
+                                            .cuda = IF_CUDA(reduce_sparse_cuda),
+                                            .cpu_scratch = reduce_sparse_scratch,
+                                            .cuda_scratch = IF_CUDA(reduce_sparse_cuda_scratch),
+                                            .name_of = name_of};

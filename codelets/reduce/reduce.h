@@ -16,16 +16,29 @@ enum reduction {
     REDUCE_MAX,
     REDUCE_ARGMIN,
     REDUCE_ARGMAX,
-    REDUCE_NORM /* the root of the sum of squares; only for merging, and in reduce_vector.h */
+    REDUCE_NORM, /* the root of the sum of squares; only OF_MAGNITUDES */
+    REDUCE_USERS
 };
+
+/* What is reduced. Level-1 BLAS takes the magnitudes of a vector, or the products of two. */
+enum reduce_terms { OF_ELEMENTS, OF_MAGNITUDES, OF_PRODUCTS };
 
 /* What has one result. Dense kernels are not given REDUCE_COLUMNS: the piece is transposed. */
 enum reduce_over { REDUCE_WHOLE, REDUCE_ROWS, REDUCE_COLUMNS };
 
 struct reduce_argument {
     enum reduction reduction;
+    enum reduce_terms terms;
+    pld_type type;                   /* of the elements */
+    const struct pld_reducer *users; /* for REDUCE_USERS */
+
+    /* If there is one, the elements are its values, which are never stored. */
+    const struct pld_function *function;
+    double flops; /* for each element */
+
+    /* The members below differ from link to link, or follow from the operands. */
     enum reduce_over over;
-    pld_type type;   /* of the elements */
+    int inputs;
     bool first;      /* the carry holds nothing yet, and is not read */
     bool last;       /* results go to the output, and the carry is not written */
     bool with_zeros; /* sparse: the entries not stored count */
@@ -44,9 +57,13 @@ enum { REDUCE_CARRY_WORDS = 2 };
 /* The output is a vector of any stride with one element for each result, and is empty unless
  * `last`. Its type, which every link is given since it decides what the carry holds, is the
  * elements', or for a sum or product PLD_I64 of PLD_I32 or PLD_F64 of any type, or for a position
- * either integer type. The input is a matrix with any strides. */
+ * either integer type. An input is a matrix with any strides. A function has one for each of its
+ * parameters, as function_walk takes them, of which at least one is an element's. */
 enum { REDUCE_OUT, REDUCE_CARRY, REDUCE_INPUT, REDUCE_OPERANDS };
 extern const struct kernel reduce_kernel;
+
+/* The function that gives back its one parameter. A user's reducer of a dense input needs one. */
+const struct pld_function *function_same(pld_type type);
 
 /* The input is another chain's carry for the same results, which this link takes in. */
 extern const struct kernel reduce_merge_kernel;
@@ -58,6 +75,12 @@ extern const struct kernel reduce_merge_kernel;
  * With REDUCE_COLUMNS there is a result for every column of the matrix. */
 enum { SPARSE_VALUES = REDUCE_INPUT, SPARSE_COLUMNS, SPARSE_STARTS, SPARSE_OPERANDS };
 extern const struct kernel reduce_sparse_kernel;
+
+pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+size_t reduce_cuda_scratch(const pld_tile *tiles, const void *untyped);
+pld_status reduce_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+pld_status reduce_sparse_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+size_t reduce_sparse_cuda_scratch(const pld_tile *tiles, const void *untyped);
 
 #ifdef __cplusplus
 }

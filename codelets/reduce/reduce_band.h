@@ -16,39 +16,37 @@ struct band {
 
 static inline struct band band_of(const pld_tile *tiles, const struct reduce_argument *argument) {
     const pld_tile *values = &tiles[SPARSE_VALUES], *starts = &tiles[SPARSE_STARTS];
-    const struct band band = {values->data,
-                              tiles[SPARSE_COLUMNS].data,
-                              (const int64_t *)starts->data,
-                              tiles[SPARSE_COLUMNS].type,
-                              starts->rows,
-                              argument->columns,
-                              values->rows,
-                              values->first_row,
-                              starts->first_row * argument->row_weight,
-                              argument->row_weight,
-                              argument->column_weight,
-                              argument->with_zeros};
+    struct band band = {values->data,
+                        tiles[SPARSE_COLUMNS].data,
+                        (const int64_t *)starts->data,
+                        tiles[SPARSE_COLUMNS].type,
+                        starts->rows,
+                        argument->columns,
+                        values->rows,
+                        values->first_row,
+                        starts->first_row * argument->row_weight,
+                        argument->row_weight,
+                        argument->column_weight,
+                        argument->with_zeros};
+    /* Not row by row, since a user's reducer takes many steps for each run of zeros. */
+    if (argument->over == REDUCE_WHOLE && argument->reduction == REDUCE_USERS)
+        band.width *= band.rows, band.rows = least_of(band.rows, 1);
     return band;
 }
 
-/* Whether the result does not depend on where entries lie, so that the values are just a vector. */
+/* Whether a built-in method may take the values as a vector, since it matters not where they lie.
+ */
 static inline bool band_is_vector(struct rule rule, const struct reduce_argument *argument) {
     return argument->over == REDUCE_WHOLE && rule.method != FIRST_LEAST_KEY &&
+           rule.method != USERS &&
            (!argument->with_zeros || rule.method == WRAPPING_SUM || rule.method == REAL_SUM);
 }
 
 static inline struct lines band_values(const struct band *band, int64_t from, int64_t to,
                                        pld_type type) {
-    const char *values = (const char *)band->values;
-    const struct lines line = {from ? values + from * (int64_t)type_size(type) : values,
-                               1,
-                               to - from,
-                               0,
-                               1,
-                               from,
-                               0,
-                               1,
-                               false};
+    const char *first = (const char *)band->values;
+    if (from) first += from * (int64_t)type_size(type);
+    const struct lines line = {first, 1, to - from, 0, 1, from, 0, 1, false, NULL, 0};
     return line;
 }
 
@@ -87,8 +85,7 @@ ANY_DEVICE bool band_is_one_row(const struct band *band, int64_t from, int64_t t
     return to <= band_start(band, band_row_of(band, from) + 1);
 }
 
-/* The first column that a row does not store. Columns ascend, so those before it equal their rank.
- */
+/* The first column that a row does not store. Those before it equal their place in the row. */
 ANY_DEVICE int64_t band_first_gap(const struct band *band, int64_t from, int64_t to) {
     int64_t low = 0, high = to - from;
     while (low < high) {
@@ -109,7 +106,7 @@ FOLDED struct partial band_finish_row(struct rule rule, const struct band *band,
         partial.extra = band_position(band, row, band_column(band, partial.extra));
     if (!band->with_zeros || to - from == band->width) return partial;
     const int64_t gap = positions ? band_position(band, row, band_first_gap(band, from, to)) : 0;
-    return partial_combine(rule, partial, partial_of_zero(rule, gap));
+    return partial_take_zeros(rule, partial, band->width - (to - from), gap);
 }
 
 #endif

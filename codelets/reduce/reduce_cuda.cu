@@ -1,43 +1,64 @@
-/* Dense reductions on a GPU: one launch, and a second if several results were cut into segments. */
-#include "codelets/reduce/reduce_dense.cuh"
+/* Dense reductions on a GPU: one launch, and a second if several results were cut into segments.
+ * The kernels for a user's function or reducer are those of reducer_jit.cuh. */
+#include "codelets/reduce/reduce_cuda.cuh"
 
-using namespace skeleton;
+#include "codelets/reduce/reduce_fold.cuh"
 
+namespace skeleton {
 namespace {
 
-template <enum method METHOD, typename T> struct DenseJob : Lean<METHOD, T> {
-    using Element = T;
-    using typename Lean<METHOD, T>::State;
-    Index count, length;
-    lines x;
+template <typename T, int N> struct alignas(N * sizeof(T)) Pack { T elements[N]; };
 
-    __device__ const T *address(Index line, Index i) const {
-        return static_cast<const T *>(x.data) + line * x.line_stride + i * x.stride;
+/* Unless they are `kept`, 16 bytes take no room in the first cache, which then lets more loads be
+ * in flight. */
+template <int N, typename T> __device__ Pack<T, N> load_pack(const T *address, bool kept) {
+    if constexpr (N == 1) {
+        return {*address};
+    } else {
+        int4 words;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+        kept = true;
+#endif
+        if (kept)
+            words = __ldg(reinterpret_cast<const int4 *>(address));
+        else
+            asm volatile("ld.global.nc.L1::no_allocate.v4.b32 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                         : "l"(address));
+        Pack<T, N> pack;
+        memcpy(&pack, &words, sizeof pack);
+        return pack;
     }
-    __device__ T at(Index line, Index i) const { return *address(line, i); }
-    __device__ Pack<T> pack_at(Index line, Index i) const {
-        return load_whole<Pack<T>>(address(line, i));
-    }
-    __device__ State take(State a, T element, Index i) const {
-        return this->lean(partial_take(this->rule(), this->full(a), &element, 0, i));
-    }
-    __device__ State leave(State state, Index line) const {
-        if constexpr (METHOD == FIRST_LEAST_KEY)
-            if (state.extra >= 0)
-                state.extra = x.origin + line * x.line_weight + state.extra * x.weight;
-        return state;
-    }
-};
-
-template <enum method METHOD, typename T>
-DenseJob<METHOD, T> dense_job(Operator<METHOD, T> op, const lines &x, const sink &to) {
-    return {{op, to}, x.count, x.length, x};
 }
 
-/* A thread that has a line to itself comes back for the rest of each sector. */
-template <typename Job> struct Lone : Job {
-    __device__ auto pack_at(Index line, Index i) const {
-        return load_whole<Pack<typename Job::Element>>(this->address(line, i), true);
+template <typename Op> struct DenseJob : Op {
+    using T = typename Op::Element;
+    static constexpr int INPUTS = Op::TERMS == OF_PRODUCTS ? 2 : 1;
+    static constexpr int PACK = 16 / sizeof(T), LOADS = USUAL_LOADS / INPUTS;
+    Index count, length;
+    lines x;
+    sink to;
+    bool is_kept;
+
+    template <int N> struct Loaded { Pack<T, N> of[INPUTS]; };
+    template <int N> __device__ Loaded<N> load(Index line, Index i) const {
+        const T *first = static_cast<const T *>(x.data) + line * x.line_stride + i * x.stride;
+        Loaded<N> loaded = {load_pack<N>(first, is_kept)};
+        if constexpr (INPUTS == 2)
+            loaded.of[1] =
+                load_pack<N>(static_cast<const T *>(x.other) + i * x.other_stride, false);
+        return loaded;
+    }
+    template <int N> __device__ partial take(partial a, const Loaded<N> &in, int e, Index i) const {
+        if constexpr (INPUTS == 2)
+            return partial_take_product(this->rule(), a, in.of[0].elements, in.of[1].elements, e);
+        else
+            return partial_take(this->rule(), a, in.of[0].elements, e, i);
+    }
+    __device__ partial leave(partial state, Index line) const {
+        if (Op::METHOD == FIRST_LEAST_KEY && state.extra >= 0)
+            state.extra = x.origin + line * x.line_weight + state.extra * x.weight;
+        return state;
     }
 };
 
@@ -53,110 +74,170 @@ __device__ void await_partials() {}
 template <typename Job>
 __global__ __launch_bounds__(THREADS, 4) void along(Job job, Grid grid, Finish finish) {
     admit_fold();
-    if (grid.lane_bits == 0 && grid.packed)
-        reduce_along(Lone<Job>{job}, {grid.segment_length, 0, true});
-    else
+    /* A thread that has a line to itself comes back for the rest of each sector. */
+    if (Job::TERMS == OF_ELEMENTS && grid.lane_bits == 0 && grid.packed) {
+        job.is_kept = true;
+        reduce_along(job, {0, 0, grid.segment_length, 0, true});
+    } else {
+        job.is_kept = false;
         reduce_along(job, grid);
+    }
     finish_in_last_block(job, finish);
 }
 
 template <typename Job> __global__ __launch_bounds__(THREADS, 4) void across(Job job, Grid grid) {
     admit_fold();
-    reduce_across(job, grid);
+    job.is_kept = false;
+    reduce_across<true>(job, grid);
 }
 
 /* It is all latency, which a method chosen at run time would add to. */
-template <enum method METHOD>
-__global__ __launch_bounds__(THREADS) void fold(FoldJob job, Grid grid) {
-    job.rule.method = METHOD;
+template <method METHOD> __global__ __launch_bounds__(THREADS) void fold(Fold job, Grid grid) {
     await_partials();
-    reduce_along(job, grid);
+    reduce_along(FoldJob<METHOD>{job}, grid);
 }
 
-auto fold_for(enum method method) {
-    switch (method) {
-    case WRAPPING_SUM: return fold<WRAPPING_SUM>;
-    case WRAPPING_PRODUCT: return fold<WRAPPING_PRODUCT>;
-    case REAL_SUM: return fold<REAL_SUM>;
-    case REAL_PRODUCT: return fold<REAL_PRODUCT>;
-    case SCALED_SQUARES: return fold<SCALED_SQUARES>;
-    case LEAST_KEY: return fold<LEAST_KEY>;
-    default: return fold<FIRST_LEAST_KEY>;
-    }
+struct Plan {
+    lines x;
+    bool along;
+    Grid grid;
+
+    size_t scratch() const { return x.count ? lines_scratch(&x, grid.segments) : 0; }
+};
+
+Plan plan_of(const lines &x, bool along, int64_t pack, int64_t loads) {
+    if (!x.count) return {x, along, {}};
+    return {x, along,
+            along ? grid_along(x.count, x.length, pack * loads)
+                  : grid_across(x.count, x.length, pack)};
 }
 
-grid_plan plan_of(struct rule rule, const lines &x) {
-    return grid_plan_of(x.count, x.length, lines_run_along(&x), 16 / type_size(rule.type));
+Plan plan_of(struct rule rule, const lines &x) {
+    const bool along = x.count == 1 || (lines_run_along(&x) && x.length > SHORT_LINE);
+    const int64_t pack = 16 / type_size(rule.type);
+    Plan plan = plan_of(x, along, pack, USUAL_LOADS / (rule.terms == OF_PRODUCTS ? 2 : 1));
+    plan.grid.packed = has_packs(x, along, pack);
+    return plan;
+}
+
+Plan plan_of(values *made, reducer_variant *variant, const pld_tile *tiles,
+             const reduce_argument *argument) {
+    /* Rows from which a thread keeps some of its own in registers; and lines from which that pays
+     * for a whole reduction's many partials. */
+    constexpr int64_t MANY_PAIRS = 128, LONG_PAIRS = 1024;
+    values_of(made, tiles, argument, SHORT_LINE + 1, MANY_PAIRS);
+    if (made->is_whole && made->is_pairs && made->walk.lines >= LONG_PAIRS) made->along = false;
+    *variant = reducer_variant_for(made);
+    return plan_of(values_lines(made), made->along, variant->pack, USUAL_LOADS);
+}
+
+/* Calls launch(sink, finish), and then combines whatever partials that leaves in the scratch. */
+template <typename Launch>
+pld_status run_plan(struct rule rule, const Plan &plan, const sink &to, const pld_tile *extras,
+                    cudaStream_t stream, Launch launch) {
+    const lines &x = plan.x;
+    if (!x.count) return PLD_OK;
+    if (!plan.scratch()) return launch(to, Finish{});
+    auto *partials = static_cast<partial *>(extras[TILE_SCRATCH].data);
+    auto *ticket = static_cast<unsigned *>(extras[TILE_TICKET].data);
+    const int64_t results = x.whole ? 1 : x.count;
+    const Finish finish = {plan.along && results == 1 ? ticket : nullptr, to};
+    const pld_status status = launch(sink_into(partials), finish);
+    if (status || finish.ticket) return status;
+    return launch_fold(rule, partials, results, x.count / results * plan.grid.segments, to, nullptr,
+                       stream);
 }
 
 } // namespace
 
-void launch_fold(struct rule rule, const partial *partials, int64_t count, int64_t length,
-                 const sink &to, partial *scratch, cudaStream_t stream) {
-    if (count == 0) return;
-    const int64_t lanes = grid_lanes(divide_up(length, LOADS));
-    const grid_plan plan = grid_cut(true, lanes, divide_up(count * lanes, THREADS), length,
-                                    scratch ? FOLD_SCRATCH : 1, THREADS * LOADS * GRID_ROUNDS);
-    const bool cut = plan.segments > 1;
-
-    const auto kernel = fold_for(rule.method);
-    cudaFuncAttributes compiled = {};
-    cudaFuncGetAttributes(&compiled, kernel);
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch = {dimensions_of(plan),      THREADS, 0, stream, &early,
-                                       compiled.ptxVersion >= 90};
-    cudaLaunchKernelEx(&launch, kernel,
-                       FoldJob{rule, count, length, partials, cut ? sink_into(scratch) : to},
-                       grid_of(plan, true));
-    if (cut) launch_fold(rule, scratch, 1, plan.segments, to, nullptr, stream);
+pld_status launch_fold(struct rule rule, const partial *partials, int64_t count, int64_t length,
+                       const sink &to, partial *scratch, cudaStream_t stream) {
+    if (count == 0) return PLD_OK;
+    const int64_t lanes = grid_lanes(divide_up(length, USUAL_LOADS));
+    Grid grid = grid_cut(lanes, divide_up(count * lanes, THREADS), length,
+                         scratch ? FOLD_SCRATCH : 1, THREADS * USUAL_LOADS * ROUNDS);
+    Fold job = {rule, count, length, partials, grid.segments > 1 ? sink_into(scratch) : to};
+    pld_status status = PLD_OK;
+    if (rule.method == USERS) {
+        void *arguments[] = {&job, &grid};
+        status = reducer_launch(reducer_variant_of(SOURCE_FOLD), rule, nullptr, "fold",
+                                {{grid.blocks, grid.segments}, {THREADS}, 0}, arguments, stream);
+    } else {
+        void (*kernel)(Fold, Grid) = nullptr;
+#define RULE_ROW(METHOD, ...) \
+    if (rule.method == METHOD) kernel = fold<METHOD>;
+        BUILT_IN_RULES(RULE_ROW)
+#undef RULE_ROW
+        cudaFuncAttributes compiled = {};
+        cudaFuncGetAttributes(&compiled, kernel);
+        cudaLaunchAttribute early = {};
+        early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        early.val.programmaticStreamSerializationAllowed = 1;
+        const cudaLaunchConfig_t launch = {dimensions_of(grid),      THREADS, 0, stream, &early,
+                                           compiled.ptxVersion >= 90};
+        status = launch_status(cudaLaunchKernelEx(&launch, kernel, job, grid));
+    }
+    if (status || grid.segments == 1) return status;
+    return launch_fold(rule, scratch, 1, grid.segments, to, nullptr, stream);
 }
 
-size_t launch_lines_scratch(struct rule rule, const lines &x) {
-    return x.count == 0 ? 0 : lines_scratch(&x, plan_of(rule, x).segments);
-}
+size_t launch_lines_scratch(struct rule rule, const lines &x) { return plan_of(rule, x).scratch(); }
 
-void launch_lines(struct rule rule, const lines &x, const sink &to, partial *scratch,
-                  cudaStream_t stream, unsigned *ticket) {
-    if (x.count == 0) return;
-    const grid_plan plan = plan_of(rule, x);
-    const int64_t size = type_size(rule.type);
-    const Grid grid = grid_of(plan, grid_is_packed(&plan, &x, 16 / size, size));
-    const bool direct = lines_scratch(&x, plan.segments) == 0;
-    const Finish finish = {!direct && plan.along && x.count == 1 ? ticket : nullptr, to};
-    with_operator(rule, [&](auto op) {
-        const auto job = dense_job(op, x, direct ? to : sink_into(scratch));
-        if (plan.along)
-            along<<<dimensions_of(plan), THREADS, 0, stream>>>(job, grid, finish);
-        else
-            across<<<dimensions_of(plan), THREADS, 0, stream>>>(job, grid);
+pld_status launch_lines(struct rule rule, const lines &x, const sink &to, const pld_tile *extras,
+                        cudaStream_t stream) {
+    const Plan plan = plan_of(rule, x);
+    return run_plan(rule, plan, to, extras, stream, [&](const sink &into, const Finish &finish) {
+        with_operator(rule, [&](auto op) {
+            const DenseJob<decltype(op)> job = {op, x.count, x.length, x, into, false};
+            if (plan.along)
+                along<<<dimensions_of(plan.grid), THREADS, 0, stream>>>(job, plan.grid, finish);
+            else if constexpr (op.TERMS == OF_ELEMENTS)
+                across<<<dimensions_of(plan.grid), THREADS, 0, stream>>>(job, plan.grid);
+        });
+        return launch_status();
     });
-    if (direct || finish.ticket) return;
-    const int64_t results = x.whole ? 1 : x.count;
-    launch_fold(rule, scratch, results, x.count / results * plan.segments, to, nullptr, stream);
 }
+
+} // namespace skeleton
+
+using namespace skeleton;
 
 size_t reduce_cuda_scratch(const pld_tile *tiles, const void *untyped) {
     const auto *argument = static_cast<const reduce_argument *>(untyped);
     const struct rule rule = rule_of(tiles, argument);
-    return launch_lines_scratch(rule, lines_of(rule, &tiles[REDUCE_INPUT], argument));
+    values made;
+    reducer_variant variant;
+    return argument->function
+               ? plan_of(&made, &variant, tiles, argument).scratch()
+               : launch_lines_scratch(rule, lines_of(rule, &tiles[REDUCE_INPUT], argument));
 }
 
-pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *stream) {
+pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *untyped_stream) {
     const auto *argument = static_cast<const reduce_argument *>(untyped);
+    const auto stream = static_cast<cudaStream_t>(untyped_stream);
+    const pld_tile *extras = &tiles[REDUCE_INPUT + argument->inputs];
     const struct rule rule = rule_of(tiles, argument);
-    launch_lines(rule, lines_of(rule, &tiles[REDUCE_INPUT], argument), sink_of(tiles, argument),
-                 static_cast<partial *>(tiles[REDUCE_OPERANDS + TILE_SCRATCH].data),
-                 static_cast<cudaStream_t>(stream), ticket_of(tiles + REDUCE_OPERANDS));
-    return launch_status();
+    const sink to = sink_of(tiles, argument);
+    if (!argument->function)
+        return launch_lines(rule, lines_of(rule, &tiles[REDUCE_INPUT], argument), to, extras,
+                            stream);
+
+    values made;
+    reducer_variant variant;
+    Plan plan = plan_of(&made, &variant, tiles, argument);
+    return run_plan(rule, plan, to, extras, stream, [&](sink into, Finish finish) {
+        void *arguments[] = {made.walk.operands, &plan.x.count, &plan.x.length, &into,
+                             &plan.grid,         &finish};
+        return reducer_launch(variant, rule, argument->function, "map_reduce",
+                              {{plan.grid.blocks, plan.grid.segments}, {THREADS}, 0}, arguments,
+                              stream);
+    });
 }
 
 pld_status reduce_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream) {
     const auto *argument = static_cast<const reduce_argument *>(untyped);
     const pld_tile &other = tiles[REDUCE_INPUT];
-    launch_fold(rule_of(tiles, argument), static_cast<const partial *>(other.data),
-                other.rows / REDUCE_CARRY_WORDS, 1, sink_of(tiles, argument), nullptr,
-                static_cast<cudaStream_t>(stream));
-    return launch_status();
+    return launch_fold(rule_of(tiles, argument), static_cast<const partial *>(other.data),
+                       other.rows / REDUCE_CARRY_WORDS, 1, sink_of(tiles, argument), nullptr,
+                       static_cast<cudaStream_t>(stream));
 }

@@ -7,14 +7,9 @@
 enum { CHEAP_PARTIALS = KERNEL_CHEAP_SCRATCH / sizeof(struct partial) };
 
 static inline struct rule rule_of(const pld_tile *tiles, const struct reduce_argument *argument) {
-    const enum reduction reduction = argument->reduction;
-    const bool real = type_is_real(argument->type) || tiles[REDUCE_OUT].type == PLD_F64;
-    struct rule rule = {FIRST_LEAST_KEY, argument->type,
-                        reduction == REDUCE_MAX || reduction == REDUCE_ARGMAX ? -1 : 0};
-    if (reduction == REDUCE_SUM) rule.method = real ? REAL_SUM : WRAPPING_SUM;
-    if (reduction == REDUCE_PRODUCT) rule.method = real ? REAL_PRODUCT : WRAPPING_PRODUCT;
-    if (reduction == REDUCE_MIN || reduction == REDUCE_MAX) rule.method = LEAST_KEY;
-    if (reduction == REDUCE_NORM) rule.method = SCALED_SQUARES;
+    struct rule rule =
+        rule_for(argument->reduction, argument->users, argument->type, tiles[REDUCE_OUT].type);
+    rule.terms = argument->terms;
     return rule;
 }
 
@@ -42,16 +37,21 @@ struct lines {
     int64_t line_stride, stride;
     int64_t origin, line_weight, weight;
     bool whole; /* the lines' results are combined into one */
+
+    /* OF_PRODUCTS: the other factors. There is one line. */
+    const void *other;
+    int64_t other_stride;
 };
 
 static inline struct lines lines_crossed(struct lines x) {
-    const struct lines crossed = {x.data,   x.length, x.count,       x.stride, x.line_stride,
-                                  x.origin, x.weight, x.line_weight, x.whole};
+    struct lines crossed = x;
+    crossed.count = x.length, crossed.length = x.count;
+    crossed.line_stride = x.stride, crossed.stride = x.line_stride;
+    crossed.line_weight = x.weight, crossed.weight = x.line_weight;
     return crossed;
 }
 
-/* Whether each line goes on where the one before it ends, in memory and, if need be, in position.
- */
+/* Whether each line goes on where the last one ends, in memory and, if need be, in position. */
 static inline bool lines_join(struct rule rule, struct lines x) {
     return x.line_stride == x.length * x.stride &&
            (rule.method != FIRST_LEAST_KEY || x.line_weight == x.length * x.weight);
@@ -60,16 +60,12 @@ static inline bool lines_join(struct rule rule, struct lines x) {
 /* A whole piece becomes one line if it can, and else as few as it can. */
 static inline struct lines lines_of(struct rule rule, const pld_tile *x,
                                     const struct reduce_argument *argument) {
-    struct lines lines = {x->data,
-                          x->rows,
-                          x->columns,
-                          x->row_stride,
-                          x->column_stride,
-                          x->first_row * argument->row_weight +
-                              x->first_column * argument->column_weight,
-                          argument->row_weight,
-                          argument->column_weight,
-                          false};
+    const int64_t row_weight = argument->row_weight, column_weight = argument->column_weight;
+    const int64_t origin = x->first_row * row_weight + x->first_column * column_weight;
+    struct lines lines = {x->data, x->rows,    x->columns,    x->row_stride, x->column_stride,
+                          origin,  row_weight, column_weight, false,         NULL,
+                          0};
+    if (rule.terms == OF_PRODUCTS) lines.other = x[1].data, lines.other_stride = x[1].row_stride;
     if (argument->over != REDUCE_WHOLE) return lines;
     if (lines.count > lines.length) lines = lines_crossed(lines);
     if (lines.count > 1 && lines_join(rule, lines_crossed(lines))) lines = lines_crossed(lines);

@@ -1,5 +1,5 @@
-/* The arithmetic of the built-in reductions, the same on every kind of device: what a partial
- * result is, how it takes an element, how two combine, and what is stored in the end. */
+/* The arithmetic of all reductions, the same on every kind of device: what a partial result is,
+ * how it takes an element, how two combine, and what is stored in the end. */
 #ifndef CODELETS_REDUCE_REDUCE_PARTIAL_H
 #define CODELETS_REDUCE_REDUCE_PARTIAL_H
 
@@ -15,11 +15,27 @@ enum method {
     WRAPPING_PRODUCT, /* modulo 2^64 */
     REAL_SUM,         /* a double                     a double: what rounding took from it */
     REAL_PRODUCT,     /* a double                     the power of PRODUCT_UNIT that scales it */
-    SCALED_SQUARES,   /* a double                     the power of SQUARES_UNIT that scales its root
-                       */
+    SCALED_SQUARES,   /* a double                     the power of SQUARES_UNIT in its root */
     LEAST_KEY,        /* see key_of */
-    FIRST_LEAST_KEY   /* see key_of                   its position, or -1 */
+    FIRST_LEAST_KEY,  /* see key_of                   its position, or -1 */
+    USERS             /* a word; see word_of */
 };
+
+/* The built-in rules, for each of which there are loops: the method, the terms, and whether the
+ * elements may be integers, and reals. */
+#define BUILT_IN_RULES(ROW)                         \
+    ROW(WRAPPING_SUM, OF_ELEMENTS, true, false)     \
+    ROW(WRAPPING_SUM, OF_MAGNITUDES, true, false)   \
+    ROW(WRAPPING_SUM, OF_PRODUCTS, true, false)     \
+    ROW(WRAPPING_PRODUCT, OF_ELEMENTS, true, false) \
+    ROW(REAL_SUM, OF_ELEMENTS, true, true)          \
+    ROW(REAL_SUM, OF_MAGNITUDES, true, true)        \
+    ROW(REAL_SUM, OF_PRODUCTS, true, true)          \
+    ROW(REAL_PRODUCT, OF_ELEMENTS, true, true)      \
+    ROW(SCALED_SQUARES, OF_MAGNITUDES, false, true) \
+    ROW(LEAST_KEY, OF_ELEMENTS, true, true)         \
+    ROW(FIRST_LEAST_KEY, OF_ELEMENTS, true, true)   \
+    ROW(FIRST_LEAST_KEY, OF_MAGNITUDES, true, true)
 
 struct __attribute__((aligned(16))) partial {
     int64_t value, extra;
@@ -29,7 +45,42 @@ struct rule {
     enum method method;
     pld_type type; /* of the elements */
     int32_t flip;  /* all ones for a maximum, which is the least of the complemented keys */
+    enum reduce_terms terms;
+    const struct pld_reducer *users;
 };
+
+static inline struct rule rule_for(enum reduction reduction, const struct pld_reducer *users,
+                                   pld_type type, pld_type out_type) {
+    const bool real = type_is_real(type) || out_type == PLD_F64;
+    const int32_t flip = reduction == REDUCE_MAX || reduction == REDUCE_ARGMAX ? -1 : 0;
+    struct rule rule = {FIRST_LEAST_KEY, type, flip, OF_ELEMENTS, users};
+    if (reduction == REDUCE_SUM) rule.method = real ? REAL_SUM : WRAPPING_SUM;
+    if (reduction == REDUCE_PRODUCT) rule.method = real ? REAL_PRODUCT : WRAPPING_PRODUCT;
+    if (reduction == REDUCE_MIN || reduction == REDUCE_MAX) rule.method = LEAST_KEY;
+    if (reduction == REDUCE_NORM) rule.method = SCALED_SQUARES;
+    if (reduction == REDUCE_USERS) rule.method = USERS;
+    return rule;
+}
+
+/* A user's reducer works on words. A source for NVRTC defines these two for its own reducer (see
+ * reducer_jit.c), and the GPU kernels that are built in advance are given none. */
+#ifndef __CUDACC__
+#include "codelets/reduce/reducer.h"
+#define USERS_IDENTITY(op) reducer_empty(op)
+#define USERS_COMBINE(op, a, b) reducer_combine(op, a, b)
+#elif !defined(USERS_IDENTITY)
+#define USERS_IDENTITY(op) 0
+#define USERS_COMBINE(op, a, b) 0
+#endif
+
+/* The bits of data[at], as a signed integer of their width. */
+FOLDED int64_t word_of(pld_type type, const void *data, int64_t at) {
+    int32_t narrow = 0;
+    int64_t wide = 0;
+    if (type_size(type) == 4) memcpy(&narrow, (const int32_t *)data + at, sizeof narrow);
+    if (type_size(type) == 8) memcpy(&wide, (const int64_t *)data + at, sizeof wide);
+    return narrow + wide;
+}
 
 FOLDED struct partial partial_of(int64_t value, int64_t extra) {
     const struct partial partial = {value, extra};
@@ -84,29 +135,44 @@ FOLDED struct partial add_squares(struct partial a, struct partial b) {
 FOLDED int32_t order_32(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
 FOLDED int64_t order_64(int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
 
+/* By a mask of all ones or none. With ?: gcc makes branches, and then does not vectorise. */
+FOLDED int64_t choose(int64_t mask, int64_t a, int64_t b) { return (a & mask) | (b & ~mask); }
+
+/* An element, or its magnitude. That of the least PLD_I64 is right modulo 2^64. */
+FOLDED uint64_t integer_term(struct rule rule, const void *data, int64_t at) {
+    const int64_t x = integer_at(rule.type, data, at);
+    return rule.terms == OF_MAGNITUDES && x < 0 ? 0 - (uint64_t)x : (uint64_t)x;
+}
+
+FOLDED double real_term(struct rule rule, const void *data, int64_t at) {
+    const double x = real_at(rule.type, data, at);
+    return rule.terms == OF_MAGNITUDES ? fabs(x) : x;
+}
+
 /* An integer of the element's width, least for the element that wins: NaN before all others.
- * Adding 0 makes -0 tie with +0. */
+ * Adding 0 makes -0 tie with +0. Less 1, even the magnitude of the least integer fits its type. */
 FOLDED int64_t key_of(struct rule rule, const void *data, int64_t at) {
-    if (rule.type == PLD_I32) return ((const int32_t *)data)[at] ^ rule.flip;
-    if (rule.type == PLD_I64) return ((const int64_t *)data)[at] ^ rule.flip;
-    if (rule.type == PLD_F64) {
-        const double x = ((const double *)data)[at];
-        const int64_t key = order_64(bits_of(rule.method == LEAST_KEY ? x : x + 0.0)) ^ rule.flip;
-        return x != x ? INT64_MIN : key;
+    const bool of_magnitude = rule.terms == OF_MAGNITUDES;
+    if (!type_is_real(rule.type)) {
+        const uint64_t key = integer_term(rule, data, at) - of_magnitude;
+        return rule.type == PLD_I32 ? (int32_t)key ^ rule.flip : (int64_t)key ^ rule.flip;
     }
-    const float x = ((const float *)data)[at], tied = rule.method == LEAST_KEY ? x : x + 0.0F;
+    if (rule.type == PLD_F64) {
+        const double x = real_term(rule, data, at);
+        const int64_t key = order_64(bits_of(rule.method == LEAST_KEY ? x : x + 0.0)) ^ rule.flip;
+        return choose(-(int64_t)(x != x), INT64_MIN, key);
+    }
+    const float x = ((const float *)data)[at];
+    const float tied = of_magnitude ? fabsf(x) : rule.method == LEAST_KEY ? x : x + 0.0F;
     int32_t bits;
     memcpy(&bits, &tied, sizeof bits);
-    const int32_t key = order_32(bits) ^ rule.flip;
-    return x != x ? INT32_MIN : key;
+    const int32_t key = order_32(bits) ^ rule.flip, nan = -(int32_t)(x != x);
+    return (INT32_MIN & nan) | (key & ~nan);
 }
 
 FOLDED bool key_is_less(struct rule rule, int64_t a, int64_t b) {
     return type_size(rule.type) == 4 ? (int32_t)a < (int32_t)b : a < b;
 }
-
-/* By a mask of all ones or none. With ?: gcc makes branches, and then does not vectorise. */
-FOLDED int64_t choose(int64_t mask, int64_t a, int64_t b) { return (a & mask) | (b & ~mask); }
 
 FOLDED struct partial partial_identity(struct rule rule) {
     const int64_t last_key = rule.type == PLD_I32   ? INT32_MAX
@@ -119,6 +185,7 @@ FOLDED struct partial partial_identity(struct rule rule) {
     case SCALED_SQUARES: return partial_of(0, rule.type == PLD_F64 ? -1 : 0);
     case LEAST_KEY: return partial_of(last_key, 0);
     case FIRST_LEAST_KEY: return partial_of(last_key, -1);
+    case USERS: return partial_of(USERS_IDENTITY(rule.users), 0);
     default: return partial_of(0, 0);
     }
 }
@@ -131,6 +198,7 @@ FOLDED struct partial partial_combine(struct rule rule, struct partial a, struct
         return add_exactly(real_of(a.value), real_of(b.value), real_of(a.extra) + real_of(b.extra));
     case REAL_PRODUCT: return rescale(real_of(a.value) * real_of(b.value), a.extra + b.extra);
     case SCALED_SQUARES: return add_squares(a, b);
+    case USERS: return partial_of(USERS_COMBINE(rule.users, a.value, b.value), 0);
     case LEAST_KEY: return partial_of(key_is_less(rule, b.value, a.value) ? b.value : a.value, 0);
     default: {
         const bool earlier = (uint64_t)b.extra < (uint64_t)a.extra;
@@ -155,7 +223,12 @@ FOLDED struct partial take_term(struct rule rule, struct partial a, double term)
 FOLDED struct partial partial_take(struct rule rule, struct partial a, const void *data, int64_t at,
                                    int64_t position) {
     switch (rule.method) {
-    case REAL_SUM: return take_term(rule, a, real_at(rule.type, data, at));
+    case REAL_SUM: return take_term(rule, a, real_term(rule, data, at));
+    case SCALED_SQUARES: { /* a double holds the square of any float */
+        const double x = real_at(rule.type, data, at);
+        return rule.type == PLD_F32 ? take_term(rule, a, x * x) : add_squares(a, scaled_square(x));
+    }
+    case USERS: return partial_combine(rule, a, partial_of(word_of(rule.type, data, at), 0));
     case REAL_PRODUCT: {
         const double x = real_at(rule.type, data, at);
         return partial_combine(rule, a,
@@ -163,14 +236,30 @@ FOLDED struct partial partial_take(struct rule rule, struct partial a, const voi
     }
     case LEAST_KEY: return partial_combine(rule, a, partial_of(key_of(rule, data, at), 0));
     case FIRST_LEAST_KEY: return take_key(rule, a, key_of(rule, data, at), position);
-    default: return partial_combine(rule, a, partial_of(integer_at(rule.type, data, at), 0));
+    default: return partial_combine(rule, a, partial_of((int64_t)integer_term(rule, data, at), 0));
     }
 }
 
-/* Of one element that is 0. Any number of them give the same. */
-FOLDED struct partial partial_of_zero(struct rule rule, int64_t position) {
-    if (rule.method == FIRST_LEAST_KEY) return partial_of(rule.flip, position);
-    return partial_of(rule.method == LEAST_KEY ? rule.flip : 0, 0);
+/* The same, for a sum OF_PRODUCTS. */
+FOLDED struct partial partial_take_product(struct rule rule, struct partial a, const void *x,
+                                           const void *y, int64_t at) {
+    if (rule.method == REAL_SUM)
+        return take_term(rule, a, real_at(rule.type, x, at) * real_at(rule.type, y, at));
+    const uint64_t product = integer_term(rule, x, at) * integer_term(rule, y, at);
+    return partial_combine(rule, a, partial_of((int64_t)product, 0));
+}
+
+/* Takes in `count` elements that are 0, of which the first has this position. For a built-in
+ * method, one counts as much as any number. */
+FOLDED struct partial partial_take_zeros(struct rule rule, struct partial a, int64_t count,
+                                         int64_t position) {
+    struct partial zeros = partial_of(rule.flip, rule.method == FIRST_LEAST_KEY ? position : 0);
+    if (rule.method != USERS) return count > 0 ? partial_combine(rule, a, zeros) : a;
+    for (; count > 0; count /= 2) {
+        if (count % 2) a = partial_combine(rule, a, zeros);
+        if (count > 1) zeros = partial_combine(rule, zeros, zeros);
+    }
+    return a;
 }
 
 FOLDED double real_result(struct rule rule, struct partial partial) {

@@ -2,42 +2,47 @@
 #ifndef CODELETS_REDUCE_REDUCE_ROWS_CUH
 #define CODELETS_REDUCE_REDUCE_ROWS_CUH
 
-#include "codelets/reduce/reduce_rows.h"
+#include "codelets/reduce/reduce_band.h"
 #include "codelets/reduce/reduce_skeleton.cuh"
 
 namespace skeleton {
 
 constexpr int GROUP_ROUNDS = 4; /* of loads by a row's own lanes; a longer row gets the warp */
 
-template <typename Op> struct SparseJob : Op {
-    using Element = typename Op::Element;
+struct Rows {
     band x;
-    int chunk_bits;
+    int chunk_bits, lane_bits;
     partial *chunks;
+    sink to;
+};
 
-    __device__ Element at(Index, Index entry) const {
+template <typename Op> struct RowsJob : Op, Rows {
+    using Element = typename Op::Element;
+
+    template <int> __device__ Element load(Index, Index entry) const {
         return static_cast<const Element *>(x.values)[entry];
     }
-    __device__ partial take_entries(partial state, Index from, Index to, int lanes) const {
-        const Index stretch = lanes * ROWS_BATCH;
-#pragma unroll 1
-        for (Index i = from + (threadIdx.x & (lanes - 1)); i < to; i += stretch)
-            state = take_elements<ROWS_BATCH>(*this, state, 0, i, lanes, int(min(to - i, stretch)));
-        return state;
+    __device__ partial take(partial a, Element element, int, Index entry) const {
+        return partial_take(this->rule(), a, &element, 0, entry);
+    }
+    __device__ partial identity() const { return partial_identity(this->rule()); }
+    __device__ partial take_entries(partial state, Index from, Index end, int lanes) const {
+        return sweep_line<1, USUAL_LOADS>(*this, state, 0, from + (threadIdx.x & (lanes - 1)), end,
+                                          lanes);
     }
 
     /* A warp's reduction of a row, which every thread is given. */
-    __device__ partial long_row(Index from, Index to) const {
+    __device__ partial long_row(Index from, Index end) const {
         const Index first = (from + (Index(1) << chunk_bits) - 1) >> chunk_bits;
-        const Index last = max(first, to >> chunk_bits);
-        partial state = this->identity();
+        const Index last = max(first, end >> chunk_bits);
+        partial state = identity();
 #pragma unroll 1
         for (int tail = 0; tail < 2; tail++)
             state = take_entries(state, tail ? last << chunk_bits : from,
-                                 tail ? to : min(to, first << chunk_bits), WARP);
+                                 tail ? end : min(end, first << chunk_bits), WARP);
 #pragma unroll 4
         for (Index chunk = first + threadIdx.x % WARP; chunk < last; chunk += WARP)
-            state = this->combine(state, chunks[chunk]);
+            state = combine(*this, state, chunks[chunk]);
         state = combine_in_warp(*this, state, 1, WARP);
         return {__shfl_sync(~0U, state.value, 0), __shfl_sync(~0U, state.extra, 0)};
     }
@@ -54,14 +59,12 @@ template <typename Job> __device__ __forceinline__ void reduce_chunks(const Job 
     if (threadIdx.x % WARP == 0) job.chunks[chunk] = state;
 }
 
-/* Calls put(row, from, to, partial) with each row's entries and what they come to. */
-template <typename Job, typename Put>
-__device__ __forceinline__ void reduce_rows(const Job &job, int lane_bits, Put put) {
-    const int lanes = 1 << lane_bits;
-    const Index row = thread_number() >> lane_bits;
+template <typename Job> __device__ __forceinline__ void reduce_rows(const Job &job) {
+    const int lanes = 1 << job.lane_bits;
+    const Index row = thread_number() >> job.lane_bits;
     const Index from = band_start(&job.x, row), to = band_start(&job.x, row + 1);
     const bool leads = (threadIdx.x & (lanes - 1)) == 0 && row < job.x.rows;
-    const bool is_long = to - from > lanes * ROWS_BATCH * GROUP_ROUNDS;
+    const bool is_long = to - from > lanes * USUAL_LOADS * GROUP_ROUNDS;
 
     partial state = job.take_entries(job.identity(), from, is_long ? from : to, lanes);
     state = combine_in_warp(job, state, 1, lanes);
@@ -71,7 +74,9 @@ __device__ __forceinline__ void reduce_rows(const Job &job, int lane_bits, Put p
             job.long_row(__shfl_sync(~0U, from, leader), __shfl_sync(~0U, to, leader));
         if (int(threadIdx.x % WARP) == leader) state = whole;
     }
-    if (leads) put(row, from, to, state);
+    if (leads)
+        sink_put(job.rule(), &job.to, row,
+                 band_finish_row(job.rule(), &job.x, row, from, to, state));
 }
 
 } // namespace skeleton

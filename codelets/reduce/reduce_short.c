@@ -2,7 +2,7 @@
  * than reading them. With a constant length, one loop vectorises from the elements to the result.
  * The results are those of reduce_lanes.c. */
 #include "codelets/common/simd.h"
-#include "codelets/reduce/reduce_kernels.h"
+#include "codelets/reduce/reduce_cpu.h"
 
 SIMD_BODY void reduce_each(struct rule rule, const void *restrict data, void *restrict out,
                            int64_t count, int64_t length, int64_t line_stride, int64_t stride) {
@@ -35,9 +35,9 @@ static enum method sum_of(pld_type type) { return type_is_real(type) ? REAL_SUM 
 
 SIMD_BODY void by_method(struct rule rule, pld_type type, const struct lines *x, void *out) {
     if (rule.method == LEAST_KEY)
-        by_length((struct rule){LEAST_KEY, type, rule.flip}, x, out);
+        by_length((struct rule){LEAST_KEY, type, .flip = rule.flip}, x, out);
     else
-        by_length((struct rule){sum_of(type), type, 0}, x, out);
+        by_length((struct rule){sum_of(type), .type = type}, x, out);
 }
 
 SIMD_BODY void by_type(struct rule rule, const struct lines *x, void *out) {
@@ -45,14 +45,15 @@ SIMD_BODY void by_type(struct rule rule, const struct lines *x, void *out) {
 }
 SIMD_FUNCTION(run, by_type, (struct rule rule, const struct lines *x, void *out), (rule, x, out))
 
-bool reduce_if_short(struct rule rule, const struct lines *x, const struct sink *sink,
-                     int64_t first_result) {
+bool reduce_if_short(struct rule rule, const struct lines_job *job) {
+    const struct lines *x = &job->x;
+    const struct sink *sink = &job->sink;
     const size_t size = type_size(rule.type);
     const bool is_packed = x->line_stride == 1 || (x->stride == 1 && x->line_stride == x->length);
-    if (x->length < 2 || x->length > 4 || !is_packed || !sink->first || !sink->last ||
-        sink->stride != 1 || sink->narrow != (size == 4) ||
+    if (x->length < 2 || x->length > 4 || !is_packed || job->feed || rule.terms != OF_ELEMENTS ||
+        !sink->first || !sink->last || sink->stride != 1 || sink->narrow != (size == 4) ||
         (rule.method != LEAST_KEY && rule.method != sum_of(rule.type)))
         return false;
-    run(rule, x, (char *)sink->out + (size_t)first_result * size);
+    run(rule, x, (char *)sink->out + (size_t)job->first_result * size);
     return true;
 }

@@ -1,180 +1,219 @@
-/* How the threads of a GPU share the reduction of lines, whatever the operator. The order in which
- * elements combine depends on the grid alone, so results repeat. Includes nothing: NVRTC has no
- * host headers.
+/* How the threads of a GPU share the reduction of lines, for nvcc and NVRTC. The order in which
+ * elements combine depends on the grid alone, so results repeat.
  *
- * A Job has the types Element and State, both trivially copyable, and these members:
- *   count, length              of the lines
- *   at(line, i)                an element
- *   pack_at(line, i)           the Pack that starts there; called only if the grid is `packed`
- *   identity()                 a State
- *   take(state, element, i)    a State; a thread takes a line's elements in ascending order
- *   leave(state, line)         a State, once a thread has taken its last element of the line
- *   combine(state, state)      a State; associative and commutative
- *   put(result, state)         result is line * segments + segment */
+ * A Job is an Operator (see below) with these members:
+ *   count, length                  of the lines
+ *   to                             the sink, whose results are numbered line * segments + segment
+ *   PACK, LOADS                    elements in a load, and loads that a thread has in flight
+ *   load<N>(line, i)               one element, or if the grid is `packed` a pack from there
+ *   take(partial, loaded, e, i)    takes the e-th that was loaded, which is number i of its line
+ *   leave(partial, line)           once a thread has taken its elements, in ascending order */
 #ifndef CODELETS_REDUCE_REDUCE_SKELETON_CUH
 #define CODELETS_REDUCE_REDUCE_SKELETON_CUH
+
+#include "codelets/reduce/reduce_partial.h"
 
 namespace skeleton {
 
 using Index = long long;
 
 constexpr int THREADS = 256, WARP = 32;
-constexpr int LOADS = 4; /* packs that a thread has in flight */
+constexpr int USUAL_LOADS = 4;
 
-template <typename Element> struct alignas(16) Pack {
-    static constexpr int SIZE = sizeof(Element) < 16 ? 16 / sizeof(Element) : 1;
-    Element elements[SIZE];
-};
+/* Loads after which a thread starts a new chain, so that a user's sum of floats loses few bits
+ * however long the line is. */
+constexpr int CHAIN = 64;
 
 /* blockIdx.x picks lines, and blockIdx.y one of their segments. */
 struct Grid {
+    unsigned blocks, segments;
     Index segment_length; /* along memory, a multiple of a pack; no segment starts past the end */
     int lane_bits;        /* 2^lane_bits threads lie side by side in memory */
     bool packed;          /* packs are contiguous and aligned in that direction */
 };
 
-template <typename State> __device__ State shuffle_down(State state, int distance) {
-    int words[(sizeof(State) + 3) / 4];
-    memcpy(words, &state, sizeof state);
-#pragma unroll
-    for (int &word : words) word = __shfl_down_sync(~0U, word, distance);
-    memcpy(&state, words, sizeof state);
-    return state;
+/* A rule that the compiler knows, but for its flip. */
+template <method METHOD_, typename T, reduce_terms TERMS_ = OF_ELEMENTS> struct Operator {
+    using Element = T;
+    static constexpr method METHOD = METHOD_;
+    static constexpr reduce_terms TERMS = TERMS_;
+
+    /* Within a block most methods need only a partial's value, which halves the shuffles. */
+    static constexpr bool IS_LEAN = METHOD == REAL_SUM || METHOD == SCALED_SQUARES
+                                        ? sizeof(T) == 4
+                                        : METHOD != REAL_PRODUCT && METHOD != FIRST_LEAST_KEY;
+    int32_t flip;
+
+    __device__ struct rule rule() const { return {METHOD, type_of<T>, flip, TERMS, nullptr}; }
+    __device__ partial leave(partial state, Index) const { return state; }
+};
+
+template <typename Job>
+__device__ __forceinline__ partial combine(const Job &job, partial a, partial b) {
+    const partial both = partial_combine(job.rule(), a, b);
+    return {both.value, Job::IS_LEAN ? 0 : both.extra};
 }
 
 /* Combines the threads `near` apart in each group of `far`, into the group's first `near` threads.
  * Both are powers of two. */
-template <typename Job, typename State>
-__device__ __forceinline__ State combine_in_warp(const Job &job, State state, int near, int far) {
+template <typename Job>
+__device__ __forceinline__ partial combine_in_warp(const Job &job, partial state, int near,
+                                                   int far) {
 #pragma unroll 1
     for (int distance = near; distance < far; distance *= 2)
-        state = job.combine(state, shuffle_down(state, distance));
+        state = combine(job, state,
+                        {__shfl_down_sync(~0U, state.value, distance),
+                         Job::IS_LEAN ? 0 : __shfl_down_sync(~0U, state.extra, distance)});
     return state;
 }
 
-template <typename Job, typename State>
-__device__ __forceinline__ State combine_in_block(const Job &job, State state, int near, int far) {
-    __shared__ State states[THREADS];
+template <typename Job>
+__device__ __forceinline__ partial combine_in_block(const Job &job, partial state, int near,
+                                                    int far) {
+    __shared__ int64_t values[THREADS], extras[Job::IS_LEAN ? 1 : THREADS];
     state = combine_in_warp(job, state, near, min(far, WARP));
     const int step = max(near, WARP);
     if (step >= far) return state;
-    states[threadIdx.x] = state;
+    values[threadIdx.x] = state.value;
+    if (!Job::IS_LEAN) extras[threadIdx.x] = state.extra;
     __syncthreads();
     if (int(threadIdx.x & (far - 1)) < near) {
 #pragma unroll 1
-        for (int distance = step; distance < far; distance += step)
-            state = job.combine(state, states[threadIdx.x + distance]);
+        for (int other = threadIdx.x + step; other < int(threadIdx.x) + far; other += step)
+            state = combine(job, state, {values[other], Job::IS_LEAN ? 0 : extras[other]});
     }
     __syncthreads();
     return state;
 }
 
-/* Takes those of the COUNT elements at first, first + step, ... that are among the `left` from
- * `first` on. All are loaded before any is used. */
-template <int COUNT, typename Job, typename State>
-__device__ __forceinline__ State take_elements(const Job &job, State state, Index line, Index first,
-                                               int step, int left) {
-    typename Job::Element elements[COUNT];
+/* Calls take(states, load(i), i) for i = first, first + step, ... before `end`. LOADS are loaded
+ * before any is used. */
+template <int LOADS, int N, typename Load, typename Take>
+__device__ __forceinline__ void take_rounds(partial (&states)[N], Index first, Index end, int step,
+                                            Load load, Take take) {
+#pragma unroll 1
+    for (; first < end; first += step * LOADS) {
+        const int left = int(min(end - first, Index(step * LOADS)));
+        decltype(load(first)) loaded[LOADS];
 #pragma unroll
-    for (int k = 0; k < COUNT; k++)
-        if (k * step < left) elements[k] = job.at(line, first + k * step);
+        for (int k = 0; k < LOADS; k++)
+            if (!k || k * step < left) loaded[k] = load(first + k * step);
 #pragma unroll
-    for (int k = 0; k < COUNT; k++) {
-        if (k * step >= left) break;
-        state = job.take(state, elements[k], first + k * step);
+        for (int k = 0; k < LOADS; k++) {
+            if (k && k * step >= left) break;
+            take(states, loaded[k], first + k * step);
+        }
     }
-    return state;
 }
 
-template <typename Job, typename State>
-__device__ __forceinline__ State take_packs(const Job &job, State state, Index line, Index first,
-                                            int step, int left) {
-    using Pack = Pack<typename Job::Element>;
-    Pack packs[LOADS];
+/* The same, in chains if the reducer is a user's. */
+template <int LOADS, typename Job, int N, typename Load, typename Take>
+__device__ __forceinline__ void sweep(const Job &job, partial (&states)[N], Index first, Index end,
+                                      int step, Load load, Take take) {
+    if constexpr (Job::METHOD != USERS) {
+        take_rounds<LOADS>(states, first, end, step, load, take);
+    } else {
+#pragma unroll 1
+        for (; first < end; first += step * CHAIN) {
+            partial chains[N];
 #pragma unroll
-    for (int k = 0; k < LOADS; k++)
-        if (k * step < left) packs[k] = job.pack_at(line, first + k * step);
+            for (partial &chain : chains) chain = partial_identity(job.rule());
+            take_rounds<LOADS>(chains, first, min(end, first + step * CHAIN), step, load, take);
 #pragma unroll
-    for (int k = 0; k < LOADS; k++) {
-        if (k * step >= left) break;
-#pragma unroll
-        for (int e = 0; e < Pack::SIZE; e++)
-            state = job.take(state, packs[k].elements[e], first + k * step + e);
+            for (int e = 0; e < N; e++) states[e] = combine(job, states[e], chains[e]);
+        }
     }
-    return state;
+}
+
+#define INLINED __attribute__((always_inline))
+
+/* Takes the elements of one line, N at a time. */
+template <int N, int LOADS, typename Job>
+__device__ __forceinline__ partial sweep_line(const Job &job, partial state, Index line,
+                                              Index first, Index end, int step) {
+    partial states[] = {state};
+    sweep<LOADS>(
+        job, states, first, end, step,
+        [&](Index i) INLINED { return job.template load<N>(line, i); },
+        [&](partial *into, const auto &loaded, Index i) INLINED {
+#pragma unroll
+            for (int e = 0; e < N; e++) *into = job.take(*into, loaded, e, i + e);
+        });
+    return *states;
 }
 
 /* For lines that run along memory: the lanes share one line. */
 template <typename Job> __device__ __forceinline__ void reduce_along(const Job &job, Grid grid) {
-    constexpr int SIZE = Pack<typename Job::Element>::SIZE;
+    constexpr int PACK = Job::PACK, LOADS = Job::LOADS;
     const int lanes = 1 << grid.lane_bits, lane = threadIdx.x & (lanes - 1);
     const Index line = (Index(blockIdx.x) * THREADS + threadIdx.x) >> grid.lane_bits;
-    const Index from = blockIdx.y * grid.segment_length, stretch = lanes * LOADS * SIZE;
+    const Index from = blockIdx.y * grid.segment_length;
     const Index to = line < job.count ? min(job.length, from + grid.segment_length) : 0;
 
-    auto state = job.identity();
+    partial state = partial_identity(job.rule());
     if (grid.packed) {
-        const Index end = to & -SIZE;
-#pragma unroll 1
-        for (Index i = from + lane * SIZE; i < end; i += stretch)
-            state = take_packs(job, state, line, i, lanes * SIZE, int(min(end - i, stretch)));
-#pragma unroll 1
-        for (Index i = end + lane; i < to; i += lanes) state = job.take(state, job.at(line, i), i);
+        const Index end = to & -PACK;
+        state = sweep_line<PACK, LOADS>(job, state, line, from + lane * PACK, end, lanes * PACK);
+        if (PACK > 1) state = sweep_line<1, 1>(job, state, line, end + lane, to, lanes);
     } else {
-#pragma unroll 1
-        for (Index i = from + lane; i < to; i += stretch)
-            state =
-                take_elements<LOADS * SIZE>(job, state, line, i, lanes, int(min(to - i, stretch)));
+        state = sweep_line<1, LOADS * PACK>(job, state, line, from + lane, to, lanes);
     }
     state = combine_in_block(job, job.leave(state, line), 1, lanes);
-    if (lane == 0 && line < job.count) job.put(line * gridDim.y + blockIdx.y, state);
+    if (lane == 0 && line < job.count)
+        sink_put(job.rule(), &job.to, line * gridDim.y + blockIdx.y, state);
 }
 
 /* For lines that run across memory, or are very short: a lane has a pack's worth of lines, and the
  * block's layers of lanes share them. If `packed`, the count is a multiple of a pack. */
-template <typename Job> __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
-    using Pack = Pack<typename Job::Element>;
-    constexpr int SIZE = Pack::SIZE;
+template <bool UNROLLS, typename Job>
+__device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
+    constexpr int PACK = Job::PACK;
     const int lanes = 1 << grid.lane_bits, lane = threadIdx.x & (lanes - 1);
     const int layers = THREADS >> grid.lane_bits, layer = threadIdx.x >> grid.lane_bits;
     const int spacing = grid.packed ? 1 : lanes;
-    const Index line = Index(blockIdx.x) * (lanes * SIZE) + (grid.packed ? lane * SIZE : lane);
-    const int lines_left = int(min(job.count - line, Index(lanes * SIZE)));
-    const Index from = blockIdx.y * grid.segment_length, stretch = layers * LOADS;
+    const Index line = Index(blockIdx.x) * (lanes * PACK) + (grid.packed ? lane * PACK : lane);
+    const int lines_left = int(min(job.count - line, Index(lanes * PACK)));
+    const Index from = blockIdx.y * grid.segment_length;
     const Index to = lines_left > 0 ? min(job.length, from + grid.segment_length) : 0;
 
-    typename Job::State states[SIZE];
+    partial states[PACK];
 #pragma unroll
-    for (auto &state : states) state = job.identity();
-#pragma unroll 1
-    for (Index i = from + layer; i < to; i += stretch) {
-        const int left = int(min(to - i, stretch));
-        Pack packs[LOADS] = {};
-        if (grid.packed) {
+    for (partial &state : states) state = partial_identity(job.rule());
+    struct Singles {
+        decltype(job.template load<1>(0, 0)) each[PACK];
+    };
+    if (grid.packed)
+        sweep<Job::LOADS>(
+            job, states, from + layer, to, layers,
+            [&](Index i) INLINED { return job.template load<PACK>(line, i); },
+            [&](partial *into, const auto &pack, Index i) INLINED {
 #pragma unroll
-            for (int k = 0; k < LOADS; k++)
-                if (k * layers < left) packs[k] = job.pack_at(line, i + k * layers);
-        } else {
+                for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], pack, e, i);
+            });
+    else
+        sweep<Job::LOADS>(
+            job, states, from + layer, to, layers,
+            [&](Index i) INLINED {
+                Singles singles = {};
 #pragma unroll
-            for (int k = 0; k < LOADS; k++)
+                for (int e = 0; e < PACK; e++)
+                    if (e * lanes < lines_left)
+                        singles.each[e] = job.template load<1>(line + e * lanes, i);
+                return singles;
+            },
+            [&](partial *into, const Singles &singles, Index i) INLINED {
 #pragma unroll
-                for (int e = 0; e < SIZE; e++)
-                    if (k * layers < left && e * lanes < lines_left)
-                        packs[k].elements[e] = job.at(line + e * lanes, i + k * layers);
-        }
-#pragma unroll
-        for (int k = 0; k < LOADS; k++) {
-            if (k * layers >= left) break;
-#pragma unroll
-            for (int e = 0; e < SIZE; e++)
-                states[e] = job.take(states[e], packs[k].elements[e], i + k * layers);
-        }
-    }
-#pragma unroll
-    for (int e = 0; e < SIZE; e++) {
+                for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], singles.each[e], 0, i);
+            });
+
+#pragma unroll(UNROLLS ? PACK : 1)
+    for (int e = 0; e < PACK; e++) {
         const Index own = line + e * spacing;
-        const auto state = combine_in_block(job, job.leave(states[e], own), lanes, THREADS);
-        if (layer == 0 && e * spacing < lines_left) job.put(own * gridDim.y + blockIdx.y, state);
+        const partial state = combine_in_block(job, job.leave(states[0], own), lanes, THREADS);
+#pragma unroll
+        for (int later = 1; later < PACK; later++) states[later - 1] = states[later];
+        if (layer == 0 && e * spacing < lines_left)
+            sink_put(job.rule(), &job.to, own * gridDim.y + blockIdx.y, state);
     }
 }
 

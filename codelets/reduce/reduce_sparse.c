@@ -1,8 +1,6 @@
-/* Sparse reductions on the CPUs. The work is cut into groups of rows by the band's shape alone, so
- * the threads do not change the result. */
+/* Sparse reductions on the CPUs, in groups of rows. */
 #include "codelets/common/simd.h"
-#include "codelets/reduce/reduce_band.h"
-#include "codelets/reduce/reduce_kernels.h"
+#include "codelets/reduce/reduce_cpu.h"
 
 #include <omp.h>
 
@@ -13,7 +11,7 @@ enum {
     LONG_ROW = 96           /* entries, from which SIMD pays */
 };
 
-struct fold_job {
+struct band_job {
     struct band x;
     enum reduce_over over;
     int64_t from_row, to_row;
@@ -23,8 +21,7 @@ struct fold_job {
     struct sink sink;
     int64_t group;
 
-    /* Columns. For each, a partial, and the first row that does not store it or is still to come.
-     */
+    /* Columns. For each, a partial, and the first row that lacks it or is still to come. */
     int64_t from_column, to_column;
     struct partial *partials;
     int64_t *gaps;
@@ -36,7 +33,7 @@ static struct partial reduce_entries(struct rule rule, const struct band *x, int
     return reduce_one_line(rule, &line);
 }
 
-static struct partial long_row(struct rule rule, const struct fold_job *job, int64_t from,
+static struct partial long_row(struct rule rule, const struct band_job *job, int64_t from,
                                int64_t to) {
     if (to - from < REDUCE_GRAIN) return reduce_entries(rule, &job->x, from, to);
     const int64_t chunk = band_chunk(&job->x, REDUCE_GRAIN);
@@ -48,18 +45,27 @@ static struct partial long_row(struct rule rule, const struct fold_job *job, int
     return reduce_partials(rule, parts, 3);
 }
 
-SIMD_BODY void take_rows(struct rule rule, const struct fold_job *job) {
+SIMD_BODY struct partial short_row(struct rule rule, struct partial partial, const struct band *x,
+                                   int64_t from, int64_t to) {
+    if (rule.method == USERS) {
+        union element state = {.i64 = partial.value};
+        rule.users->pld_fold(&state, band_values(x, from, to, rule.type).data, to - from);
+        return partial_of(word_of(rule.type, &state, 0), 0);
+    }
+    for (int64_t i = from; i < to; i++) partial = partial_take(rule, partial, x->values, i, i);
+    return partial;
+}
+
+SIMD_BODY void take_rows(struct rule rule, const struct band_job *job) {
     const struct band x = job->x;
-    struct partial whole = partial_identity(rule);
+    const struct partial identity = partial_identity(rule);
+    struct partial whole = identity;
     for (int64_t row = job->from_row; row < job->to_row; row++) {
         const int64_t from = band_start(&x, row), to = band_start(&x, row + 1);
-        struct partial partial = partial_identity(rule);
-        if (to - from >= LONG_ROW)
-            partial = long_row(rule, job, from, to);
-        else
-            for (int64_t i = from; i < to; i++)
-                partial = partial_take(rule, partial, x.values, i, i);
-        partial = band_finish_row(rule, &x, row, from, to, partial);
+        const struct partial entries = to - from >= LONG_ROW
+                                           ? long_row(rule, job, from, to)
+                                           : short_row(rule, identity, &x, from, to);
+        const struct partial partial = band_finish_row(rule, &x, row, from, to, entries);
         if (job->over == REDUCE_WHOLE)
             whole = partial_combine(rule, whole, partial);
         else
@@ -77,7 +83,7 @@ static int64_t find_column(const struct band *x, int64_t from, int64_t to, int64
     return from + 1;
 }
 
-SIMD_BODY void take_columns(struct rule rule, const struct fold_job *job) {
+SIMD_BODY void take_columns(struct rule rule, const struct band_job *job) {
     const struct band x = job->x;
     struct partial *const partials = job->partials;
     int64_t *const gaps = job->gaps;
@@ -97,24 +103,29 @@ SIMD_BODY void take_columns(struct rule rule, const struct fold_job *job) {
         }
     }
     for (int64_t column = from_column; x.with_zeros && column < to_column; column++)
-        if (gaps[column] < job->to_row)
-            partials[column] =
-                partial_combine(rule, partials[column],
-                                partial_of_zero(rule, band_position(&x, gaps[column], column)));
+        partials[column] = partial_take_zeros(rule, partials[column], gaps[column] < job->to_row,
+                                              band_position(&x, gaps[column], column));
 }
 
-SIMD_BODY void run(struct rule rule, const struct fold_job *job) {
+SIMD_BODY void run(struct rule rule, const struct band_job *job) {
     if (job->over == REDUCE_COLUMNS)
         take_columns(rule, job);
     else
         take_rows(rule, job);
 }
 
-#define VECTORISED 0
+#define JOB struct band_job
+#define DENSE 0
 #define TEMPLATE "codelets/reduce/reduce_methods.h"
 #include "codelets/common/each_type.h"
 
-static void (*const run_typed[])(struct rule, const struct fold_job *) = BY_TYPE(run);
+static void run_job(struct rule rule, const struct band_job *job) {
+    static void (*const run_typed[])(struct rule, const struct band_job *) = BY_TYPE(run);
+    if (rule.method == USERS)
+        take_rows((struct rule){USERS, rule.type, .users = rule.users}, job);
+    else
+        run_typed[rule.type](rule, job);
+}
 
 static int64_t work_of(const struct band *x) { return x->entries + x->rows; }
 
@@ -139,9 +150,9 @@ static int64_t first_row_of(const struct band *x, int64_t group, int64_t groups)
     return low;
 }
 
-static struct fold_job job_of(const struct band *x, enum reduce_over over, int64_t group,
+static struct band_job job_of(const struct band *x, enum reduce_over over, int64_t group,
                               int64_t groups) {
-    return (struct fold_job){.x = *x,
+    return (struct band_job){.x = *x,
                              .over = over,
                              .from_row = first_row_of(x, group, groups),
                              .to_row = first_row_of(x, group + 1, groups),
@@ -160,11 +171,11 @@ static void reduce_rows(struct rule rule, const struct band *x, enum reduce_over
                 chunks[i] = reduce_entries(rule, x, i * chunk, (i + 1) * chunk);
 #pragma omp for schedule(dynamic) nowait
         for (int64_t group = 0; group < groups; group++) {
-            struct fold_job job = job_of(x, over, group, groups);
+            struct band_job job = job_of(x, over, group, groups);
             job.chunks = chunks;
             job.sink = *sink;
             job.partials = partials;
-            run_typed[rule.type](rule, &job);
+            run_job(rule, &job);
         }
     }
     if (over == REDUCE_WHOLE) sink_put(rule, sink, 0, reduce_partials(rule, partials, groups));
@@ -182,12 +193,12 @@ static void reduce_columns(struct rule rule, const struct band *x, const struct 
         const int64_t range = divide_up(width, ranges);
 #pragma omp for schedule(dynamic)
         for (int64_t i = 0; i < groups * ranges; i++) {
-            struct fold_job job = job_of(x, REDUCE_COLUMNS, i / ranges, groups);
+            struct band_job job = job_of(x, REDUCE_COLUMNS, i / ranges, groups);
             job.from_column = i % ranges * range;
             job.to_column = least_of(job.from_column + range, width);
             job.partials = partials + job.group * width;
             job.gaps = x->with_zeros ? gaps + job.group * width : NULL;
-            run_typed[rule.type](rule, &job);
+            run_job(rule, &job);
         }
 #pragma omp for nowait
         for (int64_t column = 0; column < width; column++) {
@@ -199,21 +210,27 @@ static void reduce_columns(struct rule rule, const struct band *x, const struct 
     }
 }
 
-static size_t sparse_cpu_scratch(const pld_tile *tiles, const void *untyped, int threads) {
+static int64_t chunk_count(const struct band *x) {
+    return x->entries / band_chunk(x, REDUCE_GRAIN);
+}
+
+size_t reduce_sparse_scratch(const pld_tile *tiles, const void *untyped, int threads) {
     (void)threads;
     const struct reduce_argument *argument = untyped;
+    const struct rule rule = rule_of(tiles, argument);
     const struct band x = band_of(tiles, argument);
-    if (band_is_vector(rule_of(tiles, argument), argument)) {
-        const struct lines values = band_values(&x, 0, x.entries, argument->type);
-        return reduce_lines_scratch(&values);
+    if (band_is_vector(rule, argument)) {
+        const struct lines values = band_values(&x, 0, x.entries, rule.type);
+        return reduce_lines_scratch(&values, NULL);
     }
-    if (argument->over != REDUCE_COLUMNS)
-        return (size_t)(x.entries / band_chunk(&x, REDUCE_GRAIN)) * sizeof(struct partial);
+    const size_t chunk_bytes = (size_t)chunk_count(&x) * sizeof(struct partial);
+    if (argument->over != REDUCE_COLUMNS) return chunk_bytes;
+    if (rule.method == USERS) return chunk_bytes + band_transposed_scratch(&x, rule.type);
     return (size_t)(group_count(&x, REDUCE_COLUMNS) * x.width) *
            (sizeof(struct partial) + (x.with_zeros ? sizeof(int64_t) : 0));
 }
 
-static pld_status sparse_cpu(const pld_tile *tiles, const void *untyped) {
+pld_status reduce_sparse(const pld_tile *tiles, const void *untyped) {
     const struct reduce_argument *argument = untyped;
     const struct rule rule = rule_of(tiles, argument);
     const struct band x = band_of(tiles, argument);
@@ -221,17 +238,15 @@ static pld_status sparse_cpu(const pld_tile *tiles, const void *untyped) {
     struct partial *scratch = tiles[SPARSE_OPERANDS + TILE_SCRATCH].data;
     if (band_is_vector(rule, argument)) {
         const struct lines values = band_values(&x, 0, x.entries, rule.type);
-        reduce_lines(rule, &values, &sink, scratch);
-    } else if (argument->over == REDUCE_COLUMNS) {
-        reduce_columns(rule, &x, &sink, scratch);
-    } else {
+        reduce_lines(rule, &values, NULL, &sink, scratch);
+    } else if (argument->over != REDUCE_COLUMNS) {
         reduce_rows(rule, &x, argument->over, &sink, scratch);
+    } else if (rule.method == USERS) { /* whose sum of floats would drift, one entry at a time */
+        const struct band columns =
+            band_transposed(&x, rule.type, (int64_t *)(scratch + chunk_count(&x)));
+        reduce_rows(rule, &columns, REDUCE_ROWS, &sink, scratch);
+    } else {
+        reduce_columns(rule, &x, &sink, scratch);
     }
     return PLD_OK;
 }
-
-const struct kernel reduce_sparse_kernel = {.name = "reduce_sparse",
-                                            .cpu = sparse_cpu,
-                                            .cuda = IF_CUDA(reduce_sparse_cuda),
-                                            .cpu_scratch = sparse_cpu_scratch,
-                                            .cuda_scratch = IF_CUDA(reduce_sparse_cuda_scratch)};

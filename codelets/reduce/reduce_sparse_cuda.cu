@@ -14,22 +14,42 @@ template <typename Job> __global__ __launch_bounds__(THREADS) void chunks(Job jo
     reduce_chunks(job);
 }
 
-template <typename Job>
-__global__ __launch_bounds__(THREADS) void rows(Job job, int lane_bits, sink results) {
-    reduce_rows(job, lane_bits, [&](Index row, Index from, Index to, partial state) {
-        sink_put(job.rule(), &results, row,
-                 band_finish_row(job.rule(), &job.x, row, from, to, state));
-    });
+template <typename Job> __global__ __launch_bounds__(THREADS) void rows(Job job) {
+    reduce_rows(job);
 }
 
-void launch_rows(struct rule rule, const band &x, const sink &to, partial *scratch,
-                 cudaStream_t stream) {
-    const rows_plan plan = rows_plan_of(&x);
+int bits_for(int64_t count) { return __builtin_ctzll(power_of_two_from(count)); }
+
+constexpr int64_t LEAST_CHUNK = 256; /* entries */
+
+int64_t chunk_count(const band &x) { return x.entries / band_chunk(&x, LEAST_CHUNK); }
+
+/* The scratch holds a partial for each chunk. */
+pld_status launch_rows(struct rule rule, const band &x, const sink &to, partial *scratch,
+                       cudaStream_t stream) {
+    const int64_t chunk = band_chunk(&x, LEAST_CHUNK);
+    const int64_t rounds = x.entries / most_of(x.rows, 1) / USUAL_LOADS;
+    Rows given = {x, bits_for(chunk), bits_for(least_of(rounds / 2, WARP)), scratch, to};
+    const unsigned chunk_blocks = x.width >= chunk ? blocks_for(chunk_count(x) * WARP) : 0;
+    const unsigned row_blocks = blocks_for(x.rows << given.lane_bits);
+    if (rule.method == USERS) {
+        void *arguments[] = {&given};
+        const auto launch = [&](const char *name, unsigned blocks) {
+            return !blocks ? PLD_OK
+                           : reducer_launch(reducer_variant_of(SOURCE_ROWS), rule, nullptr, name,
+                                            {{blocks}, {THREADS}, 0}, arguments, stream);
+        };
+        const pld_status status = launch("chunks", chunk_blocks);
+        return status ? status : launch("rows", row_blocks);
+    }
     with_operator(rule, [&](auto op) {
-        const SparseJob<decltype(op)> job = {op, x, plan.chunk_bits, scratch};
-        if (plan.chunk_blocks) chunks<<<plan.chunk_blocks, THREADS, 0, stream>>>(job);
-        if (plan.row_blocks) rows<<<plan.row_blocks, THREADS, 0, stream>>>(job, plan.lane_bits, to);
+        if constexpr (op.TERMS == OF_ELEMENTS) {
+            const RowsJob<decltype(op)> job = {op, given};
+            if (chunk_blocks) chunks<<<chunk_blocks, THREADS, 0, stream>>>(job);
+            if (row_blocks) rows<<<row_blocks, THREADS, 0, stream>>>(job);
+        }
     });
+    return launch_status();
 }
 
 /* A key is an entry's column above its number, so that sorting keys alone transposes. */
@@ -52,8 +72,7 @@ __global__ void find_starts(band x, int entry_bits, const uint64_t *keys, int64_
     starts[column] = low;
 }
 
-/* Puts the values in the keys' order and, if wanted, each entry's row in place of its key.
- */
+/* Puts the values in the keys' order and, if wanted, each entry's row in place of its key. */
 __global__ void gather(band x, int entry_bits, bool narrow, bool wants_rows, uint64_t *keys,
                        void *values) {
     const Index i = thread_number();
@@ -71,7 +90,7 @@ struct Layout {
     size_t bytes = 0, partials = 0, keys[2] = {}, starts = 0, sort = 0, sort_bytes = 0;
 
     Layout(const band &x, reduce_over over) {
-        add(rows_chunk_count(&x) * sizeof(partial));
+        add(chunk_count(x) * sizeof(partial));
         if (over == REDUCE_WHOLE) partials = add((x.rows + FOLD_SCRATCH) * sizeof(partial));
         if (over != REDUCE_COLUMNS) return;
         for (size_t &buffer : keys) buffer = add(x.entries * sizeof(uint64_t));
@@ -88,15 +107,10 @@ struct Layout {
     }
 };
 
-int bits_for(int64_t count) { return __builtin_ctzll(power_of_two_from(count)); }
-
-} // namespace
-
-pld_status rows_from_columns(band *transposed, struct rule rule, void *untyped_scratch,
-                             void *untyped_stream) {
+/* Replaces the band by its transpose, which has columns only if `rule` gives positions. */
+pld_status rows_from_columns(band *transposed, struct rule rule, char *scratch,
+                             cudaStream_t stream) {
     const band x = *transposed;
-    const auto stream = static_cast<cudaStream_t>(untyped_stream);
-    auto *scratch = static_cast<char *>(untyped_scratch);
     *transposed = {};
     if (x.width == 0) return PLD_OK;
     const int entry_bits = bits_for(x.entries), key_bits = entry_bits + bits_for(x.width);
@@ -125,6 +139,8 @@ pld_status rows_from_columns(band *transposed, struct rule rule, void *untyped_s
     return launch_status();
 }
 
+} // namespace
+
 size_t reduce_sparse_cuda_scratch(const pld_tile *tiles, const void *untyped) {
     const auto *argument = static_cast<const reduce_argument *>(untyped);
     const struct rule rule = rule_of(tiles, argument);
@@ -140,21 +156,17 @@ pld_status reduce_sparse_cuda(const pld_tile *tiles, const void *untyped, void *
     const struct rule rule = rule_of(tiles, argument);
     band x = band_of(tiles, argument);
     const sink to = sink_of(tiles, argument);
-    auto *scratch = static_cast<char *>(tiles[SPARSE_OPERANDS + TILE_SCRATCH].data);
-    auto *partials = reinterpret_cast<partial *>(scratch);
+    const pld_tile *extras = &tiles[SPARSE_OPERANDS];
+    if (band_is_vector(rule, argument))
+        return launch_lines(rule, band_values(&x, 0, x.entries, rule.type), to, extras, stream);
 
-    if (argument->over != REDUCE_WHOLE) {
-        const pld_status status = argument->over == REDUCE_COLUMNS
-                                      ? rows_from_columns(&x, rule, scratch, stream)
-                                      : PLD_OK;
-        if (status) return status;
-        launch_rows(rule, x, to, partials, stream);
-    } else if (band_is_vector(rule, argument)) {
-        launch_lines(rule, band_values(&x, 0, x.entries, rule.type), to, partials, stream);
-    } else {
-        auto *results = reinterpret_cast<partial *>(scratch + Layout(x, REDUCE_WHOLE).partials);
-        launch_rows(rule, x, sink_into(results), partials, stream);
-        launch_fold(rule, results, 1, x.rows, to, results + x.rows, stream);
-    }
-    return launch_status();
+    auto *scratch = static_cast<char *>(extras[TILE_SCRATCH].data);
+    auto *partials = reinterpret_cast<partial *>(scratch);
+    if (argument->over == REDUCE_COLUMNS)
+        if (const pld_status status = rows_from_columns(&x, rule, scratch, stream)) return status;
+    if (argument->over != REDUCE_WHOLE || x.rows == 1)
+        return launch_rows(rule, x, to, partials, stream);
+    auto *results = reinterpret_cast<partial *>(scratch + Layout(x, REDUCE_WHOLE).partials);
+    const pld_status status = launch_rows(rule, x, sink_into(results), partials, stream);
+    return status ? status : launch_fold(rule, results, 1, x.rows, to, results + x.rows, stream);
 }

@@ -29,6 +29,22 @@ union element reducer_identity(const pld_reducer *op, pld_type type) {
     return identity;
 }
 
+static int64_t as_word(const pld_reducer *op, union element element) {
+    return type_size(reducer_type(op)) == 4 ? element.i32 : element.i64;
+}
+
+int64_t reducer_empty(const pld_reducer *op) {
+    return as_word(op, reducer_identity(op, reducer_type(op)));
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow element must begin its word");
+
+int64_t reducer_combine(const pld_reducer *op, int64_t a, int64_t b) {
+    union element state = {.i64 = a};
+    op->pld_fold(&state, &(union element){.i64 = b}, 1);
+    return as_word(op, state);
+}
+
 bool reducers_are_equal(const pld_reducer *a, const pld_reducer *b) {
     if (a == b) return true;
     if (!a || !b || reducer_is_built_in(a) || reducer_is_built_in(b)) return false;

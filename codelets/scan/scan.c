@@ -12,8 +12,7 @@ enum { LEAST_CHUNK = 1 << 13, MOST_CHUNKS = 1024, BLOCK = 2048, LANES = 8 };
 
 struct link {
     struct scan_launch launch;
-    const pld_reducer *op;
-    struct rule rule; /* of the user's reducer, only the type counts */
+    struct rule rule;
 };
 
 /* ---- Consecutive elements of the output's type. With no `out`, they are only reduced. */
@@ -69,11 +68,11 @@ SIMD_BODY void run_by(struct rule rule, struct run run) {
 SIMD_BODY void run_typed(struct rule rule, pld_type type, struct run run) {
     const bool real = type_is_real(type);
     if (rule.method == LEAST_KEY)
-        run_by((struct rule){LEAST_KEY, type, rule.flip}, run);
+        run_by((struct rule){LEAST_KEY, type, .flip = rule.flip}, run);
     else if (rule.method == REAL_SUM || rule.method == WRAPPING_SUM)
-        run_by((struct rule){real ? REAL_SUM : WRAPPING_SUM, type, 0}, run);
+        run_by((struct rule){real ? REAL_SUM : WRAPPING_SUM, .type = type}, run);
     else
-        run_by((struct rule){real ? REAL_PRODUCT : WRAPPING_PRODUCT, type, 0}, run);
+        run_by((struct rule){real ? REAL_PRODUCT : WRAPPING_PRODUCT, .type = type}, run);
 }
 
 static void run_built_in(struct rule rule, struct run run) {
@@ -93,11 +92,10 @@ static void run_users(const pld_reducer *op, struct run run) {
 /* The user's reducer of floats may be a sum, which would stall if each element went into the state.
  * So the state goes on from a run's own total. */
 static void run_users_floats(const pld_reducer *op, struct run run) {
-    struct partial total = partial_of(reducer_identity(op, PLD_F32).i64, 0), before = *run.state;
+    struct partial total = partial_of(reducer_empty(op), 0), before = *run.state;
     run_users(op, (struct run){&total, .x = run.x, .count = run.count});
     if (run.out) run_users(op, (struct run){&before, run.out, run.x, run.count, run.is_exclusive});
-    const union element element = {.i64 = total.value};
-    run_users(op, (struct run){run.state, .x = &element, .count = 1});
+    run.state->value = reducer_combine(op, run.state->value, total.value);
 }
 
 /* ---- Any strides */
@@ -139,30 +137,17 @@ static void advance(const struct link *link, struct partial *state, int64_t firs
                                         : (const char *)launch->x + first * size,
                                 least_of(BLOCK, end - first), launch->is_exclusive};
         if (gathers) gather(buffer, type, launch, first, run.count);
-        if (reducer_is_built_in(link->op))
+        if (link->rule.method != USERS)
             run_built_in(link->rule, run);
         else if (type == PLD_F32)
-            run_users_floats(link->op, run);
+            run_users_floats(link->rule.users, run);
         else
-            run_users(link->op, run);
+            run_users(link->rule.users, run);
         if (run.out != out) scatter(out, launch->out_step, run.out, (size_t)size, run.count);
     }
 }
 
 /* ---- A link */
-
-static struct partial identity_of(const struct link *link) {
-    return reducer_is_built_in(link->op) ? partial_identity(link->rule)
-                                         : partial_of(link->launch.identity.i64, 0);
-}
-
-static void append(const struct link *link, struct partial *state, const struct partial *next) {
-    const union element element = {.i64 = next->value};
-    if (reducer_is_built_in(link->op))
-        *state = scan_combine(link->rule, *state, *next);
-    else
-        run_users(link->op, (struct run){state, .x = &element, .count = 1});
-}
 
 static void advance_by_team(const struct link *link, struct partial *state) {
     const int64_t count = link->launch.count;
@@ -172,14 +157,14 @@ static void advance_by_team(const struct link *link, struct partial *state) {
     struct partial carries[MOST_CHUNKS];
 #pragma omp parallel for schedule(guided)
     for (int64_t i = 0; i < chunks; i++) {
-        struct partial total = identity_of(link);
+        struct partial total = partial_identity(link->rule);
         advance(link, &total, i * chunk, least_of(count, (i + 1) * chunk), false);
         carries[i] = total;
     }
     for (int64_t i = 0; i < chunks; i++) {
         const struct partial total = carries[i];
         carries[i] = *state;
-        append(link, state, &total);
+        *state = scan_combine(link->rule, *state, total);
     }
     if (!link->launch.out) return;
 #pragma omp parallel for schedule(guided)
@@ -192,12 +177,12 @@ static void advance_by_team(const struct link *link, struct partial *state) {
 static pld_status scan_cpu(const pld_tile *tiles, const void *argument) {
     const pld_reducer *op = ((const struct scan_argument *)argument)->op;
     const pld_type type = tiles[SCAN_OUT].type;
-    const struct link link = {
-        scan_launch_of(tiles, argument), op,
-        scan_rule(reducer_is_built_in(op) ? reducer_reduction(op) : REDUCE_SUM, type)};
-    struct partial state = identity_of(&link);
-    if (link.launch.earlier) append(&link, &state, link.launch.earlier);
-    if (link.launch.carry_in) append(&link, &state, link.launch.carry_in);
+    const struct link link = {scan_launch_of(tiles, argument),
+                              rule_for(reducer_reduction(op), op, type, type)};
+    const struct partial *earlier = link.launch.earlier, *carry = link.launch.carry_in;
+    struct partial state = partial_identity(link.rule);
+    if (earlier) state = scan_combine(link.rule, state, *earlier);
+    if (carry) state = scan_combine(link.rule, state, *carry);
 
     const bool may_drift = !reducer_is_built_in(op) && type == PLD_F32 &&
                            link.launch.count > (int64_t)BLOCK * MOST_CHUNKS;

@@ -8,7 +8,7 @@
 namespace {
 
 /* A State is the part of a partial that matters, since every word of it is shuffled and posted. */
-template <typename T, pld_type TYPE, method METHOD> struct BuiltIn {
+template <typename T, method METHOD> struct BuiltIn {
     using Element = T;
     using State = std::conditional_t<
         METHOD == REAL_PRODUCT, partial,
@@ -16,7 +16,7 @@ template <typename T, pld_type TYPE, method METHOD> struct BuiltIn {
     static constexpr bool WIDENS = sizeof(T) == 8 && METHOD != LEAST_KEY;
     int32_t flip;
 
-    __device__ rule get_rule() const { return {METHOD, TYPE, flip}; }
+    __device__ rule get_rule() const { return {METHOD, type_of<T>, flip, OF_ELEMENTS, nullptr}; }
     static __device__ partial whole(partial state) { return state; }
     static __device__ partial whole(int64_t state) { return partial_of(state, 0); }
     static __device__ State part(partial all) {
@@ -52,15 +52,12 @@ __global__ void __launch_bounds__(SCAN_THREADS, SCAN_BLOCKS)
 template <typename T>
 void launch_built_in(rule by, const scan_launch &launch, unsigned blocks, cudaStream_t stream) {
     constexpr bool REAL = std::is_floating_point_v<T>;
-    constexpr pld_type TYPE = sizeof(T) == 4 ? (REAL ? PLD_F32 : PLD_I32)
-                              : REAL         ? PLD_F64
-                                             : PLD_I64;
     constexpr method SUM = REAL ? REAL_SUM : WRAPPING_SUM;
     constexpr method PRODUCT = REAL ? REAL_PRODUCT : WRAPPING_PRODUCT;
     const auto run = [&](auto op) { scan<<<blocks, SCAN_THREADS, 0, stream>>>(op, launch); };
-    if (by.method == SUM) run(BuiltIn<T, TYPE, SUM>{});
-    if (by.method == PRODUCT) run(BuiltIn<T, TYPE, PRODUCT>{});
-    if (by.method == LEAST_KEY) run(BuiltIn<T, TYPE, LEAST_KEY>{by.flip});
+    if (by.method == SUM) run(BuiltIn<T, SUM>{});
+    if (by.method == PRODUCT) run(BuiltIn<T, PRODUCT>{});
+    if (by.method == LEAST_KEY) run(BuiltIn<T, LEAST_KEY>{by.flip});
 }
 
 int64_t blocks_for(const pld_tile *tiles) {
@@ -87,7 +84,8 @@ pld_status scan_cuda(const pld_tile *tiles, const void *argument, void *stream) 
                 cudaMemsetAsync(launch.notices, 0, scan_cuda_scratch(tiles, what), queue))
             return launch_status(error);
     if (!reducer_is_built_in(what->op)) return scan_jit(what->op, &launch, blocks, stream);
-    const rule by = scan_rule(reducer_reduction(what->op), tiles[SCAN_OUT].type);
+    const pld_type type = tiles[SCAN_OUT].type;
+    const rule by = rule_for(reducer_reduction(what->op), nullptr, type, type);
     with_type(by.type,
               [&](auto zero) { launch_built_in<decltype(zero)>(by, launch, blocks, queue); });
     return launch_status();

@@ -5,14 +5,6 @@
 
 #include "codelets/reduce/reduce_partial.h"
 
-FOLDED struct rule scan_rule(enum reduction reduction, pld_type type) {
-    struct rule rule = {LEAST_KEY, type, reduction == REDUCE_MAX ? -1 : 0};
-    if (reduction == REDUCE_SUM) rule.method = type_is_real(type) ? REAL_SUM : WRAPPING_SUM;
-    if (reduction == REDUCE_PRODUCT)
-        rule.method = type_is_real(type) ? REAL_PRODUCT : WRAPPING_PRODUCT;
-    return rule;
-}
-
 FOLDED struct partial scan_take(struct rule rule, struct partial a, const void *data, int64_t at) {
     if (rule.method != REAL_SUM) return partial_take(rule, a, data, at, 0);
     return partial_of(bits_of(real_of(a.value) + real_at(rule.type, data, at)), 0);

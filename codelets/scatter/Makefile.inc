@@ -4,4 +4,5 @@ libcore_la_SOURCES += codelets/scatter/scatter.c codelets/scatter/scatter.h \
 if HAVE_CUDA
 libcore_la_SOURCES += codelets/scatter/scatter_cuda.cu
 endif
-EMBEDDED += codelets/scatter/scatter_bins.h codelets/scatter/scatter_collect.cuh
+EMBEDDED += codelets/scatter/scatter_bins.h codelets/scatter/scatter_collect.cuh \
+	codelets/scatter/scatter_users.cuh

@@ -3,7 +3,6 @@
  * of its own rows: straight into the output, or through a table of bins if they need that. */
 #include "codelets/scatter/scatter.h"
 
-#include "codelets/reduce/reducer_cpu.h"
 #include "codelets/scatter/scatter_cpu.h"
 
 #include <omp.h>

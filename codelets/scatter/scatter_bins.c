@@ -1,7 +1,6 @@
 /* Decides what a scatter's bins hold, for every kind of device. */
 #include "codelets/scatter/scatter_bins.h"
 
-#include "codelets/reduce/reducer_cpu.h"
 #include "codelets/scatter/scatter.h"
 
 struct scatter scatter_of(const pld_tile *tiles, const void *argument) {
@@ -18,7 +17,7 @@ struct scatter scatter_of(const pld_tile *tiles, const void *argument) {
         job.empty = empty_bin(job.reduction, bins_are_real(&job));
     } else {
         job.users = given->op;
-        job.out.type = job.x.type = word_type(job.out.type);
+        job.out.type = job.x.type = type_size(job.out.type) == 4 ? PLD_I32 : PLD_I64;
         job.empty = reducer_empty(given->op);
     }
     const union element constant = tile_constant(&job.x);

@@ -146,9 +146,11 @@ int resident_blocks(Pass pass, int64_t work) {
 
 /* Collects, and for a small output settles too. */
 pld_status launch_users(Scratch *scratch, scatter job, int bins, cudaStream_t stream) {
-    reducer_variant variant = {};
-    variant.source = bins ? SOURCE_SCATTER_SMALL : SOURCE_SCATTER_LARGE;
-    const jit_request request = reducer_request(&variant, job.users, nullptr, nullptr);
+    reducer_variant variant =
+        reducer_variant_of(bins ? SOURCE_SCATTER_SMALL : SOURCE_SCATTER_LARGE);
+    const pld_type type = reducer_type(job.users);
+    const jit_request request =
+        reducer_request(&variant, rule_for(REDUCE_USERS, job.users, type, type), nullptr);
     void *arguments[] = {&scratch, &job, &bins};
     const unsigned blocks = blocks_for(USERS_BLOCKS, job.indices.rows * job.out.columns);
     const pld_status status =

@@ -5,10 +5,7 @@
  * that comes twice keeps its slot until the period ends, so a frequent one reaches the target once
  * in each. The hash then changes, so that two frequent places do not always collide. After a period
  * in which no place was frequent, the next REST elements bypass the table, which saves its cost. */
-#include "codelets/reduce/reducer_cpu.h"
 #include "codelets/scatter/scatter_cpu.h"
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow element must begin its word");
 
 enum {
     LONG_SCATTER = 1 << 10, /* indices */

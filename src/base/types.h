@@ -117,6 +117,13 @@ FOLDED double real_at(pld_type type, const void *data, int64_t at) {
         __VA_ARGS__;                                                          \
     } else
 
+#ifdef __CUDACC__
+template <typename T> constexpr pld_type type_of = pld_type(0);
+#define TYPE_ROW(NAME, T, ...) template <> inline constexpr pld_type type_of<T> = NAME;
+ELEMENT_TYPES(TYPE_ROW, )
+#undef TYPE_ROW
+#endif
+
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

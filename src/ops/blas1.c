@@ -1,5 +1,4 @@
 #include "call/perform.h"
-#include "codelets/reduce/reduce_vector.h"
 #include "ops/check.h"
 #include "ops/elementwise.h"
 #include "ops/reducer.h"
@@ -59,15 +58,11 @@ static void submit_reduction(struct call *call, const struct operation_value *va
                               .flops = 2 * (double)view_size(&views[X])};
     call_place(call, work, 0, 1 + count, operands);
 
-    struct reduce_vector_argument argument = {
-        {.reduction = (enum reduction)value->class->variant, .type = views[X].type}, count};
-    const struct fold fold = {.link = &reduce_vector_kernel,
-                              .merge = &reduce_merge_kernel,
-                              .argument = &argument.base,
-                              .argument_bytes = sizeof argument,
-                              .flops = 2};
+    const struct fold fold = {.argument = {(enum reduction)value->class->variant,
+                                           count == 2 ? OF_PRODUCTS : OF_MAGNITUDES, views[X].type,
+                                           .flops = 2}};
     const struct map_operand inputs[] = {{views[X], PLD_READ, false}, {views[Y], PLD_READ, false}};
-    fold_submit(call, &fold, PLD_ALL, &views[OUT], count, inputs);
+    fold_submit(call, fold, PLD_ALL, &views[OUT], count, inputs);
 }
 
 pld_future pld_iamax(pld_array out, pld_array x) {

@@ -106,15 +106,16 @@ static void submit(struct call *call, const struct operation_value *value, struc
 
     struct map_operand inputs[FUNCTION_MOST_OPERANDS];
     for (int k = 0; k < count; k++) inputs[k] = function_prepare(call, f, k, views[k], shape);
-    struct map_reduce_argument argument;
-    struct fold fold = reduce_fold_for(&argument, op, f);
+    struct fold fold = reduce_fold_for(op, shape->type);
+    fold.argument.function = f;
+    fold.argument.flops += function_flops(&f->pld_code);
     struct view results = *out, shares = *out;
     if (is_all_pairs(f, views, shape) && over == PLD_ALL)
         shares = share_out_whole(call, out, shape, work);
     else if (is_all_pairs(f, views, shape))
         results = call_share_out(call, out, work);
     if (shares.array != out->array) fold.shares = &shares;
-    fold_submit(call, &fold, over, &results, count, inputs);
+    fold_submit(call, fold, over, &results, count, inputs);
     if (results.array != out->array) map_copy(call, out, &results);
 }
 

@@ -38,21 +38,9 @@ void reduce_check(struct call *call, const struct view *out, const pld_reducer *
     reducer_check_output(call, reducer_may_widen(op), out->type, name, x->type);
 }
 
-struct fold reduce_fold_for(struct map_reduce_argument *argument, const pld_reducer *op,
-                            const pld_function *f) {
-    const bool is_built_in = reducer_is_built_in(op);
-    *argument =
-        (struct map_reduce_argument){.base.type = parameter_type(&f->pld_code.result),
-                                     .op = op,
-                                     .function = f,
-                                     .flops = function_flops(&f->pld_code) + reducer_flops(op)};
-    if (is_built_in) argument->base.reduction = reducer_reduction(op);
-    return (struct fold){.link = &map_reduce_kernel,
-                         .sparse_link = &reducer_sparse_kernel,
-                         .merge = is_built_in ? &reduce_merge_kernel : &reducer_merge_kernel,
-                         .argument = &argument->base,
-                         .argument_bytes = sizeof *argument,
-                         .flops = argument->flops};
+struct fold reduce_fold_for(const pld_reducer *op, pld_type type) {
+    return (struct fold){
+        .argument = {reducer_reduction(op), OF_ELEMENTS, type, op, .flops = reducer_flops(op)}};
 }
 
 /* Places the call, and returns x in memory. `flops` are for each element. */
@@ -68,17 +56,10 @@ static struct view place(struct call *call, const struct view *out, const struct
     return x->array ? *x : map_gather(call, x);
 }
 
-/* The built-in reducers have kernels that need no compiler. */
 static void fold_by(struct call *call, const struct view *out, const pld_reducer *op, pld_over over,
                     const struct view *x) {
-    if (!call_ok(call)) return;
-    if (reducer_is_built_in(op)) {
-        fold_built_in(call, reducer_reduction(op), over, out, x);
-        return;
-    }
-    struct map_reduce_argument argument;
-    const struct fold fold = reduce_fold_for(&argument, op, function_same(x->type));
-    fold_submit(call, &fold, over, out, 1, &(struct map_operand){*x, PLD_READ, false});
+    fold_submit(call, reduce_fold_for(op, x->type), over, out, 1,
+                &(struct map_operand){*x, PLD_READ, false});
 }
 
 enum { OUT, X };
@@ -153,7 +134,10 @@ static void check_find(struct call *call, const struct operation_value *value, s
 static void submit_find(struct call *call, const struct operation_value *value,
                         struct view *views) {
     const struct view in = place(call, &views[OUT], &views[X], 1);
-    fold_built_in(call, (enum reduction)value->class->variant, over_of(value), &views[OUT], &in);
+    const struct fold fold = {
+        .argument = {(enum reduction)value->class->variant, OF_ELEMENTS, in.type, .flops = 1}};
+    fold_submit(call, fold, over_of(value), &views[OUT], 1,
+                &(struct map_operand){in, PLD_READ, false});
 }
 
 pld_future pld_argmin(pld_array out, pld_over over, pld_array x) {

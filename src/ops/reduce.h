@@ -2,7 +2,6 @@
 #ifndef OPS_REDUCE_H
 #define OPS_REDUCE_H
 
-#include "codelets/reduce/map_reduce.h"
 #include "patterns/fold.h"
 
 /* Refuses an output that does not suit the reduction of `x`, of which only the shape and the type
@@ -10,8 +9,7 @@
 void reduce_check(struct call *call, const struct view *out, const pld_reducer *op, pld_over over,
                   const char *name, const struct view *x);
 
-/* Fills in the argument of a reduction of f's values, and gives its kernels. */
-struct fold reduce_fold_for(struct map_reduce_argument *argument, const pld_reducer *op,
-                            const pld_function *f);
+/* The reduction of elements of a type, which are no function's values as yet. */
+struct fold reduce_fold_for(const pld_reducer *op, pld_type type);
 
 #endif

@@ -33,13 +33,11 @@ static struct chain chain_begin(const struct fold *fold, const struct view *out,
 static void submit_link(struct call *call, struct chain *chain, struct stretch *stretch,
                         const struct device *device, struct job job, bool last, int count,
                         const struct piece_operand *inputs) {
-    const struct fold *fold = chain->fold;
-    const int words = fold->carry_words ? fold->carry_words : REDUCE_CARRY_WORDS;
     const bool first = !stretch->device;
     if (first) *stretch = (struct stretch){device, {.type = PLD_I64}};
     if (first && !last)
-        stretch->carry =
-            call_temporary_vector(call, PLD_I64, chain->results.extent[ROWS] * words, device);
+        stretch->carry = call_temporary_vector(
+            call, PLD_I64, chain->results.extent[ROWS] * REDUCE_CARRY_WORDS, device);
     struct piece_operand operands[PIECE_MOST_OPERANDS];
     const struct piece nothing = {{0, 0}, {0, 0}};
     operands[REDUCE_OUT] =
@@ -49,17 +47,16 @@ static void submit_link(struct call *call, struct chain *chain, struct stretch *
                                                                    : PLD_READ_WRITE);
     for (int i = 0; i < count; i++) operands[REDUCE_INPUT + i] = inputs[i];
 
-    fold->argument->first = first;
-    fold->argument->last = last;
-    job.argument = fold->argument;
-    job.argument_bytes = fold->argument_bytes;
+    struct reduce_argument argument = chain->fold->argument;
+    argument.inputs = count, argument.first = first, argument.last = last;
+    job.argument = &argument, job.argument_bytes = sizeof argument;
     piece_submit(call, device, &job, REDUCE_INPUT + count, operands);
     if (last) call_drop(call, &stretch->carry);
 }
 
 static void merge(struct call *call, struct chain *chain, bool last) {
     const struct piece_operand carry = whole_operand(&chain->present.carry, PLD_READ);
-    const struct job job = {chain->fold->merge, .flops = (double)view_size(carry.view)};
+    const struct job job = {&reduce_merge_kernel, .flops = (double)view_size(carry.view)};
     submit_link(call, chain, &chain->merged, call_device_for(call, chain->out, chain->results), job,
                 last, 1, &carry);
     call_drop(call, &chain->present.carry);
@@ -114,7 +111,7 @@ static void add_piece(struct call *call, struct chain *chain, const struct devic
     }
     const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
     add_link(call, chain, device,
-             (struct job){chain->fold->link, .flops = chain->fold->flops * elements}, last,
+             (struct job){&reduce_kernel, .flops = chain->fold->argument.flops * elements}, last,
              x->count, inputs);
 }
 
@@ -180,8 +177,8 @@ static void fold_bands(struct call *call, const struct fold *fold, const struct 
         sparse_band(call, &band, sparse, i);
         const double entries = (double)band.operands[BAND_VALUES].piece.extent[ROWS];
         add_link(call, &chain, band.device,
-                 (struct job){fold->sparse_link, .flops = fold->flops * entries}, i + 1 == to,
-                 BAND_OPERANDS, band.operands);
+                 (struct job){&reduce_sparse_kernel, .flops = fold->argument.flops * entries},
+                 i + 1 == to, BAND_OPERANDS, band.operands);
     }
     if (!is_cut) return;
     map_paste(call, out, first, &parcel);
@@ -191,7 +188,7 @@ static void fold_bands(struct call *call, const struct fold *fold, const struct 
 static void fold_sparse(struct call *call, const struct fold *fold, const struct view *out,
                         struct array *sparse) {
     const struct sparsity *sparsity = sparse->sparsity;
-    if (fold->argument->over != REDUCE_ROWS) {
+    if (fold->argument.over != REDUCE_ROWS) {
         fold_bands(call, fold, out, view_whole(out), sparse, 0, sparsity->bands.count);
         return;
     }
@@ -207,8 +204,8 @@ static struct view transposed(struct view view) {
     return view_transposed(view);
 }
 
-static void fold_apart(struct call *call, const struct fold *fold, pld_over over,
-                       const struct view *out, int count, const struct map_operand *inputs) {
+static void fold_apart(struct call *call, struct fold *fold, pld_over over, const struct view *out,
+                       int count, const struct map_operand *inputs) {
     const struct view *x = guide_among(count, inputs);
     const int64_t weights[2] = {over == PLD_ALL ? x->extent[COLUMNS] : over == PLD_EACH_COLUMN,
                                 over != PLD_EACH_COLUMN};
@@ -216,7 +213,7 @@ static void fold_apart(struct call *call, const struct fold *fold, pld_over over
     /* Dense kernels reduce rows only; sparse ones see the matrix as it is stored. */
     const bool is_sparse = x->kind == VIEW_SPARSE;
     const bool turns = is_sparse ? x->layout == PLD_COLUMN_MAJOR : over == PLD_EACH_COLUMN;
-    struct reduce_argument *argument = fold->argument;
+    struct reduce_argument *argument = &fold->argument;
     argument->over = over == PLD_ALL ? REDUCE_WHOLE : REDUCE_ROWS;
     if (over != PLD_ALL && turns != (over == PLD_EACH_COLUMN)) argument->over = REDUCE_COLUMNS;
     argument->with_zeros = x->with_zeros;
@@ -228,6 +225,8 @@ static void fold_apart(struct call *call, const struct fold *fold, pld_over over
         return;
     }
 
+    if (argument->reduction == REDUCE_USERS && !argument->function)
+        argument->function = function_same(argument->type);
     struct dense dense;
     dense.count = count;
     for (int i = 0; i < count; i++) {
@@ -241,7 +240,7 @@ static void fold_apart(struct call *call, const struct fold *fold, pld_over over
         fold_rows(call, fold, out, &dense);
 }
 
-void fold_submit(struct call *call, const struct fold *fold, pld_over over, const struct view *out,
+void fold_submit(struct call *call, struct fold fold, pld_over over, const struct view *out,
                  int count, const struct map_operand *inputs) {
     if (!call_ok(call) || !view_size(out)) return;
     bool overlaps = false;
@@ -250,18 +249,6 @@ void fold_submit(struct call *call, const struct fold *fold, pld_over over, cons
         overlaps = overlaps || views_may_overlap(out, &stored);
     }
     const struct view results = overlaps ? call_temporary(call, out->type, out, NULL) : *out;
-    if (call_ok(call)) fold_apart(call, fold, over, &results, count, inputs);
+    if (call_ok(call)) fold_apart(call, &fold, over, &results, count, inputs);
     if (overlaps) map_copy(call, out, &results);
-}
-
-void fold_built_in(struct call *call, enum reduction reduction, pld_over over,
-                   const struct view *out, const struct view *x) {
-    struct reduce_argument argument = {.reduction = reduction, .type = x->type};
-    const struct fold fold = {.link = &reduce_kernel,
-                              .sparse_link = &reduce_sparse_kernel,
-                              .merge = &reduce_merge_kernel,
-                              .argument = &argument,
-                              .argument_bytes = sizeof argument,
-                              .flops = 1};
-    fold_submit(call, &fold, over, out, 1, &(struct map_operand){*x, PLD_READ, false});
 }

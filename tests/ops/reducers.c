@@ -289,19 +289,20 @@ END_TEST
 #ifdef HAVE_CUDA
 /* NVRTC needs no GPU, and these sources share headers with the built-in kernels. */
 START_TEST(every_source_compiles_for_a_gpu) {
-    const struct rule rule = {REAL_SUM, PLD_F64, 0};
-    for (int source = 0; source < REDUCER_SOURCES; source++) {
-        name_row("source %d", source);
-        struct reducer_variant variant = {.source = (int16_t)source,
+    const pld_type type = reducer_type(&least);
+    for (int row = 0; row < 2 * REDUCER_SOURCES; row++) {
+        const int source = row / 2, is_users = row % 2;
+        if (!is_users && source > SOURCE_ACROSS) continue;
+        name_row("source %d, %s reducer", source, is_users ? "a user's" : "a built-in");
+        struct reducer_variant variant = {.source = source,
                                           .is_whole = source == SOURCE_ALONG,
-                                          .has_fold = true,
                                           .pack = 2,
                                           .loads = 2,
                                           .repeated = 1,
                                           .modes = {FUNCTION_PACKED, FUNCTION_SAME}};
+        const struct rule rule = rule_for(is_users ? REDUCE_USERS : REDUCE_SUM, &least, type, type);
         const struct jit_request request =
-            reducer_request(&variant, source == SOURCE_ALONG ? PLD_SUM : &least, &rule,
-                            source <= SOURCE_ACROSS ? &squared_gap : NULL);
+            reducer_request(&variant, rule, source <= SOURCE_ACROSS ? &squared_gap : NULL);
         if (jit_compile(&request, 90)) FAIL("%s", kernel_take_reason());
     }
 }

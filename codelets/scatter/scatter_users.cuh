@@ -1,17 +1,15 @@
-/* For NVRTC, after Op: scattering with a user's reducer. */
+/* For NVRTC, after the constants of reducer_jit.c: scattering with a user's reducer. */
 #include "codelets/scatter/scatter_collect.cuh"
 
 using namespace collecting;
 
 struct Users {
-    static constexpr pld_type TYPE = sizeof(Op::Element) == 4 ? PLD_I32 : PLD_I64;
+    static constexpr pld_type TYPE = type_of<Word>;
     static constexpr pld_type BIN = TYPE; /* the low half of a bin, if narrow */
     static constexpr bool IS_SUM = false, IS_SCALED = false, NEEDS_BINS = false;
     static constexpr int DEPTH = 2; /* more would be slow to compile */
 
-    static __forceinline__ int64_t combine(int64_t a, int64_t b) {
-        return Op::combine({a, 0}, {b, 0}).value;
-    }
+    static __forceinline__ int64_t combine(int64_t a, int64_t b) { return USERS_COMBINE(, a, b); }
 };
 
 extern "C" __global__ __launch_bounds__(THREADS, USERS_BLOCKS) void collect_terms(Scratch *scratch,

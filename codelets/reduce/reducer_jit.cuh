@@ -1,0 +1,49 @@
+/* For NVRTC: the kernels of a reduction with a user's function or reducer. Before it come Op, any
+ * Function, and the constants of reducer_jit.c. */
+#include "codelets/reduce/reduce_fold.cuh"
+
+using namespace skeleton;
+
+#if HAS_FUNCTION
+
+struct ValuesJob : Op {
+    static constexpr int PACK = VALUES_PACK, LOADS = VALUES_LOADS;
+    const Function &f;
+    Index count, length;
+    sink to;
+
+    template <int N> __forceinline__ Function::Inputs<N> load(Index line, Index i) const {
+        return IS_ALONG ? f.load<N>(line, i) : f.load<N>(i, line);
+    }
+    template <int N>
+    __forceinline__ partial take(partial a, const Function::Inputs<N> &inputs, int e, Index) const {
+        const Element value = f.apply(inputs, e);
+        return partial_take(rule(), a, &value, 0, 0);
+    }
+};
+
+extern "C" __global__ __launch_bounds__(THREADS) void map_reduce(Function f, Index count,
+                                                                 Index length, sink to, Grid grid,
+                                                                 Finish finish) {
+    /* Knowing this, the compiler keeps such operands in registers: one side of all pairs. */
+#pragma unroll
+    for (int k = 0; REPEATED >> k; k++)
+        if (REPEATED >> k & 1) f.all[k].line_stride = 0;
+    grid.packed = true; /* a Function loads packs from any strides */
+    const ValuesJob job = {{FLIP}, f, count, length, to};
+#if IS_ALONG
+    reduce_along(job, grid);
+    if (IS_WHOLE) finish_in_last_block(job, finish);
+#else
+    reduce_across<false>(job, grid); /* unrolled, it would take half as long again to compile */
+#endif
+}
+
+#else
+
+extern "C" __global__ __launch_bounds__(THREADS) void fold(Fold job, Grid grid) {
+    grid.packed = true;
+    reduce_along(FoldJob<USERS>{job}, grid);
+}
+
+#endif
