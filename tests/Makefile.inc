@@ -10,6 +10,8 @@ endif
 endif
 if HAVE_CUDA
 check_LTLIBRARIES = tests/libsimulatedgpus.la tests/libnvtxlistener.la
+check_PROGRAMS += tests/static_runtime
+TESTS += tests/static_runtime
 endif
 EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/ranks.sh tests/support/launch.sh
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
@@ -62,6 +64,10 @@ tests_libsimulatedgpus_la_LDFLAGS = $(TEST_MODULE)
 tests_libsimulatedgpus_la_LIBADD = -ldl
 tests_libnvtxlistener_la_SOURCES = tests/trace/nvtx_listener.c
 tests_libnvtxlistener_la_LDFLAGS = $(TEST_MODULE)
+
+tests_static_runtime_SOURCES = tests/ops/static_runtime.cu
+nodist_EXTRA_tests_static_runtime_SOURCES = tests/link_as.cc
+tests_static_runtime_LDADD = -lcudart_static libpleiad.la $(CUDA_LIBS) -ldl -lrt
 
 check_PROGRAMS += tests/traced
 tests_traced_SOURCES = tests/trace/traced.c

@@ -1,5 +1,7 @@
 #include "codelets/custom/custom.h"
 
+#include "codelets/custom/runtimes.h"
+
 #include <stdlib.h>
 
 #ifdef HAVE_CUDA
@@ -68,9 +70,9 @@ static pld_status custom_cuda(const pld_tile *tiles, const void *argument, void 
     apply_frames(seen, tiles, custom);
     int before = 0, after = 0;
     cudaGetDevice(&before);
-    cudaGetLastError(); /* an older one is not the codelet's */
+    runtimes_take_error(); /* an older one is not the codelet's */
     const pld_status status = checked(custom->codelet.cuda(seen, own_argument(custom), stream));
-    const cudaError_t error = cudaGetLastError();
+    const cudaError_t error = (cudaError_t)runtimes_take_error();
     cudaGetDevice(&after);
     if (after != before) cudaSetDevice(before);
     if (error == cudaSuccess) return status;

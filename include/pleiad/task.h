@@ -41,6 +41,29 @@ typedef struct {
 pld_future pld_task(const pld_codelet *codelet, int count, const pld_operand *operands,
                     const void *argument, size_t argument_bytes);
 
+/* ---- Internal. By default nvcc gives each program and library a CUDA runtime of its own, which
+ * alone knows of a launch that failed. So each CUDA file lists its runtime while it is loaded. */
+
+struct pld_internal_runtime {
+    void (*pld_take_error)(void); /* its cudaGetLastError */
+    struct pld_internal_runtime *pld_next;
+};
+void pld_internal_list_runtime(struct pld_internal_runtime *runtime, bool is_loaded);
+
+#ifdef __CUDACC__
+/* Weak, for a file that is linked without the library. */
+__attribute__((weak)) void pld_internal_list_runtime(struct pld_internal_runtime *, bool);
+static struct pld_internal_runtime pld_internal_own_runtime;
+
+__attribute__((constructor)) static void pld_internal_on_load(void) {
+    pld_internal_own_runtime.pld_take_error = reinterpret_cast<void (*)(void)>(cudaGetLastError);
+    if (pld_internal_list_runtime) pld_internal_list_runtime(&pld_internal_own_runtime, true);
+}
+__attribute__((destructor)) static void pld_internal_on_unload(void) {
+    if (pld_internal_list_runtime) pld_internal_list_runtime(&pld_internal_own_runtime, false);
+}
+#endif
+
 #ifdef __cplusplus
 }
 #endif
