@@ -2,7 +2,7 @@
 #ifndef CODELETS_JIT_FUNCTION_H
 #define CODELETS_JIT_FUNCTION_H
 
-#include "codelets/common/operand_lines.h"
+#include "codelets/common/stage.h"
 
 #include <pleiad/function.h>
 
@@ -24,25 +24,13 @@ static inline int parameter_kind(const pld_internal_parameter *parameter) {
 /* Which of the user's copies of a loop this CPU runs. */
 int function_target(void);
 
-/* ---- Operands as lines. function_operands.cuh has the same modes. */
-
-enum function_mode {
-    FUNCTION_STRIDED,
-    FUNCTION_PACKED, /* step 1, and every line starts at a multiple of 16 bytes */
-    FUNCTION_SAME,   /* step 0 */
-    FUNCTION_CONSTANT,
-    FUNCTION_INDEX,
-    FUNCTION_WHOLE,
-    FUNCTION_NEAR
-};
-
-bool function_is_packed(const struct operand_lines *operand, pld_type type, int64_t lines);
+/* ---- Operands as lines. */
 
 struct function_walk {
     const pld_function *function;
     int64_t lines, width;
-    struct operand_lines operands[FUNCTION_MOST_OPERANDS];
-    uint8_t modes[FUNCTION_MOST_OPERANDS]; /* 0 past the last */
+    struct walker operands[FUNCTION_MOST_OPERANDS];
+    uint8_t modes[FUNCTION_MOST_OPERANDS]; /* of enum walker_mode; 0 past the last */
 };
 
 /* There is a tile for each parameter, with its type: for an element memory, a constant or an index,
@@ -54,11 +42,7 @@ void function_walk(struct function_walk *walk, const pld_function *function, con
 
 /* ---- On CPUs, in blocks that fit the first cache */
 
-enum { FUNCTION_BLOCK = 1024 };
-
-struct function_patch {
-    int64_t line, lines, at, width; /* lines * width <= FUNCTION_BLOCK */
-};
+enum { FUNCTION_BLOCK = 1024 }; /* the most elements in a patch */
 
 /* One thread's buffers for operands that are not consecutive in a patch: 96 KiB, of which only what
  * is needed is touched. */
@@ -76,10 +60,10 @@ void function_stage_begin(struct function_stage *stage, const struct function_wa
 
 /* Stores the patch's results consecutively, line after line, in memory that overlaps no operand.
  * The caller first sets stage->sources[k] of each neighbourhood, whose centres are consecutive. */
-void function_evaluate(struct function_stage *stage, struct function_patch patch, void *out);
+void function_evaluate(struct function_stage *stage, struct patch patch, void *out);
 
 /* Its first half: points stage->sources at the patch's elements. */
-void function_stage_patch(struct function_stage *stage, struct function_patch patch);
+void function_stage_patch(struct function_stage *stage, struct patch patch);
 
 /* ---- On GPUs */
 

@@ -1,21 +1,12 @@
-/* How a kernel from NVRTC reads a function's operands; operand_lines.h and function.h have the
- * same struct and modes for the host. */
+/* How a kernel from NVRTC reads a function's operands. */
 #ifndef CODELETS_JIT_FUNCTION_OPERANDS_CUH
 #define CODELETS_JIT_FUNCTION_OPERANDS_CUH
 
-#include "codelets/common/kernel.h"
+#include "codelets/common/walker.h"
 
 namespace operands {
 
 using Index = long long;
-
-enum Mode { STRIDED, PACKED, SAME, CONSTANT, INDEX, WHOLE, NEAR };
-
-struct Operand {
-    const void *data;
-    Index line_stride, step;
-    element value;
-};
 
 template <typename T, int N> struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Pack {
     T elements[N];
@@ -27,16 +18,16 @@ template <> __forceinline__ int from_index(Index index) {
 }
 
 template <typename T, int MODE, int N>
-__forceinline__ Pack<T, N> load(const Operand &from, Index line, Index i) {
+__forceinline__ Pack<T, N> load(const walker &from, Index line, Index i) {
     const T *data = static_cast<const T *>(from.data) + line * from.line_stride;
-    if constexpr (MODE == PACKED) return *reinterpret_cast<const Pack<T, N> *>(data + i);
+    if constexpr (MODE == WALKER_PACKED) return *reinterpret_cast<const Pack<T, N> *>(data + i);
     Pack<T, N> pack;
 #pragma unroll
     for (int e = 0; e < N; e++) {
-        if constexpr (MODE == STRIDED) pack.elements[e] = data[(i + e) * from.step];
-        if constexpr (MODE == SAME) pack.elements[e] = *data;
-        if constexpr (MODE == CONSTANT) memcpy(&pack.elements[e], &from.value, sizeof(T));
-        if constexpr (MODE == INDEX)
+        if constexpr (MODE == WALKER_STRIDED) pack.elements[e] = data[(i + e) * from.step];
+        if constexpr (MODE == WALKER_SAME) pack.elements[e] = *data;
+        if constexpr (MODE == WALKER_CONSTANT) memcpy(&pack.elements[e], &from.value, sizeof(T));
+        if constexpr (MODE == WALKER_INDEX)
             pack.elements[e] =
                 from_index<T>(from.value.i64 + line * from.line_stride + (i + e) * from.step);
     }

@@ -2,7 +2,7 @@
 #include "codelets/jit/function.h"
 #include "codelets/jit/jit.h"
 
-static bool is_element(uint8_t mode) { return mode != FUNCTION_WHOLE && mode != FUNCTION_NEAR; }
+static bool is_element(uint8_t mode) { return mode != WALKER_WHOLE && mode != WALKER_NEAR; }
 
 static void print_load(struct jit_source *source, const pld_internal_code *code,
                        const uint8_t *modes) {
@@ -23,16 +23,16 @@ static void print_load(struct jit_source *source, const pld_internal_code *code,
 static void print_apply(struct jit_source *source, int count, const uint8_t *modes) {
     jit_print(source, "template <int N");
     for (int k = 0; k < count; k++)
-        if (modes[k] == FUNCTION_NEAR) jit_print(source, ", typename Centre%d", k);
+        if (modes[k] == WALKER_NEAR) jit_print(source, ", typename Centre%d", k);
     jit_print(source, ">\n__forceinline__ Result apply(const Inputs<N> &inputs, int e");
     for (int k = 0; k < count; k++)
-        if (modes[k] == FUNCTION_NEAR) jit_print(source, ", const Centre%d &centre_%d", k, k);
+        if (modes[k] == WALKER_NEAR) jit_print(source, ", const Centre%d &centre_%d", k, k);
     jit_print(source, ") const {\n  return user::pld_function(");
     for (int k = 0; k < count; k++) {
         if (k) jit_print(source, ", ");
-        if (modes[k] == FUNCTION_NEAR)
+        if (modes[k] == WALKER_NEAR)
             jit_print(source, "user::Near<Centre%d>{{centre_%d}}", k, k);
-        else if (modes[k] == FUNCTION_WHOLE)
+        else if (modes[k] == WALKER_WHOLE)
             jit_print(source, "all[%d].data", k);
         else
             jit_print(source, "inputs.pack_%d.elements[e]", k);
@@ -46,7 +46,7 @@ void function_print(struct jit_source *source, const pld_internal_code *code,
     jit_include(source, "codelets/jit/function_operands.cuh");
     jit_print(source,
               "struct Function {\nusing Index = operands::Index;\nusing Result = %s;\n"
-              "operands::Operand all[%d];\n",
+              "walker all[%d];\n",
               jit_type_name(parameter_type(&code->result)), FUNCTION_MOST_OPERANDS);
     print_load(source, code, modes);
     print_apply(source, code->count, modes);

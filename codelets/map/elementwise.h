@@ -2,7 +2,7 @@
 #ifndef CODELETS_MAP_ELEMENTWISE_H
 #define CODELETS_MAP_ELEMENTWISE_H
 
-#include "codelets/common/convert.h"
+#include "codelets/common/walker.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,15 +33,6 @@ struct elementwise_argument {
 
 extern const struct kernel elementwise_kernel;
 
-/* An operand's lines (see operand_lines.h) with its type. */
-struct walker {
-    void *data; /* NULL for a constant or an index */
-    pld_type type;
-    bool is_index;
-    union element value;       /* the constant, or the first index */
-    int64_t line_stride, step; /* in elements, or of the index */
-};
-
 /* The operands as lines along the first output's memory, joined into one line where all allow it.
  * Those that the formula does not have are the constant 0. */
 struct walk {
@@ -54,31 +45,10 @@ struct walk {
 
 struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_argument *argument);
 
-/* Whether its memory runs across the lines, as that of a transposed matrix does. */
-ANY_DEVICE bool walker_crosses(const struct walker *walker) {
-    return walker->data && walker->line_stride > 0 && walker->line_stride < walker->step;
-}
-
 static inline bool walk_transposes(const struct walk *walk) {
     return walk->lines > 1 &&
            (walker_crosses(&walk->inputs[0]) || walker_crosses(&walk->inputs[1]));
 }
-
-/* The element at this offset, converted. */
-ANY_DEVICE union element walker_get(const struct walker *walker, pld_type type, int64_t at) {
-    union element value = walker->value;
-    if (walker->is_index) {
-        value.i64 += at;
-        return convert(type, PLD_I64, value);
-    }
-    if (walker->data && type_size(walker->type) == 4)
-        value.i32 = ((const int32_t *)walker->data)[at];
-    else if (walker->data)
-        value.i64 = ((const int64_t *)walker->data)[at];
-    return convert(type, walker->type, value);
-}
-
-struct walker walker_of(const pld_tile *tile, bool down_columns);
 
 pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *stream);
 

@@ -225,16 +225,12 @@ __global__ void __launch_bounds__(THREADS) transposing(const walk w, const Patch
     }
 }
 
-bool has_packs(const walker &each) {
-    return each.step == 1 && reinterpret_cast<uintptr_t>(each.data) % 16 == 0;
-}
-
 bool is_packed(const walk &w) {
     bool result = w.lines == 1 && w.width / THREADS < MOST_BLOCKS;
-    for (int i = 0; i < w.output_count; i++) result = result && has_packs(w.outputs[i]);
+    for (int i = 0; i < w.output_count; i++) result = result && walker_is_packed(&w.outputs[i], 1);
     for (const walker &each : w.inputs)
         result = result && !each.is_index && each.type == w.outputs[0].type &&
-                 (has_packs(each) || each.step == 0);
+                 (walker_is_packed(&each, 1) || each.step == 0);
     return result;
 }
 

@@ -10,16 +10,6 @@ static bool is_in_place(const struct map_walk *walk) {
     return false;
 }
 
-static inline void put(char *restrict to, const struct operand_lines *out, const char *results,
-                       struct function_patch patch, int64_t size) {
-    for (int64_t line = 0; line < patch.lines; line++) {
-        if (out->step == 1) memcpy(to, results, (size_t)(patch.width * size));
-        for (int64_t i = 0; out->step != 1 && i < patch.width; i++)
-            memcpy(to + i * out->step * size, results + i * size, (size_t)size);
-        if (line + 1 < patch.lines) to += out->line_stride * size, results += patch.width * size;
-    }
-}
-
 static pld_status map_cpu(const pld_tile *tiles, const void *argument) {
     struct map_walk walk;
     map_walk(&walk, tiles, ((const struct map_argument *)argument)->function);
@@ -31,30 +21,21 @@ static pld_status map_cpu(const pld_tile *tiles, const void *argument) {
     const int threads = omp_get_max_threads(), turns = threads > 1 ? TURNS * threads : 1;
     const int64_t block = least_of(
         FUNCTION_BLOCK, VECTOR * divide_up(all_lines * all_width, (int64_t)VECTOR * turns));
-    const int64_t width =
-        least_of(least_of(all_width, block), walk.transposes ? MAP_SQUARE : block);
-    const int64_t lines = block / width, across = divide_up(all_width, width);
-    const int64_t count = across * divide_up(all_lines, lines);
-    const int64_t size = (int64_t)type_size(tiles->type);
-    const bool may_store = walk.out.step == 1 && !is_in_place(&walk);
+    const struct patches patches =
+        patches_of(all_lines, all_width, block, walk.transposes ? MAP_SQUARE : block);
+    const bool may_store = !is_in_place(&walk);
 
 #pragma omp parallel if (threads > 1)
     {
         struct function_stage stage;
         _Alignas(64) union element results[FUNCTION_BLOCK];
         function_stage_begin(&stage, &walk.inputs);
-#pragma omp for schedule(dynamic, divide_up(count, turns)) nowait
-        for (int64_t i = 0; i < count; i++) {
-            const int64_t line = i / across * lines, at = i % across * width;
-            const struct function_patch patch = {line, least_of(lines, all_lines - line), at,
-                                                 least_of(width, all_width - at)};
-            char *to =
-                (char *)tiles->data + (line * walk.out.line_stride + at * walk.out.step) * size;
-            const bool stores =
-                may_store && (patch.lines == 1 || walk.out.line_stride == patch.width);
-            function_evaluate(&stage, patch, stores ? (void *)to : results);
-            if (!stores && size == 4) put(to, &walk.out, (char *)results, patch, 4);
-            if (!stores && size == 8) put(to, &walk.out, (char *)results, patch, 8);
+#pragma omp for schedule(dynamic, divide_up(patches.count, turns)) nowait
+        for (int64_t i = 0; i < patches.count; i++) {
+            const struct patch patch = patch_at(&patches, i);
+            void *direct = may_store ? in_place(&walk.out, tiles->type, patch) : NULL;
+            function_evaluate(&stage, patch, direct ? direct : results);
+            if (!direct) stage_out(&walk.out, results, patch);
         }
     }
     return PLD_OK;

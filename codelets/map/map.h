@@ -16,12 +16,22 @@ enum { MAP_SQUARE = 32 }; /* the side of the blocks in which a transposed input 
 
 /* The operands as lines along the output's memory. */
 struct map_walk {
-    struct operand_lines out;
+    struct walker out;
     struct function_walk inputs;
     bool transposes; /* an input's memory runs across the lines */
 };
 
-void map_walk(struct map_walk *walk, const pld_tile *tiles, const pld_function *function);
+static inline void map_walk(struct map_walk *walk, const pld_tile *tiles,
+                            const pld_function *function) {
+    const bool down = runs_down(tiles);
+    walk->out = walker_of(tiles, down);
+    function_walk(&walk->inputs, function, tiles + 1, tiles->rows, tiles->columns, down,
+                  walkers_join(&walk->out, 1, down ? tiles->rows : tiles->columns));
+    walk->transposes = false;
+    for (int k = 0; k < function->pld_code.count && walk->inputs.lines >= MAP_SQUARE; k++)
+        walk->transposes |= walker_crosses(&walk->inputs.operands[k]);
+}
+
 pld_status map_cuda(const pld_tile *tiles, const void *argument, void *stream);
 
 /* Compiles what map_cuda would launch on a GPU of this architecture. */

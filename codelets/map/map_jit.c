@@ -23,12 +23,12 @@ static void write_map(struct jit_source *source, const struct jit_request *reque
 static struct jit_request plan(struct variant *variant, const struct map_walk *walk,
                                const pld_tile *tiles) {
     const pld_internal_code *code = &walk->inputs.function->pld_code;
-    const bool packs = function_is_packed(&walk->out, tiles->type, walk->inputs.lines);
+    const bool packs = walker_is_packed(&walk->out, walk->inputs.lines);
     bool is_wide = type_size(tiles->type) == 8;
     for (int k = 0; k < FUNCTION_MOST_OPERANDS; k++) {
         const uint8_t mode = walk->inputs.modes[k];
-        is_wide |= mode == FUNCTION_PACKED && type_size(tiles[1 + k].type) == 8;
-        variant->modes[k] = mode == FUNCTION_PACKED && !packs ? FUNCTION_STRIDED : mode;
+        is_wide |= mode == WALKER_PACKED && type_size(tiles[1 + k].type) == 8;
+        variant->modes[k] = mode == WALKER_PACKED && !packs ? WALKER_STRIDED : mode;
     }
     variant->pack = !packs ? 1 : is_wide ? 2 : 4;
     return (struct jit_request){write_map, variant, sizeof *variant, {code}};

@@ -4,7 +4,7 @@
 using operands::Index;
 
 extern "C" __global__ void __launch_bounds__(THREADS)
-    map(const Function f, const operands::Operand out, const Index lines, const Index width) {
+    map(const Function f, const walker out, const Index lines, const Index width) {
     const Index first = (Index(blockIdx.x) * blockDim.x * TURNS + threadIdx.x) * PACK;
 #pragma unroll 1
     for (Index line = blockIdx.y * blockDim.y + threadIdx.y; line < lines;

@@ -12,16 +12,11 @@ enum { LONG_ROW_COLUMNS = 512 }; /* that are summed at once */
 
 struct sparse_job {
     struct product p;
-    struct sparse_rows a;
+    struct csr a;
     bool is_transposed;
     int64_t from_column, to_column; /* of the entries that add_rows takes */
     bool is_into_doubles;           /* c stands for doubles with packed rows, which sum floats */
 };
-
-static inline int64_t column_of(const struct sparse_rows *a, int64_t entry) {
-    return a->column_type == PLD_I32 ? ((const int32_t *)a->columns)[entry]
-                                     : ((const int64_t *)a->columns)[entry];
-}
 
 #define TEMPLATE "codelets/product/product_sparse_typed.h"
 #include "codelets/common/each_type.h"
@@ -29,21 +24,6 @@ static inline int64_t column_of(const struct sparse_rows *a, int64_t entry) {
 static void (*const gather_column[])(const struct sparse_job *, int64_t, int64_t,
                                      int64_t) = BY_TYPE(gather_column);
 static void (*const add_rows[])(const struct sparse_job *, int64_t, int64_t) = BY_TYPE(add_rows);
-
-/* The first row of one of `count` shares with about as many steps each. */
-static int64_t first_row_of(const struct sparse_rows *a, int count, int share) {
-    const int64_t first = sparse_steps_before(a, 0);
-    const int64_t step = first + (sparse_steps_before(a, a->count) - first) * share / count;
-    int64_t low = 0, high = a->count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (sparse_steps_before(a, middle) < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static void scale_rows(struct product p, int64_t from, int64_t to) {
     p.c = matrix_block(p.c, p.type, from, to, 0, p.c.columns);
@@ -84,7 +64,7 @@ static void add_long_row(const struct sparse_job *job, int64_t row) {
 
 static void add_upright_rows(const struct sparse_job *job, int64_t from, int64_t to) {
     for (int64_t row = from; job->p.type == PLD_F32 && row < to; row++) {
-        if (sparse_start(&job->a, row + 1) - sparse_start(&job->a, row) <= FLOAT_RUN) continue;
+        if (csr_start(&job->a, row + 1) - csr_start(&job->a, row) <= FLOAT_RUN) continue;
         add_rows_f32(job, from, row);
         add_long_row(job, row);
         from = row + 1;
@@ -97,8 +77,8 @@ static void multiply(const struct sparse_job *job, int threads) {
     const bool is_wide = p->c.columns >= WIDE_COLUMNS && p->b.column_stride == 1;
 #pragma omp parallel for
     for (int i = 0; i < threads; i++) {
-        const int64_t from = first_row_of(&job->a, threads, i);
-        const int64_t to = first_row_of(&job->a, threads, i + 1);
+        const int64_t from = csr_share(&job->a, threads, i);
+        const int64_t to = csr_share(&job->a, threads, i + 1);
         if (is_wide) scale_rows(*p, from, to);
         if (is_wide) add_upright_rows(job, from, to);
         for (int64_t column = 0; !is_wide && column < p->c.columns; column++)
@@ -113,65 +93,41 @@ static int copies_for(const pld_tile *tiles, int threads) {
     return (int)least_of(threads - 1, tiles[PRODUCT_A].rows / tiles[PRODUCT_C].rows);
 }
 
-/* Without copies, each thread looks through all entries for those of its own rows of c. */
-static void multiply_transposed_by_columns(const struct sparse_job *job, int threads) {
-#pragma omp parallel for
-    for (int i = 0; i < threads; i++) {
-        struct sparse_job part = *job;
-        part.from_column = job->p.c.rows * i / threads;
-        part.to_column = job->p.c.rows * (i + 1) / threads;
-        add_rows[part.p.type](&part, 0, part.a.count);
-    }
-}
-
-static void multiply_transposed_by_rows(const struct sparse_job *job, int threads, int copies,
-                                        void *scratch) {
+/* Each thread takes some rows of the band; or with no copies, it looks through all entries for
+ * those of its own rows of c. Where floats are summed as doubles, no thread adds into c itself. */
+static void multiply_transposed(const struct sparse_job *job, int threads, int copies,
+                                void *scratch) {
     const pld_type type = job->p.type;
+    const bool widens = sparse_sums_widen(type, job->a.rows);
+    const pld_type sum_type = widens ? PLD_F64 : type;
     const int64_t rows = job->p.c.rows, columns = job->p.c.columns;
-    const struct matrix all = {scratch, rows * copies, columns, columns, 1};
-#pragma omp parallel for
-    for (int i = 0; i <= copies; i++) {
-        struct sparse_job part = *job;
-        if (i) {
-            part.p.c = matrix_block(all, type, (i - 1) * rows, i * rows, 0, columns);
-            part.p.beta = factor_of_int(0);
-            product_scale(&part.p);
-        }
-        add_rows[type](&part, first_row_of(&job->a, copies + 1, i),
-                       first_row_of(&job->a, copies + 1, i + 1));
-    }
-#pragma omp parallel for
-    for (int i = 0; i < threads; i++) {
-        const int64_t from = rows * i / threads, to = rows * (i + 1) / threads;
-        for (int64_t copy = 0; copy < copies; copy++)
-            matrix_add(type, matrix_block(job->p.c, type, from, to, 0, columns),
-                       matrix_block(all, type, copy * rows + from, copy * rows + to, 0, columns));
-    }
-}
-
-/* The same two ways for floats, except that no thread adds into c itself. */
-static void multiply_transposed_in_doubles(const struct sparse_job *job, int threads, int copies,
-                                           double *sums) {
-    const int64_t rows = job->p.c.rows, columns = job->p.c.columns, size = rows * columns;
+    const struct matrix all = {scratch, rows * (copies + widens), columns, columns, 1};
     const int parts = copies ? copies + 1 : threads;
 #pragma omp parallel for
     for (int i = 0; i < parts; i++) {
         struct sparse_job part = *job;
-        double *own = copies ? sums + i * size : sums;
-        part.is_into_doubles = true;
-        part.p.c = (struct matrix){own, rows, columns, columns, 1};
+        const int64_t copy = (copies ? i : 0) - !widens;
+        part.is_into_doubles = widens;
         part.from_column = copies ? 0 : rows * i / parts;
         part.to_column = copies ? rows : rows * (i + 1) / parts;
-        memset(own + part.from_column * columns, 0,
-               (size_t)((part.to_column - part.from_column) * columns) * sizeof *own);
-        add_rows_f32(&part, copies ? first_row_of(&job->a, parts, i) : 0,
-                     copies ? first_row_of(&job->a, parts, i + 1) : job->a.count);
+        if (copy >= 0) {
+            const int64_t row_bytes = columns * (int64_t)type_size(sum_type);
+            part.p.c = matrix_block(all, sum_type, copy * rows, (copy + 1) * rows, 0, columns);
+            memset((char *)part.p.c.data + part.from_column * row_bytes, 0,
+                   (size_t)((part.to_column - part.from_column) * row_bytes));
+        }
+        add_rows[type](&part, copies ? csr_share(&job->a, parts, i) : 0,
+                       copies ? csr_share(&job->a, parts, i + 1) : job->a.rows);
     }
+    if (!all.rows) return;
 #pragma omp parallel for
     for (int i = 0; i < threads; i++) {
         const int64_t from = rows * i / threads, to = rows * (i + 1) / threads;
-        add_doubles(matrix_block(job->p.c, PLD_F32, from, to, 0, columns), sums + from * columns,
-                    copies + 1, size);
+        const struct matrix c = matrix_block(job->p.c, type, from, to, 0, columns);
+        if (widens) add_doubles(c, (double *)scratch + from * columns, copies + 1, rows * columns);
+        for (int64_t copy = 0; copy < copies && !widens; copy++)
+            matrix_add(type, c,
+                       matrix_block(all, type, copy * rows + from, copy * rows + to, 0, columns));
     }
 }
 
@@ -193,14 +149,10 @@ static pld_status sparse_product_cpu(const pld_tile *tiles, const void *argument
     if (is_transposed || !has_term) scale_on_team(&job.p, threads);
     if (!has_term) return PLD_OK;
     void *scratch = tiles[SPARSE_PRODUCT_OPERANDS + TILE_SCRATCH].data;
-    if (!is_transposed)
-        multiply(&job, threads);
-    else if (sparse_sums_widen(job.p.type, job.a.count))
-        multiply_transposed_in_doubles(&job, threads, copies, scratch);
-    else if (copies)
-        multiply_transposed_by_rows(&job, threads, copies, scratch);
+    if (is_transposed)
+        multiply_transposed(&job, threads, copies, scratch);
     else
-        multiply_transposed_by_columns(&job, threads);
+        multiply(&job, threads);
     return PLD_OK;
 }
 

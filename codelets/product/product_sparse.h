@@ -2,6 +2,7 @@
 #ifndef CODELETS_PRODUCT_PRODUCT_SPARSE_H
 #define CODELETS_PRODUCT_PRODUCT_SPARSE_H
 
+#include "codelets/common/csr.h"
 #include "codelets/product/product.h"
 
 #ifdef __cplusplus
@@ -19,27 +20,9 @@ struct sparse_product_argument {
 
 extern const struct kernel sparse_product_kernel;
 
-/* The task's rows. Entries are counted from the band's first. */
-struct sparse_rows {
-    const void *values, *columns;
-    const int64_t *starts;
-    pld_type column_type;
-    int64_t count;
-    int64_t starts_count; /* from `starts` to the band's end, which has none */
-    int64_t first_entry, band_entries;
-    int64_t mean_length; /* of the band's rows, rounded up */
-};
-
-struct sparse_rows sparse_rows_of(const pld_tile *tiles, bool is_transposed);
-
-ANY_DEVICE int64_t sparse_start(const struct sparse_rows *rows, int64_t row) {
-    return row < rows->starts_count ? rows->starts[row] - rows->first_entry : rows->band_entries;
-}
-
-/* Work is shared out by steps, one for each entry and one for each row's end, so that neither long
- * rows nor empty ones unbalance it. This many come before the row. */
-ANY_DEVICE int64_t sparse_steps_before(const struct sparse_rows *rows, int64_t row) {
-    return sparse_start(rows, row) + row;
+static inline struct csr sparse_rows_of(const pld_tile *tiles, bool is_transposed) {
+    return csr_of(&tiles[PRODUCT_A], &tiles[PRODUCT_COLUMNS], &tiles[PRODUCT_STARTS],
+                  &tiles[is_transposed ? PRODUCT_B : PRODUCT_C]);
 }
 
 /* A transposed product may add a term to an element of c for each of its rows. If they are many,

@@ -24,7 +24,7 @@ constexpr int MOST_STRETCHES = KERNEL_CHEAP_SCRATCH / sizeof(Carry<double>);
 
 struct Job {
     product p;
-    sparse_rows a;
+    csr a;
     int stretches; /* for each column of c */
     int lane_bits; /* of the threads that lie along a row of c */
     void *carries; /* NULL if stretches end only where rows do */
@@ -42,20 +42,20 @@ __device__ int64_t warp_number() { return int64_t(blockIdx.x) * WARPS + threadId
 __device__ void find_stretch(const Job &job, int stretch, bool cuts_rows, Position &from,
                              Position &to) {
     constexpr int HALF = WARP / 2;
-    const sparse_rows &a = job.a;
+    const csr &a = job.a;
     const int half = lane_number() / HALF, lane = lane_number() % HALF;
-    const int64_t first = sparse_steps_before(&a, 0);
-    const int64_t steps = sparse_steps_before(&a, a.count) - first;
+    const int64_t first = csr_steps_before(&a, 0);
+    const int64_t steps = csr_steps_before(&a, a.rows) - first;
     const int64_t step = first + min(steps, divide_up(steps, job.stretches) * (stretch + half));
 
     int64_t row = 0; /* the last with at most `step` steps before it */
-    for (int shift = (63 - __clzll(a.count)) / 4 * 4; shift >= 0; shift -= 4) {
+    for (int shift = (63 - __clzll(a.rows)) / 4 * 4; shift >= 0; shift -= 4) {
         const int64_t probe = row + (int64_t(lane) << shift);
-        const bool is_before = probe <= a.count && sparse_steps_before(&a, probe) <= step;
+        const bool is_before = probe <= a.rows && csr_steps_before(&a, probe) <= step;
         const unsigned votes = __ballot_sync(~0U, is_before) >> (half * HALF) & 0xffff;
         row += int64_t(__popc(votes) - 1) << shift;
     }
-    const int64_t entry = cuts_rows ? step - row : sparse_start(&a, row);
+    const int64_t entry = cuts_rows ? step - row : csr_start(&a, row);
     from = {__shfl_sync(~0U, row, 0), __shfl_sync(~0U, entry, 0)};
     to = {__shfl_sync(~0U, row, HALF), __shfl_sync(~0U, entry, HALF)};
 }
@@ -146,14 +146,14 @@ __global__ __launch_bounds__(THREADS, BLOCKS_ON_MULTIPROCESSOR) void by_stretche
     const auto end_at = [&](int64_t row, int64_t next_start) {
         return row < end.row ? int(min(next_start - at.entry, int64_t{WINDOW + 1})) : WINDOW + 1;
     };
-    const auto end_of = [&](int64_t row) { return end_at(row, sparse_start(&job.a, row + 1)); };
+    const auto end_of = [&](int64_t row) { return end_at(row, csr_start(&job.a, row + 1)); };
 
     T carry = 0; /* of the row in which the last window ended */
     while (at.entry < end.entry || at.row < end.row) {
         const int count = int(min(end.entry - at.entry, int64_t{WINDOW}));
         const auto *columns = static_cast<const Column *>(job.a.columns) + at.entry;
         const T *values = static_cast<const T *>(job.a.values) + at.entry;
-        const int64_t first_start = sparse_start(&job.a, at.row + lane + 1);
+        const int64_t first_start = csr_start(&job.a, at.row + lane + 1);
         T terms[BATCH] = {};
         if (count == WINDOW)
             load_terms<true>(terms, columns, values, count, x, x_step);
@@ -197,7 +197,7 @@ template <typename T> __global__ __launch_bounds__(THREADS) void add_carries(con
     if (column >= job.p.c.columns) return;
     const auto *carries = static_cast<const Carry<T> *>(job.carries) + column * job.stretches;
     const int64_t row = carries[stretch].row;
-    if (row == job.a.count || (stretch && carries[stretch - 1].row == row)) return;
+    if (row == job.a.rows || (stretch && carries[stretch - 1].row == row)) return;
     Wide<T> sum = 0;
     for (int i = stretch + lane_number(); i < job.stretches && carries[i].row == row; i += WARP)
         sum += carries[i].sum;
@@ -210,10 +210,10 @@ template <typename T> __global__ __launch_bounds__(THREADS) void add_carries(con
 template <typename T, typename Column>
 __global__ __launch_bounds__(THREADS) void by_wide_rows(const Job job) {
     const int64_t row = (int64_t(blockIdx.x) * THREADS + threadIdx.x) >> job.lane_bits;
-    if (row >= job.a.count) return;
+    if (row >= job.a.rows) return;
     const Factors<T> factors(job.p);
     const int lanes = 1 << job.lane_bits;
-    const int64_t from = sparse_start(&job.a, row), to = sparse_start(&job.a, row + 1);
+    const int64_t from = csr_start(&job.a, row), to = csr_start(&job.a, row + 1);
     for (int64_t j = threadIdx.x & (lanes - 1); j < job.p.c.columns; j += lanes) {
         T sum = 0;
 #pragma unroll 4
@@ -246,7 +246,7 @@ __global__ __launch_bounds__(THREADS) void transposed(const Job job, const matri
         const Column column = __ldcs(static_cast<const Column *>(job.a.columns) + entry);
         const T times = alpha * __ldcs(static_cast<const T *>(job.a.values) + entry);
         const auto is_reached = [&](int64_t rows) {
-            return row + rows <= to.row && sparse_start(&job.a, row + rows) <= entry;
+            return row + rows <= to.row && csr_start(&job.a, row + rows) <= entry;
         };
         int64_t leap = 1;
         for (; is_reached(leap); leap *= 2) row += leap;
@@ -280,7 +280,7 @@ int stretches_for(int64_t steps, int64_t columns, int most_waves) {
 template <typename T, typename Column>
 void launch_transposed(Job job, int64_t steps, void *scratch, cudaStream_t stream) {
     const matrix &c = job.p.c;
-    const bool widens = sparse_sums_widen(job.p.type, job.a.count);
+    const bool widens = sparse_sums_widen(job.p.type, job.a.rows);
     job.lane_bits = widens || c.column_stride == 1 ? bits_within(c.columns, WARP_BITS) : 0;
     job.stretches = stretches_for(steps << job.lane_bits, 1, UNEVEN_WAVES);
     const unsigned blocks = blocks_for(job.stretches);
@@ -299,14 +299,15 @@ void launch_transposed(Job job, int64_t steps, void *scratch, cudaStream_t strea
 }
 
 template <typename T, typename Column>
-void launch(Job job, const sparse_product_argument &argument, void *scratch, cudaStream_t stream) {
-    const int64_t columns = job.p.c.columns, steps = job.a.count * (job.a.mean_length + 1);
+void launch(Job job, const sparse_product_argument &argument, int64_t mean_length, void *scratch,
+            cudaStream_t stream) {
+    const int64_t columns = job.p.c.columns, steps = job.a.rows * (mean_length + 1);
     if (argument.is_transposed) {
         launch_transposed<T, Column>(job, steps, scratch, stream);
     } else if (columns > INT32_MAX || (columns >= WIDE_COLUMNS && job.p.b.column_stride == 1 &&
                                        argument.longest_row <= WIDE_LONGEST_ROW)) {
         job.lane_bits = bits_within(columns, THREAD_BITS);
-        const auto blocks = unsigned(divide_up(job.a.count << job.lane_bits, THREADS));
+        const auto blocks = unsigned(divide_up(job.a.rows << job.lane_bits, THREADS));
         by_wide_rows<T, Column><<<blocks, THREADS, 0, stream>>>(job);
     } else {
         job.stretches = stretches_for(steps, columns,
@@ -338,6 +339,7 @@ pld_status sparse_product_cuda(const pld_tile *tiles, const void *raw_argument, 
         (job.a.column_type == PLD_I32
              ? launch<T, int32_t>
              : launch<T, int64_t>)(job, argument,
+                                   divide_up(job.a.entries, tiles[PRODUCT_STARTS].rows),
                                    tiles[SPARSE_PRODUCT_OPERANDS + TILE_SCRATCH].data,
                                    static_cast<cudaStream_t>(stream));
     });

@@ -1,4 +1,5 @@
 #include "codelets/common/simd.h"
+#include "codelets/common/stage.h"
 #include "codelets/random/random_laws.h"
 
 #include <inttypes.h>
@@ -8,12 +9,6 @@
 /* A thread takes runs of several lines in turn, so that it fills whole cache lines of an output
  * that lies across them. */
 enum { RUN = 256, LINES_AT_ONCE = 16, MOST_BLOCKS = RUN / 2 + 1 };
-
-SIMD_BODY void store_run(char *to, int64_t step, const char *from, int64_t count, int64_t size) {
-    if (step == 1) memcpy(to, from, (size_t)(count * size));
-    for (int64_t i = 0; step != 1 && i < count; i++)
-        memcpy(to + i * step * size, from + i * size, (size_t)size);
-}
 
 SIMD_BODY void fill_body(const struct draws *draws, int64_t line, int64_t at, int64_t count) {
     const struct walker *out = &draws->out;
@@ -33,12 +28,7 @@ SIMD_BODY void fill_body(const struct draws *draws, int64_t line, int64_t at, in
         random_block(words + i * BLOCK_WORDS, draws->seed, draws->law, first + i, 0);
     random_values(&values, draws->law, out->type, words, blocks);
 
-    char *to = (char *)out->data + (line * out->line_stride + at * out->step) * size;
-    const char *from = (const char *)&values + skipped * size;
-    if (size == 4)
-        store_run(to, out->step, from, count, 4);
-    else
-        store_run(to, out->step, from, count, 8);
+    stage_out(out, (const char *)&values + skipped * size, (struct patch){line, 1, at, count});
 }
 SIMD_FUNCTION(fill, fill_body, (const struct draws *draws, int64_t line, int64_t at, int64_t count),
               (draws, line, at, count))

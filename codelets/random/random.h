@@ -2,7 +2,7 @@
 #ifndef CODELETS_RANDOM_RANDOM_H
 #define CODELETS_RANDOM_RANDOM_H
 
-#include "codelets/map/elementwise.h"
+#include "codelets/common/walker.h"
 
 #include <float.h>
 

@@ -12,8 +12,8 @@ struct draws draws_of(const pld_tile *tiles, const struct random_argument *argum
                           .pitch = argument->columns,
                           .out = walker_of(out, down)};
     if (draws.law == RANDOM_POISSON) draws.mean = walker_of(&tiles[RANDOM_MEAN], down);
-    if (draws.width == draws.pitch && draws.out.line_stride == draws.width * draws.out.step &&
-        draws.mean.line_stride == draws.width * draws.mean.step) {
+    if (draws.width == draws.pitch && walkers_join(&draws.out, 1, draws.width) &&
+        walkers_join(&draws.mean, 1, draws.width)) {
         draws.width *= draws.lines;
         draws.lines = 1;
     }

@@ -68,11 +68,8 @@ const struct pld_function *function_same(pld_type type);
 /* The input is another chain's carry for the same results, which this link takes in. */
 extern const struct kernel reduce_merge_kernel;
 
-/* The input is a band of rows of a CSR matrix, as three contiguous vectors: the values; their
- * columns (PLD_I32 or PLD_I64), distinct and ascending in each row; and where each row starts
- * (PLD_I64), counted from the start of the matrix. So the values' first_row is the band's first
- * entry, the last row ends with the values, and the starts' first_row is the band's first row.
- * With REDUCE_COLUMNS there is a result for every column of the matrix. */
+/* The input is a band of a sparse matrix; see common/csr.h. With REDUCE_COLUMNS there is a result
+ * for every column of the matrix. */
 enum { SPARSE_VALUES = REDUCE_INPUT, SPARSE_COLUMNS, SPARSE_STARTS, SPARSE_OPERANDS };
 extern const struct kernel reduce_sparse_kernel;
 

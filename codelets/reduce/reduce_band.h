@@ -1,36 +1,30 @@
-/* A band of a sparse matrix, as every kind of device sees it. */
+/* Reducing a band of a sparse matrix: what every kind of device does alike. */
 #ifndef CODELETS_REDUCE_REDUCE_BAND_H
 #define CODELETS_REDUCE_REDUCE_BAND_H
 
+#include "codelets/common/csr.h"
 #include "codelets/reduce/reduce_lines.h"
 
-/* Entries are counted from the band's first, and so are rows. */
 struct band {
-    const void *values, *columns;
-    const int64_t *starts;
-    pld_type column_type;
-    int64_t rows, width, entries, first_entry;
+    struct csr csr;
+    int64_t width;
     int64_t origin, row_weight, column_weight;
     bool with_zeros;
 };
 
 static inline struct band band_of(const pld_tile *tiles, const struct reduce_argument *argument) {
-    const pld_tile *values = &tiles[SPARSE_VALUES], *starts = &tiles[SPARSE_STARTS];
-    struct band band = {values->data,
-                        tiles[SPARSE_COLUMNS].data,
-                        (const int64_t *)starts->data,
-                        tiles[SPARSE_COLUMNS].type,
-                        starts->rows,
+    const pld_tile *starts = &tiles[SPARSE_STARTS];
+    struct band band = {csr_of(&tiles[SPARSE_VALUES], &tiles[SPARSE_COLUMNS], starts, starts),
                         argument->columns,
-                        values->rows,
-                        values->first_row,
                         starts->first_row * argument->row_weight,
                         argument->row_weight,
                         argument->column_weight,
                         argument->with_zeros};
     /* Not row by row, since a user's reducer takes many steps for each run of zeros. */
-    if (argument->over == REDUCE_WHOLE && argument->reduction == REDUCE_USERS)
-        band.width *= band.rows, band.rows = least_of(band.rows, 1);
+    if (argument->over == REDUCE_WHOLE && argument->reduction == REDUCE_USERS) {
+        band.width *= starts->rows;
+        band.csr.rows = band.csr.starts_count = least_of(starts->rows, 1);
+    }
     return band;
 }
 
@@ -44,19 +38,10 @@ static inline bool band_is_vector(struct rule rule, const struct reduce_argument
 
 static inline struct lines band_values(const struct band *band, int64_t from, int64_t to,
                                        pld_type type) {
-    const char *first = (const char *)band->values;
+    const char *first = (const char *)band->csr.values;
     if (from) first += from * (int64_t)type_size(type);
     const struct lines line = {first, 1, to - from, 0, 1, from, 0, 1, false, NULL, 0};
     return line;
-}
-
-FOLDED int64_t band_start(const struct band *band, int64_t row) {
-    return row < band->rows ? band->starts[row] - band->first_entry : band->entries;
-}
-
-/* Columns have one of two types, and a test for a third would slow the loops over entries. */
-FOLDED int64_t band_column(const struct band *band, int64_t entry) {
-    return integer_at(band->column_type == PLD_I32 ? PLD_I32 : PLD_I64, band->columns, entry);
 }
 
 FOLDED int64_t band_position(const struct band *band, int64_t row, int64_t column) {
@@ -64,10 +49,10 @@ FOLDED int64_t band_position(const struct band *band, int64_t row, int64_t colum
 }
 
 ANY_DEVICE int64_t band_row_of(const struct band *band, int64_t entry) {
-    int64_t low = 0, high = band->rows;
+    int64_t low = 0, high = band->csr.rows;
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
-        if (band_start(band, middle) <= entry)
+        if (csr_start(&band->csr, middle) <= entry)
             low = middle;
         else
             high = middle;
@@ -78,11 +63,11 @@ ANY_DEVICE int64_t band_row_of(const struct band *band, int64_t entry) {
 /* The entries are also cut into chunks of one size. Those that lie inside a row are reduced first,
  * each on its own, which leaves less than two chunks of any row to whoever finishes it. */
 static inline int64_t band_chunk(const struct band *band, int64_t least) {
-    return power_of_two_from(most_of(least, divide_up(band->entries, CHEAP_PARTIALS)));
+    return power_of_two_from(most_of(least, divide_up(band->csr.entries, CHEAP_PARTIALS)));
 }
 
 ANY_DEVICE bool band_is_one_row(const struct band *band, int64_t from, int64_t to) {
-    return to <= band_start(band, band_row_of(band, from) + 1);
+    return to <= csr_start(&band->csr, band_row_of(band, from) + 1);
 }
 
 /* The first column that a row does not store. Those before it equal their place in the row. */
@@ -90,7 +75,7 @@ ANY_DEVICE int64_t band_first_gap(const struct band *band, int64_t from, int64_t
     int64_t low = 0, high = to - from;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        if (band_column(band, from + middle) == middle)
+        if (csr_column(&band->csr, from + middle) == middle)
             low = middle + 1;
         else
             high = middle;
@@ -103,7 +88,7 @@ FOLDED struct partial band_finish_row(struct rule rule, const struct band *band,
                                       int64_t from, int64_t to, struct partial partial) {
     const bool positions = rule.method == FIRST_LEAST_KEY;
     if (positions && partial.extra >= 0)
-        partial.extra = band_position(band, row, band_column(band, partial.extra));
+        partial.extra = band_position(band, row, csr_column(&band->csr, partial.extra));
     if (!band->with_zeros || to - from == band->width) return partial;
     const int64_t gap = positions ? band_position(band, row, band_first_gap(band, from, to)) : 0;
     return partial_take_zeros(rule, partial, band->width - (to - from), gap);

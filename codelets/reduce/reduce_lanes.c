@@ -2,12 +2,11 @@
  * contiguous elements into as many lanes, each with a partial of its own. Lanes belong to different
  * lines, or to every so-many-th element of one, or both: lane d * count + l takes elements d,
  * d + depth, ... of line l. Elements that lie otherwise are packed first. */
-#include "codelets/common/transpose.h"
+#include "codelets/common/prefetch.h"
 #include "codelets/reduce/reduce_cpu.h"
 
 enum {
     UNROLL = 4, /* rows for each visit to a partial */
-    LONG_RUN = 16,
     PREFETCH_BYTES = 4096,
     FEED = 256 /* values, so few that what their maker has prefetched is still on its way */
 };
@@ -31,54 +30,6 @@ SIMD_BODY void lane_set(struct lanes *lanes, int64_t lane, struct partial partia
     lanes->value[lane] = partial.value;
     lanes->extra[lane] = partial.extra;
 }
-
-SIMD_BODY void copy_strided(char *restrict to, int64_t to_stride, const char *restrict from,
-                            int64_t from_stride, int64_t count, int64_t size) {
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
-}
-
-/* With a constant `length` this becomes shuffles. */
-SIMD_BODY void deinterleave(char *restrict to, const char *restrict from, int64_t count,
-                            int64_t length, int64_t size) {
-    for (int64_t l = 0; l < count; l++)
-        for (int64_t i = 0; i < length; i++)
-            memcpy(to + (i * count + l) * size, from + (l * length + i) * size, (size_t)size);
-}
-
-SIMD_BODY void pack_sized(char *to, const struct lines *x, const char *from, int64_t length,
-                          int64_t size) {
-    const int64_t abutting = x->stride == 1 && x->line_stride == length ? length : 0;
-    if (abutting == 2)
-        deinterleave(to, from, x->count, 2, size);
-    else if (abutting == 3)
-        deinterleave(to, from, x->count, 3, size);
-    else if (x->stride == 1 && length >= QUAD && x->count >= QUAD)
-        transpose_runs(to, from, x->line_stride, x->count, length, size);
-    else if (length >= x->count || (length >= LONG_RUN && lines_run_along(x)))
-        for (int64_t l = 0; l < x->count; l++)
-            copy_strided(to + l * size, x->count, from + l * x->line_stride * size, x->stride,
-                         length, size);
-    else
-        for (int64_t i = 0; i < length; i++)
-            copy_strided(to + i * x->count * size, 1, from + i * x->stride * size, x->line_stride,
-                         x->count, size);
-}
-
-/* Puts element i of line l, counted from `from`, at i * count + l. */
-SIMD_BODY void pack_body(union pack *restrict to, const struct lines *x, const char *from,
-                         int64_t length, int64_t size) {
-    if (size == 4)
-        pack_sized((char *)to, x, from, length, 4);
-    else
-        pack_sized((char *)to, x, from, length, 8);
-}
-
-SIMD_FUNCTION(pack, pack_body,
-              (union pack * to, const struct lines *x, const char *from, int64_t length,
-               int64_t size),
-              (to, x, from, length, size))
 
 /* Rows of elements, `pitch` apart, that hold `depth` of each line. */
 struct rows {
@@ -122,26 +73,27 @@ SIMD_BODY void sweep(struct rule rule, struct lanes *restrict lanes, const struc
 }
 
 SIMD_BODY void take_elements(struct rule rule, struct lanes *lanes, const struct lines_job *job) {
-    const struct lines *x = &job->x,
-                       others = {.count = 1, .length = x->length, .stride = x->other_stride};
+    const struct lines *x = &job->x;
     const int64_t size = (int64_t)type_size(rule.type), count = x->count * job->depth;
     const bool pairs = rule.terms == OF_PRODUCTS;
-    const bool in_place = (x->count == 1 || x->line_stride == 1) &&
-                          (job->depth == 1 || x->stride == x->count) &&
-                          (!pairs || others.stride == x->stride);
-    int64_t batch = in_place ? x->length : PACK_BYTES / size / count * job->depth;
-    if (job->feed && in_place)
+    const bool is_in_rows = (x->count == 1 || x->line_stride == 1) &&
+                            (job->depth == 1 || x->stride == x->count) &&
+                            (!pairs || x->other_stride == x->stride);
+    int64_t batch = is_in_rows ? x->length : PACK_BYTES / size / count * job->depth;
+    if (job->feed && is_in_rows)
         batch =
             most_of((job->feed->values->is_pairs ? MOST_FED : FEED) / count, UNROLL) * job->depth;
     union pack packed[2];
     for (int64_t i = 0; i < x->length; i += batch) {
         const int64_t length = least_of(batch, x->length - i);
         struct rows rows = {job_elements(job, size, i, length),
-                            pairs ? (const char *)x->other + i * others.stride * size : NULL,
+                            pairs ? (const char *)x->other + i * x->other_stride * size : NULL,
                             x->stride * job->depth, i >> __builtin_ctzll(job->depth)};
-        if (!in_place) {
-            pack(&packed[0], x, rows.data, length, size);
-            if (pairs) pack(&packed[1], &others, rows.other, length, size);
+        if (!is_in_rows) {
+            const struct walker across = {(void *)rows.data, rule.type, .line_stride = x->stride,
+                                          .step = x->line_stride};
+            stage_in(&packed[0], rule.type, &across, (struct patch){0, length, 0, x->count});
+            if (pairs) copy_run(&packed[1], 1, rows.other, x->other_stride, length, size);
             rows = (struct rows){(char *)&packed[0], (char *)&packed[1], count, rows.first};
         }
         sweep(rule, lanes, job, rows, length);

@@ -20,7 +20,7 @@ template <typename Op> struct RowsJob : Op, Rows {
     using Element = typename Op::Element;
 
     template <int> __device__ Element load(Index, Index entry) const {
-        return static_cast<const Element *>(x.values)[entry];
+        return static_cast<const Element *>(x.csr.values)[entry];
     }
     __device__ partial take(partial a, Element element, int, Index entry) const {
         return partial_take(this->rule(), a, &element, 0, entry);
@@ -53,7 +53,7 @@ __device__ inline Index thread_number() { return Index(blockIdx.x) * THREADS + t
 template <typename Job> __device__ __forceinline__ void reduce_chunks(const Job &job) {
     const Index chunk = thread_number() / WARP;
     const Index from = chunk << job.chunk_bits, to = (chunk + 1) << job.chunk_bits;
-    if (to > job.x.entries || !band_is_one_row(&job.x, from, to)) return;
+    if (to > job.x.csr.entries || !band_is_one_row(&job.x, from, to)) return;
     const partial state =
         combine_in_warp(job, job.take_entries(job.identity(), from, to, WARP), 1, WARP);
     if (threadIdx.x % WARP == 0) job.chunks[chunk] = state;
@@ -62,8 +62,8 @@ template <typename Job> __device__ __forceinline__ void reduce_chunks(const Job 
 template <typename Job> __device__ __forceinline__ void reduce_rows(const Job &job) {
     const int lanes = 1 << job.lane_bits;
     const Index row = thread_number() >> job.lane_bits;
-    const Index from = band_start(&job.x, row), to = band_start(&job.x, row + 1);
-    const bool leads = (threadIdx.x & (lanes - 1)) == 0 && row < job.x.rows;
+    const Index from = csr_start(&job.x.csr, row), to = csr_start(&job.x.csr, row + 1);
+    const bool leads = (threadIdx.x & (lanes - 1)) == 0 && row < job.x.csr.rows;
     const bool is_long = to - from > lanes * USUAL_LOADS * GROUP_ROUNDS;
 
     partial state = job.take_entries(job.identity(), from, is_long ? from : to, lanes);

@@ -52,7 +52,7 @@ SIMD_BODY struct partial short_row(struct rule rule, struct partial partial, con
         rule.users->pld_fold(&state, band_values(x, from, to, rule.type).data, to - from);
         return partial_of(word_of(rule.type, &state, 0), 0);
     }
-    for (int64_t i = from; i < to; i++) partial = partial_take(rule, partial, x->values, i, i);
+    for (int64_t i = from; i < to; i++) partial = partial_take(rule, partial, x->csr.values, i, i);
     return partial;
 }
 
@@ -61,7 +61,7 @@ SIMD_BODY void take_rows(struct rule rule, const struct band_job *job) {
     const struct partial identity = partial_identity(rule);
     struct partial whole = identity;
     for (int64_t row = job->from_row; row < job->to_row; row++) {
-        const int64_t from = band_start(&x, row), to = band_start(&x, row + 1);
+        const int64_t from = csr_start(&x.csr, row), to = csr_start(&x.csr, row + 1);
         const struct partial entries = to - from >= LONG_ROW
                                            ? long_row(rule, job, from, to)
                                            : short_row(rule, identity, &x, from, to);
@@ -76,10 +76,10 @@ SIMD_BODY void take_rows(struct rule rule, const struct band_job *job) {
 
 /* The first of the entries [from, to) of a row whose column is at least `column`. */
 static int64_t find_column(const struct band *x, int64_t from, int64_t to, int64_t column) {
-    if (from == to || band_column(x, from) >= column) return from;
-    if (band_column(x, to - 1) < column) return to;
+    if (from == to || csr_column(&x->csr, from) >= column) return from;
+    if (csr_column(&x->csr, to - 1) < column) return to;
     for (int64_t count = to - from; count > 1; count -= count / 2)
-        from += band_column(x, from + count / 2) < column ? count / 2 : 0;
+        from += csr_column(&x->csr, from + count / 2) < column ? count / 2 : 0;
     return from + 1;
 }
 
@@ -93,12 +93,12 @@ SIMD_BODY void take_columns(struct rule rule, const struct band_job *job) {
         if (x.with_zeros) gaps[column] = job->from_row;
     }
     for (int64_t row = job->from_row; row < job->to_row; row++) {
-        const int64_t to = band_start(&x, row + 1);
-        for (int64_t i = find_column(&x, band_start(&x, row), to, from_column); i < to; i++) {
-            const int64_t column = band_column(&x, i);
+        const int64_t to = csr_start(&x.csr, row + 1);
+        for (int64_t i = find_column(&x, csr_start(&x.csr, row), to, from_column); i < to; i++) {
+            const int64_t column = csr_column(&x.csr, i);
             if (column >= to_column) break;
-            partials[column] =
-                partial_take(rule, partials[column], x.values, i, band_position(&x, row, column));
+            partials[column] = partial_take(rule, partials[column], x.csr.values, i,
+                                            band_position(&x, row, column));
             if (x.with_zeros) gaps[column] += gaps[column] == row;
         }
     }
@@ -127,35 +127,21 @@ static void run_job(struct rule rule, const struct band_job *job) {
         run_typed[rule.type](rule, job);
 }
 
-static int64_t work_of(const struct band *x) { return x->entries + x->rows; }
+static int64_t work_of(const struct band *x) { return x->csr.entries + x->csr.rows; }
 
 static int64_t group_count(const struct band *x, enum reduce_over over) {
     const int64_t worthwhile = work_of(x) / REDUCE_GRAIN;
     if (over != REDUCE_COLUMNS) return most_of(1, least_of(worthwhile, ROW_GROUPS));
-    const int64_t affordable = x->entries / ENTRIES_PER_COLUMN / most_of(x->width, 1);
+    const int64_t affordable = x->csr.entries / ENTRIES_PER_COLUMN / most_of(x->width, 1);
     return power_of_two_from(least_of(least_of(worthwhile, affordable), COLUMN_GROUPS) / 2 + 1);
-}
-
-/* Groups have about as many entries plus rows each. */
-static int64_t first_row_of(const struct band *x, int64_t group, int64_t groups) {
-    const int64_t work = divide_up(work_of(x), groups) * group;
-    int64_t low = 0, high = x->rows;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (band_start(x, middle) + middle < work)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 static struct band_job job_of(const struct band *x, enum reduce_over over, int64_t group,
                               int64_t groups) {
     return (struct band_job){.x = *x,
                              .over = over,
-                             .from_row = first_row_of(x, group, groups),
-                             .to_row = first_row_of(x, group + 1, groups),
+                             .from_row = csr_share(&x->csr, groups, group),
+                             .to_row = csr_share(&x->csr, groups, group + 1),
                              .group = group};
 }
 
@@ -166,7 +152,7 @@ static void reduce_rows(struct rule rule, const struct band *x, enum reduce_over
 #pragma omp parallel if (groups > 1)
     {
 #pragma omp for schedule(dynamic, 4)
-        for (int64_t i = 0; i < x->entries / chunk; i++)
+        for (int64_t i = 0; i < x->csr.entries / chunk; i++)
             if (band_is_one_row(x, i * chunk, (i + 1) * chunk))
                 chunks[i] = reduce_entries(rule, x, i * chunk, (i + 1) * chunk);
 #pragma omp for schedule(dynamic) nowait
@@ -211,7 +197,7 @@ static void reduce_columns(struct rule rule, const struct band *x, const struct 
 }
 
 static int64_t chunk_count(const struct band *x) {
-    return x->entries / band_chunk(x, REDUCE_GRAIN);
+    return x->csr.entries / band_chunk(x, REDUCE_GRAIN);
 }
 
 size_t reduce_sparse_scratch(const pld_tile *tiles, const void *untyped, int threads) {
@@ -220,7 +206,7 @@ size_t reduce_sparse_scratch(const pld_tile *tiles, const void *untyped, int thr
     const struct rule rule = rule_of(tiles, argument);
     const struct band x = band_of(tiles, argument);
     if (band_is_vector(rule, argument)) {
-        const struct lines values = band_values(&x, 0, x.entries, rule.type);
+        const struct lines values = band_values(&x, 0, x.csr.entries, rule.type);
         return reduce_lines_scratch(&values, NULL);
     }
     const size_t chunk_bytes = (size_t)chunk_count(&x) * sizeof(struct partial);
@@ -237,7 +223,7 @@ pld_status reduce_sparse(const pld_tile *tiles, const void *untyped) {
     const struct sink sink = sink_of(tiles, argument);
     struct partial *scratch = tiles[SPARSE_OPERANDS + TILE_SCRATCH].data;
     if (band_is_vector(rule, argument)) {
-        const struct lines values = band_values(&x, 0, x.entries, rule.type);
+        const struct lines values = band_values(&x, 0, x.csr.entries, rule.type);
         reduce_lines(rule, &values, NULL, &sink, scratch);
     } else if (argument->over != REDUCE_COLUMNS) {
         reduce_rows(rule, &x, argument->over, &sink, scratch);

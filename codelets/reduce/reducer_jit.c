@@ -21,11 +21,11 @@ struct reducer_variant reducer_variant_for(const struct values *values) {
                                           values->along && (values->is_whole || walk->lines == 1)};
     int64_t widest = 4, bytes = 0;
     for (int k = 0; k < code->count; k++) {
-        const enum function_mode mode = walk->modes[k];
+        const enum walker_mode mode = walk->modes[k];
         const int64_t size = (int64_t)type_size(parameter_type(&code->parameters[k]));
         variant.modes[k] = (uint8_t)mode;
         if (!values->along && !walk->operands[k].line_stride) variant.repeated |= 1 << k;
-        if (mode == FUNCTION_PACKED || mode == FUNCTION_STRIDED)
+        if (mode == WALKER_PACKED || mode == WALKER_STRIDED)
             widest = most_of(widest, size), bytes += size;
     }
     variant.pack = (int32_t)(16 / widest);

@@ -100,50 +100,26 @@ static void run_users_floats(const pld_reducer *op, struct run run) {
 
 /* ---- Any strides */
 
-static void gather(void *to, pld_type type, const struct scan_launch *launch, int64_t first,
-                   int64_t count) {
-    const pld_type from = launch->x_type;
-    const int64_t step = launch->x_step;
-    const void *x = launch->x;
-    if (type_size(type) == 4)
-        for (int64_t i = 0; i < count; i++)
-            memcpy((char *)to + 4 * i, (const char *)x + 4 * (first + i) * step, 4);
-    else if (type == PLD_I64)
-        for (int64_t i = 0; i < count; i++)
-            ((int64_t *)to)[i] = integer_at(from, x, (first + i) * step);
-    else
-        for (int64_t i = 0; i < count; i++)
-            ((double *)to)[i] = real_at(from, x, (first + i) * step);
-}
-
-static void scatter(char *to, int64_t step, const char *from, size_t size, int64_t count) {
-    if (size == 4)
-        for (int64_t i = 0; i < count; i++) memcpy(to + 4 * i * step, from + 4 * i, 4);
-    else
-        for (int64_t i = 0; i < count; i++) memcpy(to + 8 * i * step, from + 8 * i, 8);
-}
-
 static void advance(const struct link *link, struct partial *state, int64_t first, int64_t end,
                     bool stores) {
     const struct scan_launch *launch = &link->launch;
     const pld_type type = link->rule.type;
-    const int64_t size = (int64_t)type_size(type);
-    const bool gathers = launch->x_step != 1 || launch->x_type != type;
+    const struct walker x = {(void *)launch->x, launch->x_type, .step = launch->x_step};
+    const struct walker out = {launch->out, type, .step = launch->out_step};
     union element buffer[BLOCK];
     for (; first < end; first += BLOCK) {
-        char *out = stores ? (char *)launch->out + first * launch->out_step * size : NULL;
-        const struct run run = {state, !out || launch->out_step == 1 ? (void *)out : buffer,
-                                gathers ? (const void *)buffer
-                                        : (const char *)launch->x + first * size,
-                                least_of(BLOCK, end - first), launch->is_exclusive};
-        if (gathers) gather(buffer, type, launch, first, run.count);
+        const struct patch patch = {0, 1, first, least_of(BLOCK, end - first)};
+        void *to = stores ? in_place(&out, type, patch) : NULL, *from = in_place(&x, type, patch);
+        const struct run run = {state, stores && !to ? buffer : to, from ? from : buffer,
+                                patch.width, launch->is_exclusive};
+        if (!from) stage_in(buffer, type, &x, patch);
         if (link->rule.method != USERS)
             run_built_in(link->rule, run);
         else if (type == PLD_F32)
             run_users_floats(link->rule.users, run);
         else
             run_users(link->rule.users, run);
-        if (run.out != out) scatter(out, launch->out_step, run.out, (size_t)size, run.count);
+        if (run.out != to) stage_out(&out, buffer, patch);
     }
 }
 

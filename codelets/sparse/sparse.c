@@ -1,13 +1,11 @@
 #include "codelets/sparse/sparse.h"
 
-#include <string.h>
-
 static pld_status expand_cpu(const pld_tile *tiles, const void *argument) {
     (void)argument;
-    struct expansion job;
-    memcpy(job.tiles, tiles, sizeof job.tiles);
+    const struct csr x = expanded_rows(tiles);
 #pragma omp parallel for
-    for (int64_t row = 0; row < tiles[EXPAND_OUT].rows; row++) expand_row(&job, row, 0, 1);
+    for (int64_t row = 0; row < tiles[EXPAND_OUT].rows; row++)
+        expand_row(&tiles[EXPAND_OUT], &x, row, 0, 1);
     return PLD_OK;
 }
 

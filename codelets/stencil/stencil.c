@@ -75,18 +75,6 @@ static struct block block_at(const struct grid *grid, int64_t index) {
 
 /* ---- Staging */
 
-static void copy_run(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t count,
-                     int64_t size) {
-    if (to_step == 1 && from_step == 1)
-        memcpy(to, from, (size_t)(count * size));
-    else if (size == 4)
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + 4 * i * to_step, from + 4 * i * from_step, 4);
-    else
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + 8 * i * to_step, from + 8 * i * from_step, 8);
-}
-
 static void stage_line(char *to, const struct surroundings *near, int64_t size, int64_t line,
                        int64_t first, int64_t end) {
     const enum edge_rule rule = near->rule;
@@ -151,7 +139,7 @@ struct thread {
 
 /* The plain loop vectorises, so the watched one computes only where offsets must be brought within
  * the reach. Otherwise it only looks at them. */
-static void evaluate(struct thread *thread, struct function_patch patch, void *out) {
+static void evaluate(struct thread *thread, struct patch patch, void *out) {
     const struct stencil_argument *argument = thread->argument;
     pld_internal_watched_loop *watched = argument->function->pld_watched;
     if (!argument->is_watched || !watched) {
@@ -194,9 +182,8 @@ static void run_block(struct thread *thread, const struct block *block) {
             for (int j = 0; j < plan->near_count; j++)
                 thread->stage.sources[plan->parameters[j]].data =
                     centres[j].first + (i * centres[j].line_stride + at) * centres[j].size;
-            const struct function_patch patch = {
-                block->first[LINE] + i, 1, block->first[ALONG] + at,
-                least_of(FUNCTION_BLOCK, block->extent[ALONG] - at)};
+            const struct patch patch = {block->first[LINE] + i, 1, block->first[ALONG] + at,
+                                        least_of(FUNCTION_BLOCK, block->extent[ALONG] - at)};
             char *out = (char *)plan->piece.out +
                         (patch.line * stride[LINE] + patch.at * stride[ALONG]) * size;
             evaluate(thread, patch, thread->is_buffered ? (void *)thread->results : out);

@@ -42,8 +42,8 @@ static void find_variant(struct variant *variant, const struct stencil_plan *pla
     variant->near_count = (uint8_t)plan->near_count;
     for (int k = 0; k < FUNCTION_MOST_OPERANDS; k++) {
         const uint8_t mode = plan->walk.modes[k];
-        const bool is_memory = mode == FUNCTION_PACKED || mode == FUNCTION_SAME;
-        variant->modes[k] = variant->is_general && is_memory ? FUNCTION_STRIDED : mode;
+        const bool is_memory = mode == WALKER_PACKED || mode == WALKER_SAME;
+        variant->modes[k] = variant->is_general && is_memory ? WALKER_STRIDED : mode;
     }
     if (variant->is_general)
         variant->each = 1, variant->is_stacked = variant->has_sides = true;

@@ -299,7 +299,7 @@ START_TEST(every_source_compiles_for_a_gpu) {
                                           .pack = 2,
                                           .loads = 2,
                                           .repeated = 1,
-                                          .modes = {FUNCTION_PACKED, FUNCTION_SAME}};
+                                          .modes = {WALKER_PACKED, WALKER_SAME}};
         const struct rule rule = rule_for(is_users ? REDUCE_USERS : REDUCE_SUM, &least, type, type);
         const struct jit_request request =
             reducer_request(&variant, rule, source <= SOURCE_ACROSS ? &squared_gap : NULL);

@@ -1,4 +1,28 @@
-/* See transpose.h and each_type.h. Reals move as integers, always through memcpy. */
+/* Staging for one type; see each_type.h. */
+
+SIMD_BODY void TYPED(convert_run)(pld_type type, T *to, const struct walker *from, int64_t start,
+                                  int64_t count) {
+    const void *data = from->data;
+    for (int64_t i = 0, step = from->step; i < count; i++)
+        to[i] = type_is_real(type) ? TYPED(from_real)(real_at(type, data, start + i * step))
+                                   : TYPED(from_integer)(integer_at(type, data, start + i * step));
+}
+
+/* For an index, or memory of another type. */
+SIMD_BODY void TYPED(convert_body)(void *buffer, const struct walker *from, struct patch patch) {
+    int64_t start = patch_start(from, patch);
+    for (T *to = buffer; patch.lines--; to += patch.width, start += from->line_stride) {
+        const int64_t first = from->is_index ? from->value.i64 + start : 0, step = from->step;
+        if (from->is_index)
+            for (int64_t i = 0; i < patch.width; i++) to[i] = TYPED(from_integer)(first + i * step);
+        else
+            WITH_TYPE(from->type, known, TYPED(convert_run)(known, to, from, start, patch.width));
+    }
+}
+SIMD_FUNCTION(TYPED(convert_patch), TYPED(convert_body),
+              (void *to, const struct walker *from, struct patch patch), (to, from, patch))
+
+/* Reals move as integers, always through memcpy. */
 #if !IS_REAL
 
 SIMD_BODY void TYPED(transpose_quads)(T *to, int64_t to_stride, const T *from,
@@ -21,7 +45,8 @@ SIMD_BODY void TYPED(transpose_quads)(T *to, int64_t to_stride, const T *from,
     memcpy(to + 3 * to_stride, &s, sizeof s);
 }
 
-/* What is left over at either end is done by quads that overlap the ones before. */
+/* Takes `runs` runs of `length` contiguous elements, `step` apart, and puts element i of run r at
+ * i * runs + r. What is left over at either end is done by quads that overlap the ones before. */
 SIMD_BODY void TYPED(transpose_runs)(T *to, const T *from, int64_t step, int64_t runs,
                                      int64_t length) {
     const int64_t size = sizeof(T);
