@@ -1,22 +1,17 @@
 /* Columns that are chosen by their number. */
-#include "io/charconv.h"
 #include "io/codecs.h"
+#include "io/number.h"
 
 #include <inttypes.h>
 
 int64_t column_position(const char *name) {
-    span digits = span_trim(span_of(name));
     int64_t position;
-    return charconv_parse(&position, PLD_I64, digits.at, digits.end) && position >= 0 ? position
-                                                                                      : -1;
+    return parse_count(&position, span_trim(span_of(name))) ? position : -1;
 }
 
-bool column_find(int64_t *position, const contents *data, const char *name, io_report *report) {
-    if (contents_is_sparse(data))
-        return io_fail(report, "column %s cannot be taken from a sparse matrix",
-                       excerpt_of(span_of(name)).text);
+bool column_find(int64_t *position, int64_t columns, const char *name, io_report *report) {
     *position = column_position(name);
-    if (*position >= 0 && *position < data->columns) return true;
+    if (*position >= 0 && *position < columns) return true;
     return io_fail(report, "there is no column %s; it has %" PRId64 ", unnamed and numbered from 0",
-                   excerpt_of(span_of(name)).text, data->columns);
+                   excerpt_of(span_of(name)).text, columns);
 }

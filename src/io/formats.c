@@ -1,5 +1,6 @@
 /* Picks the format: by a file's first bytes for reading, and by its name for writing. */
 #include "io/codecs.h"
+#include "io/npy/npy.h"
 
 #include <stdlib.h>
 
@@ -28,47 +29,43 @@ bool is_separator(char c) { return span_has(span_of("\t\n " SEPARATOR_MARKS), c)
 
 static bool choose_column(contents *data, const char *name, io_report *report) {
     int64_t position = 0;
-    return !name || (column_find(&position, data, name, report) &&
+    if (name && contents_is_sparse(data))
+        return io_fail(report, "column %s cannot be taken from a sparse matrix",
+                       excerpt_of(span_of(name)).text);
+    return !name || (column_find(&position, data->columns, name, report) &&
                      contents_keep_column(data, position, report));
 }
 
-static bool parse(contents *data, source *file, file_format named, const read_options *options,
-                  io_report *report) {
-    if (named == FORMAT_NPY || source_starts_with(file, NPY_MAGIC))
+bool formats_parse(contents *data, source *file, const read_options *options, io_report *report) {
+    *data = (contents){0};
+    if (options->named == FORMAT_NPY || source_starts_with(file, NPY_MAGIC))
         return npy_read(data, file, report) && choose_column(data, options->column, report) &&
                (!options->type || contents_convert(data, options->type, report));
-    if (!source_decode(file, report)) return false;
+    if (!source_decode(file, report)) return options->only_start;
     span text = source_span(file);
-    if (named == FORMAT_MTX || mtx_has_banner(text))
-        return mtx_read(data, text, options->type, report) &&
-               choose_column(data, options->column, report);
-    return table_read(data, text, options, report);
+    if (options->named != FORMAT_MTX && !mtx_has_banner(text))
+        return table_read(data, text, options, report);
+    return mtx_read(data, text, options, report) &&
+           (options->only_start || choose_column(data, options->column, report));
 }
 
-bool formats_parse(contents *data, source *file, file_format named, const read_options *options,
-                   io_report *report) {
-    *data = (contents){0};
-    if (parse(data, file, named, options, report)) return true;
-    contents_free(data);
-    return false;
-}
-
-bool formats_check_start(size_t *claimed, const source *start, size_t file_bytes, file_format named,
-                         const read_options *options, io_report *report) {
-    if (named == FORMAT_NPY || source_starts_with(start, NPY_MAGIC))
-        return npy_check_start(claimed, start, file_bytes, report);
-    source copy = {malloc(start->size + 1), start->size};
+bool formats_check_start(size_t *claimed, source start, size_t file_bytes, read_options options,
+                         io_report *report) {
+    if (options.named == FORMAT_NPY || source_starts_with(&start, NPY_MAGIC)) {
+        npy_header about = {0};
+        bool may_do = npy_describe(&about, &start, file_bytes, report);
+        *claimed = about.end;
+        return may_do;
+    }
+    source copy = {malloc(start.size + 1), start.size};
     if (!copy.bytes) return io_fail_memory(report);
     /* Half a character would make UTF-8 look like Latin-1. Steps of 4 suit every encoding. */
-    while (copy.size >= 4 && start->bytes[copy.size - 1] & 0x80) copy.size -= 4;
-    memcpy(copy.bytes, start->bytes, copy.size);
-    bool may_do = true;
-    if (source_decode(&copy, &(io_report){0})) {
-        span text = source_span(&copy);
-        may_do = named == FORMAT_MTX || mtx_has_banner(text)
-                     ? mtx_check_start(text, report)
-                     : table_check_start(text, options, report);
-    }
+    while (copy.size >= 4 && start.bytes[copy.size - 1] & 0x80) copy.size -= 4;
+    memcpy(copy.bytes, start.bytes, copy.size);
+    options.only_start = true;
+    io_report own = {0}; /* reading the whole will make the notes again */
+    bool may_do = formats_parse(&(contents){0}, &copy, &options, &own);
+    if (!may_do) *report = own;
     free(copy.bytes);
     return may_do;
 }

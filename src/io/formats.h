@@ -7,6 +7,15 @@
 
 #include <pleiad/runtime.h>
 
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_NPY,
+    FORMAT_MTX,
+    FORMAT_FOREIGN /* named for a format that is not written here, such as .xlsx */
+} file_format;
+
 /* Those of pld_load_options mean the same here. */
 typedef struct {
     pld_type type;
@@ -15,8 +24,10 @@ typedef struct {
     int64_t skip_lines;
     int header;
     char separator, decimal_mark;
-    int threads;   /* 0: OpenMP's default */
-    bool as_flags; /* messages name the command's flags, and not the library's fields */
+    file_format named; /* what the file's name promises */
+    bool only_start;   /* more text follows: judge this much, and read no values */
+    int threads;       /* 0: OpenMP's default */
+    bool as_flags;     /* messages name the command's flags, and not the library's fields */
     /* A table is a diagonal beside an off-diagonal, whose last cell is NaN if it is no number. It
      * may follow a line with the number of rows. Then that cell is always NaN, and a first column
      * of three is dropped. */
@@ -26,15 +37,6 @@ typedef struct {
 /* Whether the character can part cells: it is no part of a number, a quote or a comment. */
 #define SEPARATOR_MARKS ",;|:!$&*/=@^_~"
 bool is_separator(char c);
-
-typedef enum {
-    FORMAT_NPY,
-    FORMAT_MTX,
-    FORMAT_CSV,
-    FORMAT_TSV,
-    FORMAT_TEXT,
-    FORMAT_FOREIGN /* named for a format that is not written here, such as .xlsx */
-} file_format;
 
 file_format format_of(const char *path);
 

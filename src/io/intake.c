@@ -63,7 +63,7 @@ static bool grow(intake *in) {
     return grown || io_fail_memory(in->report);
 }
 
-static bool read_all(intake *in, file_format named, const read_options *options) {
+static bool read_all(intake *in, const read_options *options) {
     source *file = in->file;
     io_report *report = in->report;
     struct stat about;
@@ -82,8 +82,8 @@ static bool read_all(intake *in, file_format named, const read_options *options)
             return false;
         if (file->size < goal) return true;
         if (fresh < JUDGE_AFTER_BYTES && file->size >= JUDGE_AFTER_BYTES &&
-            !formats_check_start(&claimed, &(source){file->bytes, START_BYTES},
-                                 in->packed ? 0 : known, named, options, report))
+            !formats_check_start(&claimed, (source){file->bytes, START_BYTES},
+                                 in->packed ? 0 : known, *options, report))
             return false;
         if (file->size > claimed)
             return io_fail(report, "the array ends at byte %zu, before the file does", claimed);
@@ -102,7 +102,7 @@ bool source_read(source *file, const char *path, const read_options *options, io
                  .report = report,
                  .descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) : STDIN_FILENO};
     if (in.descriptor < 0) return io_fail_system(report, "open it", errno);
-    bool done = read_all(&in, format_promised(path), options);
+    bool done = read_all(&in, options);
     gzip_close(in.packed);
     if (path) close(in.descriptor);
     return done;

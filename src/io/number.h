@@ -16,6 +16,11 @@ typedef enum {
 /* Reads C's and Fortran's decimal forms, nan and inf, straight into `type`. */
 number_status number_parse(void *value, pld_type type, span text);
 
+/* Reads a whole number that is not negative. */
+static inline bool parse_count(int64_t *count, span text) {
+    return charconv_parse(count, PLD_I64, text.at, text.end) && *count >= 0;
+}
+
 /* Whether the text is only digits, after a sign if any. */
 bool number_is_integer(span text);
 

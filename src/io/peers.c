@@ -1,5 +1,6 @@
 #include "io/peers.h"
 
+#include "base/hash.h"
 #include "io/codecs.h"
 #include "io/npy/npy.h"
 
@@ -28,22 +29,21 @@ static bool broadcast(const peers *ranks, void *data, size_t bytes, io_report *r
     return pld_rank_count() == 1 || ranks->broadcast(data, bytes, report);
 }
 
+static bool match(const peers *ranks, uint64_t own, const char *otherwise, io_report *report) {
+    uint64_t first = own;
+    return broadcast(ranks, &first, sizeof first, report) &&
+           peers_agree(ranks, first == own || io_fail(report, "%s", otherwise), report);
+}
+
 bool peers_compare(const peers *ranks, const contents *data, io_report *report) {
-    int64_t own[] = {data->type, data->layout,  data->dimensions,
-                     data->rows, data->columns, data->count};
-    int64_t first[sizeof own / sizeof *own];
-    memcpy(first, own, sizeof own);
-    if (!broadcast(ranks, first, sizeof first, report)) return false;
-    bool same = memcmp(first, own, sizeof own) == 0 ||
-                io_fail(report, "its shape or type is not the one that rank 0 finds");
-    return peers_agree(ranks, same, report);
+    int64_t shape[] = {data->type, data->layout,  data->dimensions,
+                       data->rows, data->columns, data->count};
+    return match(ranks, hash(HASH_START, shape, sizeof shape),
+                 "its shape or type is not the one that rank 0 finds", report);
 }
 
 bool peers_compare_checksums(const peers *ranks, uint32_t own, io_report *report) {
-    uint32_t first = own;
-    if (!broadcast(ranks, &first, sizeof first, report)) return false;
-    bool same = first == own || io_fail(report, "its contents are not those that rank 0 finds");
-    return peers_agree(ranks, same, report);
+    return match(ranks, own, "its contents are not those that rank 0 finds", report);
 }
 
 static reading judge(const char *path) {
@@ -80,11 +80,11 @@ bool peers_read(contents *data, const peers *ranks, const char *path, reading wa
                 const read_options *options, io_report *report) {
     source file = {0};
     *data = (contents){0};
-    bool done =
-        fetch(&file, ranks, path, way, options, report) &&
-        peers_agree(ranks, formats_parse(data, &file, format_promised(path), options, report),
-                    report) &&
-        peers_compare(ranks, data, report);
+    read_options how = *options;
+    how.named = format_promised(path);
+    bool done = fetch(&file, ranks, path, way, &how, report) &&
+                peers_agree(ranks, formats_parse(data, &file, &how, report), report) &&
+                peers_compare(ranks, data, report);
     free(file.bytes);
     if (!done) contents_free(data);
     return done;

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -22,6 +23,15 @@ bool io_fail_more(io_report *report, const char *format, ...) {
     vsnprintf(report->message + length, sizeof report->message - length, format, arguments);
     va_end(arguments);
     return false;
+}
+
+bool io_fail_at(io_report *report, span text, const char *at, const char *format, ...) {
+    char cause[sizeof report->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return io_fail(report, "line %" PRId64 ": %s", line_number(text, at), cause);
 }
 
 bool io_fail_system(io_report *report, const char *action, int error) {

@@ -17,8 +17,10 @@ typedef struct {
     char notes[REPORT_NOTES][NOTE_BYTES]; /* what was skipped or assumed */
 } io_report;
 
-/* These three return false. The status is PLD_E_FILE, or PLD_E_MEMORY if memory is the cause. */
+/* These return false. The status is PLD_E_FILE, or PLD_E_MEMORY if memory is the cause. */
 bool io_fail(io_report *report, const char *format, ...) PRINTF_LIKE(2);
+bool io_fail_at(io_report *report, span text, const char *at, const char *format, ...)
+    PRINTF_LIKE(4); /* "line 3: ..." */
 bool io_fail_system(io_report *report, const char *action, int error);
 bool io_fail_memory(io_report *report);
 

@@ -13,7 +13,8 @@ bool parse_bytes(contents *data, const void *bytes, size_t size, const read_opti
     *data = (contents){0};
     *report = (io_report){0};
     bool done = (source_starts_with(&file, NPY_MAGIC) || source_check_text(&file, report)) &&
-                formats_parse(data, &file, FORMAT_TEXT, options, report);
+                formats_parse(data, &file, options, report);
+    if (!done) contents_free(data);
     free(file.bytes);
     return done;
 }

@@ -62,6 +62,11 @@ static void put_file(const char *path, const char *text) {
     CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+static void change_a_byte(const char *path, long offset) {
+    FILE *file = fopen(path, "r+");
+    CHECK(file && fseek(file, offset, SEEK_SET) == 0 && fputc(0xFF, file) >= 0 && !fclose(file));
+}
+
 /* Each element is its position in the layout. */
 static pld_array counting(pld_array array) {
     pld_copy(pld_dimensions(array) == 2 ? pld_flat(array) : array, pld_index(0));
@@ -96,7 +101,7 @@ static bool same_values(pld_array a, pld_array b) {
 
 /* Large enough for several rounds. The parts that are saved differ in size, and one is empty. */
 static void a_rank_touches_only_its_part(pld_array x) {
-    enum { SLACK = 256 << 10 }; /* the header, samples, and the system's files on free memory */
+    enum { SLACK = 256 << 10 }; /* the header, and the system's files on free memory */
     spread(counting(x), (pld_distribution){.kind = PLD_BLOCK, .weights = (double[]){1, 0, 3}});
     int64_t before = io_bytes("wchar");
     OK(pld_wait(pld_save("large.npy", x)));
@@ -208,6 +213,8 @@ static void a_file_differs_on_one_rank(int odd) {
     pld_save("b.npy", x);
     pld_save("c.npy", pld_slice(x, 0, 9000));
     pld_save("apart/c.npy", pld_slice(x, 1, 9001));
+    pld_save("d.npy", x);
+    pld_save("apart/d.npy", x);
     pld_save("a.txt", x);
     pld_save("b.txt", pld_slice(x, 100, 102));
     OK(pld_sync());
@@ -218,6 +225,9 @@ static void a_file_differs_on_one_rank(int odd) {
     FAILS(pld_check(pld_load("a.txt", NULL)), PLD_E_FILE, "a.txt: cannot open it");
     FAILS(pld_check(pld_load("a.npy", NULL)), PLD_E_FILE, "not the one that rank 0 finds");
     FAILS(pld_check(pld_load("c.npy", NULL)), PLD_E_FILE, "not those that rank 0 finds");
+    CHECK(same_values(pld_load("d.npy", NULL), x));
+    if (is_odd) change_a_byte("d.npy", HEADER_BYTES + 100001);
+    FAILS(pld_check(pld_load("d.npy", NULL)), PLD_E_FILE, "not those that rank 0 finds");
     CHECK(!is_odd || truncate("a.npy", HEADER_BYTES + 8) == 0);
     FAILS(pld_check(pld_load("a.npy", NULL)), PLD_E_FILE, "cut short at byte 136");
     if (is_odd) put_file("b.txt", "100\n10");
@@ -227,7 +237,7 @@ static void a_file_differs_on_one_rank(int odd) {
     FAILS(pld_wait(pld_save("b.npy", x)), PLD_E_FILE, "a folder that all ranks share");
 
     CHECK(!is_odd || (unlink("a.npy") == 0 && unlink("b.txt") == 0 && unlink("c.npy") == 0 &&
-                      chdir("..") == 0 && rmdir("apart") == 0));
+                      unlink("d.npy") == 0 && chdir("..") == 0 && rmdir("apart") == 0));
     CHECK(count_files() == files - 1);
 }
 

@@ -32,6 +32,8 @@ static const struct {
      "line 2: \"2,5\" may be split in two ways; give separator = ',' or separator = '\\n'",
      {.separator = '\n'},
      "f64 2.5 3.5"},
+    {"2,5\n3,75\n", NULL, "line 1: \"2,5\" may be split", {.separator = '\n'}, "f64 2.5 3.75"},
+    {"2,5\n3,75\n", NULL, "separator = ','", {.named = FORMAT_CSV}, "i64 [2 5; 3 75]"},
     {"1,500.5\n2,250.25\n", NULL, "separator = '\\n'", {.separator = '\n'}, "f64 1500.5 2250.25"},
     {"2,5\n1,05\n", "0", "separator = ','", {.separator = ','}, "i64 2 1"},
     {"1 000,5\n2 500,25\n", NULL, "separator = '\\n'", {.separator = '\n'}, "f64 1000.5 2500.25"},
@@ -58,6 +60,7 @@ static const struct {
     {"1,x\n2,3\n", "0", "header = PLD_NONE", NO_HEADER, "i64 1 2"},
     {"about 2.5\n1\n", NULL, "line 1: \"about 2.5\" may be a header", NO_HEADER,
      "!is not a number"},
+    {"ERR,ERR\n1,2\n", NULL, "line 1: \"ERR,ERR\" may be a header", HEADER, "i64 [1 2]"},
     {"1.5x\n2\n", NULL, "header = 1", HEADER, "i64 2"},
     {"N,$2\nS,3\n", "1", "header = 1", HEADER, "i64 3"},
     {"Title\n\nland,2019\nA,1\n", "1", "skip_lines = N", {.skip_lines = 2, .header = 1}, "i64 1"},
@@ -72,6 +75,11 @@ static const struct {
      "line 2: \"N,oops\" may be a damaged row",
      {.skip_lines = 1},
      "i64 3"},
+    {"a,b\nERR,ERR\n1,2\n",
+     NULL,
+     "line 2: \"ERR,ERR\" may be a damaged row; to skip it, give skip_lines = 2",
+     {.skip_lines = 2, .named = FORMAT_CSV},
+     "i64 [1 2]"},
     {"m,x\nkg,m\n1,2\n", "m", "header = 1 for units", HEADER, "i64 1"},
     {"Lake depth\nx depth\n1 2\n", "depth", "skip_lines = 1", {.skip_lines = 1}, "i64 2"},
     {"3\n1 2\n3 4\n5 6\n", NULL, "skip_lines = 1", {.skip_lines = 1}, "i64 [1 2; 3 4; 5 6]"},
@@ -134,6 +142,8 @@ static const char *const saved_cells[][12] = {
 START_TEST(saved_text_reads_back) {
     const bool is_real = _i % 2;
     const char separator = ", \t"[_i / 2];
+    const read_options options = {.named =
+                                      (file_format[]){FORMAT_CSV, FORMAT_TEXT, FORMAT_TSV}[_i / 2]};
     uint64_t state = _i;
     for (int round = 0; round < 3000; round++) {
         int64_t rows = 1 + round % 4, columns = 1 + round / 4 % 3;
@@ -145,8 +155,8 @@ START_TEST(saved_text_reads_back) {
         }
         contents data;
         io_report report;
-        bool same = parse_bytes(&data, text, end - text, &(read_options){0}, &report) &&
-                    data.rows == rows && data.columns == columns && report.note_count == 0 &&
+        bool same = parse_bytes(&data, text, end - text, &options, &report) && data.rows == rows &&
+                    data.columns == columns && report.note_count == 0 &&
                     data.type == (is_real ? PLD_F64 : PLD_I64);
         for (int i = 0; same && i < rows * columns; i++) {
             char again[NUMBER_BYTES];

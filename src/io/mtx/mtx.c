@@ -17,6 +17,8 @@ typedef struct {
 
 static int64_t this_line(const reader *in) { return line_number(in->text, in->line.at); }
 
+#define FAIL_LINE(in, ...) io_fail_at((in)->report, (in)->text, (in)->line.at, __VA_ARGS__)
+
 /* Moves to the next line that is neither empty nor a comment. */
 static bool next_line(reader *in) {
     while (in->next < in->text.end) {
@@ -38,8 +40,8 @@ static span take_word(span *line) {
 }
 
 static bool fail_word(const reader *in, span word, const char *expected) {
-    return io_fail(in->report, "line %" PRId64 ": expected %s, found %s", this_line(in), expected,
-                   word.at < word.end ? excerpt_of(word).text : "the end of the line");
+    return FAIL_LINE(in, "expected %s, found %s", expected,
+                     word.at < word.end ? excerpt_of(word).text : "the end of the line");
 }
 
 static bool end_line(reader *in) {
@@ -102,12 +104,10 @@ static bool read_sizes(contents *data, reader *in, pld_type type) {
 
     /* Even a sparse matrix takes a word for each row, and its reductions one for each column. */
     int64_t limit = io_memory_bytes() / (int64_t)sizeof(int64_t);
-    const char *fault = NULL;
-    if (rows > limit || columns > limit || data->count == INT64_MAX) fault = "is too large";
-    if (in->mirrored && rows != columns) fault = "cannot be symmetric";
-    if (fault)
-        return io_fail(in->report, "line %" PRId64 ": a matrix of %" PRId64 " x %" PRId64 " %s",
-                       this_line(in), rows, columns, fault);
+    bool is_lopsided = in->mirrored && rows != columns;
+    if (is_lopsided || rows > limit || columns > limit || data->count == INT64_MAX)
+        return FAIL_LINE(in, "a matrix of %" PRId64 " x %" PRId64 " %s", rows, columns,
+                         is_lopsided ? "cannot be symmetric" : "is too large");
     if (!in->coordinate)
         in->stored = in->mirrored ? (data->count - rows) / 2 + (in->skew ? 0 : rows) : data->count;
     if (in->stored > (in->text.end - in->next) / 2)
@@ -143,13 +143,12 @@ static bool take_value(void *value, void *image, pld_type type, reader *in) {
     if (status == NUMBER_FRACTION && in->integer)
         return fail_word(in, word, "an integer, as the banner says");
     if (status != NUMBER_OK)
-        return io_fail(in->report, "line %" PRId64 ": %s %s", this_line(in), excerpt_of(word).text,
-                       number_complaint(status, type).text);
+        return FAIL_LINE(in, "%s %s", excerpt_of(word).text, number_complaint(status, type).text);
     if (!image) return true;
     memcpy(image, value, type_size(type));
     return !in->skew || negate(image, type) ||
-           io_fail(in->report, "line %" PRId64 ": the negative of %s does not fit in %s",
-                   this_line(in), excerpt_of(word).text, type_short_name(type));
+           FAIL_LINE(in, "the negative of %s does not fit in %s", excerpt_of(word).text,
+                     type_short_name(type));
 }
 
 static bool take_index(int64_t *index, int64_t extent, reader *in, const char *what) {
@@ -179,13 +178,12 @@ static bool read_coordinate(contents *data, reader *in) {
         void *image = twice ? contents_value(data, data->count + 1) : NULL;
         if (!take_value(value, image, data->type, in) || !end_line(in)) return false;
 
-        const char *fault = NULL;
         if (twice) in_triangle[row < column] = true;
         if (in_triangle[0] && in_triangle[1])
-            fault = "a symmetric file stores one triangle, and this has entries in both";
+            return FAIL_LINE(in,
+                             "a symmetric file stores one triangle, and this has entries in both");
         if (in->skew && row == column && real_at(data->type, value, 0) != 0)
-            fault = "the diagonal of a skew-symmetric matrix must be zero";
-        if (fault) return io_fail(in->report, "line %" PRId64 ": %s", this_line(in), fault);
+            return FAIL_LINE(in, "the diagonal of a skew-symmetric matrix must be zero");
 
         for (int copy = 0; copy <= twice; copy++, data->count++) {
             data->row_indices[data->count] = copy ? column : row;
@@ -212,21 +210,17 @@ static bool read_array(contents *data, reader *in) {
     return true;
 }
 
-bool mtx_check_start(span start, io_report *report) {
-    return read_banner(&(reader){.text = start, .report = report});
-}
-
-bool mtx_read(contents *data, span text, pld_type type, io_report *report) {
+bool mtx_read(contents *data, span text, const read_options *options, io_report *report) {
     reader in = {.text = text, .next = text.at, .report = report};
     if (!read_banner(&in)) return false;
-    if (!type) type = in.integer ? PLD_I64 : PLD_F64;
+    if (options->only_start) return true;
+    pld_type type = options->type ? options->type : in.integer ? PLD_I64 : PLD_F64;
     span below_banner = {in.next, text.end};
     if (!read_sizes(data, &in, type)) return false;
     data->has_words = span_has(below_banner, '%');
     if (!(in.coordinate ? read_coordinate(data, &in) : read_array(data, &in))) return false;
     return !next_line(&in) ||
-           io_fail(report, "line %" PRId64 ": there are more entries than the %" PRId64 " declared",
-                   this_line(&in), in.stored);
+           FAIL_LINE(&in, "there are more entries than the %" PRId64 " declared", in.stored);
 }
 
 static char *print_entry(char *to, int64_t entry, const void *context) {

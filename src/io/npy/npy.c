@@ -172,7 +172,20 @@ static bool widen(contents *data, const char *from, npy_element item, io_report 
     return true;
 }
 
-static bool read_claim(npy_header *about, const source *start, io_report *report) {
+static bool check_size(const npy_header *about, size_t file_bytes, io_report *report) {
+    if (about->end > file_bytes)
+        return io_fail(report,
+                       "it is cut short at byte %zu: the header claims %" PRId64 " x %" PRId64
+                       " elements, and there are %" PRId64,
+                       file_bytes, about->stored.rows, about->stored.columns,
+                       (int64_t)(file_bytes - about->offset) / about->element.bytes);
+    size_t more = file_bytes - about->end;
+    return !more ||
+           io_fail(report, "the array ends at byte %zu, before the file does, with %zu more byte%s",
+                   about->end, more, plural((int64_t)more));
+}
+
+bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_report *report) {
     header head = {.descr = span_of(""), .extents = {1, 1}};
     npy_element item = {.bytes = 1};
     size_t offset = read_header(&head, start, report);
@@ -181,46 +194,12 @@ static bool read_claim(npy_header *about, const source *start, io_report *report
         return io_fail(report, "it has %d dimensions, and an array has at most 2", head.dimensions);
     contents data = contents_dense(item.widened, head.dimensions, head.extents[0], head.extents[1]);
     if (head.fortran_order && head.dimensions == 2) data.layout = PLD_COLUMN_MAJOR;
-    *about = (npy_header){data, item, offset};
-    return true;
-}
-
-/* The size of the whole file; PTRDIFF_MAX stands for any more. */
-static size_t claimed_bytes(const npy_header *about) {
-    ptrdiff_t bytes;
-    if (__builtin_mul_overflow(about->stored.count, about->element.bytes, &bytes) ||
-        __builtin_add_overflow(bytes, about->offset, &bytes))
-        return PTRDIFF_MAX;
-    return bytes;
-}
-
-static bool check_size(const npy_header *about, size_t file_bytes, io_report *report) {
-    size_t end = claimed_bytes(about);
-    if (end > file_bytes)
-        return io_fail(report,
-                       "it is cut short at byte %zu: the header claims %" PRId64 " x %" PRId64
-                       " elements, and there are %" PRId64,
-                       file_bytes, about->stored.rows, about->stored.columns,
-                       (int64_t)(file_bytes - about->offset) / about->element.bytes);
-    if (end < file_bytes)
-        return io_fail(report,
-                       "the array ends at byte %zu, before the file does, with %zu more byte%s",
-                       end, file_bytes - end, plural((int64_t)(file_bytes - end)));
-    return true;
-}
-
-bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_report *report) {
-    npy_header claim = {.element.bytes = 1};
-    if (!read_claim(&claim, start, report) || !check_size(&claim, file_bytes, report)) return false;
-    *about = claim;
-    return true;
-}
-
-bool npy_check_start(size_t *claimed, const source *start, size_t file_bytes, io_report *report) {
-    npy_header claim = {.element.bytes = 1};
-    if (!read_claim(&claim, start, report)) return false;
-    *claimed = claimed_bytes(&claim);
-    return !file_bytes || check_size(&claim, file_bytes, report);
+    ptrdiff_t end;
+    if (__builtin_mul_overflow(data.count, item.bytes, &end) ||
+        __builtin_add_overflow(end, offset, &end))
+        end = PTRDIFF_MAX;
+    *about = (npy_header){data, item, offset, end};
+    return !file_bytes || check_size(about, file_bytes, report);
 }
 
 bool npy_decode(contents *data, source *stored, size_t offset, npy_element item,

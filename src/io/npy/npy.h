@@ -21,13 +21,14 @@ typedef struct {
 typedef struct {
     contents stored; /* with no values */
     npy_element element;
-    size_t offset; /* of the elements */
+    size_t offset, end; /* of the elements; an end of PTRDIFF_MAX stands for any more */
 } npy_header;
 
 /* How many of a file's first bytes npy_describe needs, given NPY_PREFIX_BYTES of them. */
 size_t npy_header_bytes(const source *start);
 
-/* Reads the header from the start of a file, and checks it against the file's size. */
+/* Reads the header from the start of a file, and checks it against the file's size, unless that is
+ * 0. */
 bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_report *report);
 
 /* Gives `data` its values from those stored at `offset`. It may take the bytes over, which leaves
@@ -39,7 +40,8 @@ void npy_write_header(sink *out, const contents *data);
 /* A regular file, from which lines are read as they are asked for. */
 typedef struct {
     int descriptor;
-    bool is_npy; /* it starts as one does */
+    bool is_npy;       /* it starts as one does */
+    uint64_t identity; /* equal in two processes only if they have opened the same file */
     npy_header header;
     int64_t column;  /* to keep of each row, or -1 */
     contents loaded; /* the whole as the options make it, with no values */
@@ -49,8 +51,8 @@ typedef struct {
 bool npy_open(npy_file *file, const char *path, const read_options *options, io_report *report);
 void npy_close(npy_file *file);
 
-/* A checksum of a few short stretches from all over the file, or of all of a small one. */
-bool npy_sample(uint32_t *checksum, const npy_file *file, io_report *report);
+/* Of the whole file. */
+bool npy_checksum(uint32_t *checksum, const npy_file *file, io_report *report);
 
 /* Lines [from, to) of `loaded`. A failure leaves contents for contents_free. */
 bool npy_read_lines(contents *part, const npy_file *file, int64_t from, int64_t to,

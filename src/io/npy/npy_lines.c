@@ -1,4 +1,5 @@
 /* Reads some lines of a .npy file, and little else. */
+#include "base/hash.h"
 #include "io/codecs.h"
 #include "io/npy/npy.h"
 
@@ -6,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -20,6 +22,17 @@ static bool read_at(source *got, const npy_file *file, size_t offset, size_t siz
     return source_fill(got, size, file->descriptor, report);
 }
 
+/* A copy can be given its original's inode number and time of writing, but not its time of change.
+ * Device numbers would not do, since each machine gives a shared file system its own. */
+static uint64_t identity_of(int descriptor, const struct stat *about) {
+    struct statvfs system = {0};
+    fstatvfs(descriptor, &system);
+    const uint64_t facts[] = {system.f_fsid,         about->st_ino,          about->st_size,
+                              about->st_mtim.tv_sec, about->st_mtim.tv_nsec, about->st_ctim.tv_sec,
+                              about->st_ctim.tv_nsec};
+    return hash(HASH_START, facts, sizeof facts);
+}
+
 static bool read_header(npy_file *file, source *start, io_report *report) {
     struct stat about;
     if (!read_at(start, file, 0, NPY_PREFIX_BYTES, report)) return false;
@@ -27,6 +40,7 @@ static bool read_header(npy_file *file, source *start, io_report *report) {
     size_t wanted = file->is_npy && start->size == NPY_PREFIX_BYTES ? npy_header_bytes(start) : 0;
     if (wanted > start->size && !read_at(start, file, 0, wanted, report)) return false;
     if (fstat(file->descriptor, &about) != 0) return io_fail_system(report, "read it", errno);
+    file->identity = identity_of(file->descriptor, &about);
     return npy_describe(&file->header, start, about.st_size, report);
 }
 
@@ -34,7 +48,7 @@ static bool apply_options(npy_file *file, const read_options *options, io_report
     contents *stored = &file->header.stored;
     file->loaded = *stored;
     if (options->column) {
-        if (!column_find(&file->column, stored, options->column, report)) return false;
+        if (!column_find(&file->column, stored->columns, options->column, report)) return false;
         file->loaded = contents_dense(stored->type, 1, stored->rows, 1);
     }
     if (options->column && stored->layout == PLD_COLUMN_MAJOR) { /* it is stored as a vector is */
@@ -62,16 +76,13 @@ void npy_close(npy_file *file) {
     file->descriptor = -1;
 }
 
-bool npy_sample(uint32_t *checksum, const npy_file *file, io_report *report) {
-    enum { STRETCHES = 16, STRETCH_BYTES = 512 };
-    size_t bytes = file->header.stored.count * file->header.element.bytes;
-    size_t length = bytes < STRETCH_BYTES ? bytes : STRETCH_BYTES;
+bool npy_checksum(uint32_t *checksum, const npy_file *file, io_report *report) {
+    enum { STEP_BYTES = 1 << 20 };
     source got = {0};
     bool done = true;
     *checksum = 0;
-    for (size_t i = 0; done && i < STRETCHES; i++) {
-        size_t offset = file->header.offset + (bytes - length) * i / (STRETCHES - 1);
-        done = read_at(&got, file, offset, length, report);
+    for (size_t offset = 0; done && offset < file->header.end; offset += STEP_BYTES) {
+        done = read_at(&got, file, offset, STEP_BYTES, report);
         if (done) *checksum = crc32_z(*checksum, (const Bytef *)got.bytes, got.size);
     }
     free(got.bytes);

@@ -1,7 +1,6 @@
 #include "io/npy/parts.h"
 
-#include "array/derive.h"
-#include "future/future.h"
+#include "device/device.h"
 #include "io/npy/npy.h"
 #include "net/cluster.h"
 
@@ -33,14 +32,13 @@ typedef struct {
     int64_t step, rounds;
 } schedule;
 
-/* Widens `owned` by the lines of the rank's devices from *device on, and moves past those. */
-static bool add_owned(lines *owned, int *device, int end, int rank, pld_array array,
-                      io_report *report) {
-    for (pld_device about; *device < end; ++*device) {
-        if (!io_succeeded(pld_get_device(&about, *device), report)) return false;
-        if (about.rank != rank) break;
-        lines more;
-        if (!io_succeeded(pld_owned_range(&more.from, &more.to, array, *device), report))
+/* The lines of all the rank's devices. */
+static bool find_owned(lines *owned, int rank, pld_array array, io_report *report) {
+    *owned = (lines){INT64_MAX, 0};
+    for (int device = 0; device < devices_count(); device++) {
+        lines more = {0};
+        if (device_at(device)->info.rank == rank &&
+            !io_succeeded(pld_owned_range(&more.from, &more.to, array, device), report))
             return false;
         if (more.from == more.to) continue;
         if (more.from < owned->from) owned->from = more.from;
@@ -52,16 +50,12 @@ static bool add_owned(lines *owned, int *device, int end, int rank, pld_array ar
 /* `width` is the number of elements that a line has in the file. */
 static bool make_schedule(schedule *plan, pld_array array, int64_t width, io_report *report) {
     const int64_t most = ROUND_BYTES / sizeof(double);
-    *plan = (schedule){.step = width == 0     ? INT64_MAX
-                               : width < most ? most / width
-                                              : 1,
-                       .rounds = 1};
+    const int64_t step = width > 0 && width < most ? most / width : 1;
+    *plan = (schedule){.step = width == 0 ? INT64_MAX : step, .rounds = 1};
     int64_t dealt = 0;
-    for (int rank = 0, gpu = 0, host = pld_gpu_count(); rank < pld_rank_count(); rank++) {
-        lines part = {INT64_MAX, 0};
-        if (!add_owned(&part, &gpu, pld_gpu_count(), rank, array, report) ||
-            !add_owned(&part, &host, pld_device_count(), rank, array, report))
-            return false;
+    for (int rank = 0; rank < pld_rank_count(); rank++) {
+        lines part;
+        if (!find_owned(&part, rank, array, report)) return false;
         if (part.from < dealt) part.from = dealt; /* copies go to the first rank that has them */
         if (part.from >= part.to) continue;
         dealt = part.to;
@@ -102,15 +96,21 @@ static bool read_parts(pld_array array, const npy_file *file, io_report *report)
     return done;
 }
 
+/* Parts of different copies must not be joined. Only one shared file is spared a full reading. */
+static bool compare_files(const npy_file *file, io_report *report) {
+    uint64_t first = file->identity;
+    uint32_t checksum = 0;
+    return broadcast(&first, sizeof first, report) &&
+           (ranks_all(first == file->identity) ||
+            (all(npy_checksum(&checksum, file, report), report) &&
+             peers_compare_checksums(&library_peers, checksum, report)));
+}
+
 bool parts_load(pld_array *array, const char *path, const read_options *options,
                 io_report *report) {
     npy_file file;
-    uint32_t checksum = 0;
     bool done = all(npy_open(&file, path, options, report), report) &&
-                peers_compare(&library_peers, &file.loaded, report) &&
-                peers_compare(&library_peers, &file.header.stored, report) &&
-                all(npy_sample(&checksum, &file, report), report) &&
-                peers_compare_checksums(&library_peers, checksum, report);
+                peers_compare(&library_peers, &file.loaded, report) && compare_files(&file, report);
     if (done) {
         *array = contents_new_array(&file.loaded);
         done = io_succeeded(pld_check(*array), report) && read_parts(*array, &file, report);

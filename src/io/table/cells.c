@@ -1,9 +1,5 @@
 #include "io/table/cells.h"
 
-#include <locale.h>
-#include <pthread.h>
-#include <wctype.h>
-
 static const char *skip_blanks(const char *at, char separator) {
     while (*at == ' ' || (*at == '\t' && separator != '\t')) at++;
     return at;
@@ -118,8 +114,10 @@ cell_kind cell_kind_of(cell item, const dialect *form) {
 row_summary row_summarise(const char *at, const dialect *form) {
     row_summary row = {.at = at, .plain = true};
     cursor walk = {at, false};
+    const cell label = cell_at(at, 0, form);
     for (cell item; cell_next(&item, &walk, form); row.width++) {
         cell_kind kind = cell_kind_of(item, form);
+        row.repeats = row.width == 0 || (row.repeats && span_equals(item.text, label.text));
         if (item.text.at < item.text.end) row.filled = row.width + 1;
         row.numbers += kind == CELL_NUMBER;
         row.texts += kind == CELL_TEXT;
@@ -130,44 +128,10 @@ row_summary row_summarise(const char *at, const dialect *form) {
         row.plain &=
             number_is_integer(item.text) && (*item.text.at != '0' || span_length(item.text) == 1);
     }
+    row.repeats &= row.width > 1;
     for (row.end = walk.at; at < row.end; at++) {
         row.has_letter |= is_letter(*at) || *at & 0x80;
         row.has_digit |= is_digit(*at);
     }
     return row;
-}
-
-static locale_t unicode;
-static void load_unicode(void) { unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0); }
-
-static wint_t take_character(span *text, bool fold) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    char lead = *text->at++;
-    if (!(lead & 0x80)) return fold ? lower_case(lead) : lead;
-    wint_t code = lead & ((unsigned char)lead >= 0xE0 ? 0x0F : 0x1F);
-    while (text->at < text->end && (*text->at & 0xC0) == 0x80)
-        code = code << 6 | (*text->at++ & 0x3F);
-    if (!fold) return code;
-    pthread_once(&once, load_unicode);
-    return unicode ? towlower_l(code, unicode) : code;
-}
-
-static bool has_name(cell item, span name, bool exactly) {
-    span text = span_trim_unseen(item.text);
-    while (text.at < text.end && name.at < name.end) {
-        if (item.quoted && span_take(&text, "\"\"")) text.at--;
-        if (take_character(&text, !exactly) != take_character(&name, !exactly)) return false;
-    }
-    return text.at == text.end && name.at == name.end;
-}
-
-int row_find_name(int64_t *position, const char *at, const char *name, const dialect *form) {
-    int count = 0;
-    for (int exactly = 1; name && exactly >= 0 && count == 0; exactly--) {
-        cursor row = {at, false};
-        cell item;
-        for (int64_t i = 0; cell_next(&item, &row, form); i++)
-            if (has_name(item, span_trim(span_of(name)), exactly) && count++ == 0) *position = i;
-    }
-    return count;
 }

@@ -57,9 +57,16 @@ typedef struct {
     bool after_gap;   /* an empty line parts it from the row before */
     bool foreign;     /* its text holds a likelier separator */
     bool needs_comma; /* some cell has a decimal comma */
+    bool repeats;     /* several cells, all the same */
     bool plain;       /* integers only, with no leading zeros */
 } row_summary;
 row_summary row_summarise(const char *at, const dialect *form);
+
+/* "x1", "m^2" and "%" are names. "1.5x", "about 2", "$12" and "#REF!" may be damaged values. */
+bool cell_is_name(cell item, const dialect *form);
+
+/* A name in brackets, or one that is made of common units, as "kg/m^3" is. */
+bool cell_is_unit(cell item, const dialect *form);
 
 /* Counts the row's cells that have the name, which may be NULL, and gives the position of the
  * first. Letter case counts only if some cell has the name exactly. */

@@ -10,7 +10,7 @@ static cell_kind label_kind(const char *at, const outline *table) {
 /* "#8,20" has the shape of a row. So has "# of items,3", where rows start with text. */
 bool margins_may_be_row(const outline *table, const char *comment) {
     const char *marks = comment + strspn(comment, " \t");
-    if (marks[strspn(marks, "#%")] == ' ' && label_kind(table->model, table) != CELL_TEXT)
+    if (marks[strspn(marks, "#%")] == ' ' && label_kind(table->model->at, table) != CELL_TEXT)
         return false;
     row_summary row = row_summarise(comment, &table->form);
     return row.width == table->width && (row.numbers > 0 || (row.texts == 1 && row.filled > 1));
@@ -21,19 +21,25 @@ static bool is_filler(const char *at, const outline *table) {
     return kind == LINE_COMMENT ? !margins_may_be_row(table, at) : kind != LINE_ROW;
 }
 
+/* Notes start under an empty line, or with a line like "Source: ..." or "* ...". */
+static bool opens_notes(const char *at) {
+    span line = span_line(at + strspn(at, " \t\""));
+    if (span_take(&line, "*")) return span_has(line, ' ') && !span_has(line, '*');
+    return (span_take(&line, "source") || span_take(&line, "note")) && span_has(line, ':');
+}
+
 /* Whether a line under the table cannot be a row, not even a damaged one or one with no values. */
-static bool is_note(const char *at, const outline *table, bool after_gap) {
+static bool is_note(const char *at, const outline *table) {
     row_summary row = row_summarise(at, &table->form);
     span line = span_trim(span_line(at));
     const char *blank = memchr(line.at, ' ', span_length(line));
     bool has_colon = memmem(line.at, span_length(line), ": ", 2);
     bool is_prose = has_colon || (blank && span_has((span){blank + 1, line.end}, ' '));
-    if (!row.has_letter || label_kind(at, table) != CELL_TEXT) return false;
-    if (!after_gap) return is_prose && row.numbers == 0 && row.width < table->width;
+    if (!row.has_letter || row.repeats || label_kind(at, table) != CELL_TEXT) return false;
     if (row.width == table->width)
-        return row.texts == row.filled && (is_prose || (blank && !row.has_digit));
+        return row.texts == row.filled && is_prose && (row.filled == 1 || opens_notes(at));
     if (row.numbers == 0) return is_prose || !row.has_digit;
-    return has_colon || (is_prose && label_kind(table->model, table) != CELL_TEXT);
+    return has_colon || (is_prose && label_kind(table->model->at, table) != CELL_TEXT);
 }
 
 static const char *line_before(const char *end, const outline *table) {
@@ -45,14 +51,14 @@ void margins_trim(outline *table) {
     span *body = &table->body;
     while (body->at < body->end && (!table->model || is_filler(body->at, table)))
         body->at = span_line(body->at).end + 1;
-    /* From the bottom up. A line that is a note only under an empty line waits for one. */
+    /* From the bottom up. A note waits for the line that starts the notes. */
     const char *notes = NULL;
     bool waits = false;
     for (const char *end = body->end, *at; end > body->at; end = at) {
         at = line_before(end, table);
         if (!is_filler(at, table)) {
-            if (!is_note(at, table, true)) break;
-            waits |= !is_note(at, table, false);
+            if (!is_note(at, table)) break;
+            waits = !opens_notes(at);
             notes = notes ? notes : at;
         }
         waits &= line_kind_of(at, &table->form) != LINE_EMPTY;
@@ -101,9 +107,9 @@ bool margins_check_no_total(const outline *table, const contents *data) {
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
         if (!is_filler(places[i], table) && says_total(places[i], table, false)) total = places[i];
     /* In any language, its label is unlike the others, and it adds them up or stands apart. */
-    bool is_odd = label_kind(last, table) != label_kind(table->model, table);
+    bool is_odd = label_kind(last, table) != label_kind(table->model->at, table);
     bool is_apart = line_kind_of(above, &table->form) == LINE_EMPTY &&
-                    span_has(span_line(last), ':') && !span_has(span_line(table->model), ':');
+                    span_has(span_line(last), ':') && !span_has(span_line(table->model->at), ':');
     if (is_apart || ((is_odd || says_total(last, table, true)) && adds_up(data))) total = last;
     return !total ||
            io_fail_more(blame_line(table, total),

@@ -4,30 +4,22 @@
 
 #include <math.h>
 #include <omp.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { STRETCH_BYTES = 1 << 18 };
 
-/* What a column's own cells say of the decimal mark. Other columns have no say. */
-enum { SHOWS_MARK = 1, NEEDS_MARK = 2 };
-
 typedef struct {
     pld_type type;
     char mark;
-    const char *comma_row;  /* the one that made the comma the mark */
-    atomic_uchar *evidence; /* of each column read */
-    enum {
-        QUICK,
-        THOROUGH,
-        LAST
-    } care; /* the later ones are needed only after a cell like 1,234 */
+    const char *comma_row; /* the one that made the comma the mark */
 } pass;
 
 typedef enum { STOP_NONE, STOP_FAILED, STOP_NEEDS_REALS, STOP_NEEDS_COMMA } stop_cause;
 
 typedef struct {
-    outline table; /* with this stretch as its body */
+    outline table;    /* with this stretch as its body */
+    span unsearched;  /* of the whole body, for decimal marks */
+    bool *shows_mark; /* of each column, by the rows searched */
     pass plan;
     int64_t room, count, missing; /* of values */
     char *values;
@@ -60,8 +52,8 @@ static void put_nan(stretch *part, cell item) {
         part->stop = STOP_NEEDS_REALS;
     else
         io_fail_more(blame_cell(part, item),
-                     "is missing, and %s has no NaN; give a real type, or " OPTION_SKIP_MISSING,
-                     type_short_name(part->plan.type));
+                     "is missing, and %s has no NaN; give a real type, or %s",
+                     type_short_name(part->plan.type), part->table.names->skip_missing);
 }
 
 static bool skips_missing(const outline *table) {
@@ -86,28 +78,39 @@ static void read_non_number(stretch *part, cell item) {
         io_fail_more(report, " with the decimal comma of line %" PRId64 "; use one mark",
                      line_number(table->text, part->plan.comma_row));
     else if (kind == CELL_NUMBER)
-        io_fail_more(report, " with " OPTION_DECIMAL_MARK "'%c'", part->plan.mark);
+        io_fail_more(report, " with %s'%c'", table->names->decimal_mark, part->plan.mark);
     else if (table->width == 1 &&
              cell_kind_of((cell){item.text, true}, &table->form) == CELL_NUMBER)
-        io_fail_more(report, " unless you give " OPTION_ONE_COLUMN);
-    else if (part->row < table->model)
-        io_fail_more(report, "; if the data starts lower, give " OPTION_SKIP_LINES "%" PRId64,
-                     line_number(table->text, table->model) - 1);
-    else if (part->row == table->model && table->to - table->from > 1)
-        io_fail_more(report, "; to read one column, give " OPTION_COLUMN);
+        io_fail_more(report, " unless you give %s", table->names->one_column);
+    else if (part->row < table->model->at)
+        io_fail_more(report, "; if the data starts lower, give %s%" PRId64,
+                     table->names->skip_lines, line_number(table->text, table->model->at) - 1);
+    else if (part->row == table->model->at && table->to - table->from > 1)
+        io_fail_more(report, "; to read one column, give %s", table->names->column);
 }
 
-/* Returns false if the cell has two values, as 1,234 has, and its column has not settled which. */
-static bool weigh_mark(const stretch *part, cell item) {
-    atomic_uchar *evidence = &part->plan.evidence[part->column - part->table.from];
-    int known = atomic_load_explicit(evidence, memory_order_relaxed);
-    if (known & SHOWS_MARK) return true;
+/* Whether a cell of the column shows the decimal mark, as 0.5 does. Other columns have no say. */
+static bool column_shows_mark(stretch *part) {
+    const outline *table = &part->table;
+    while (!part->shows_mark[part->column] && part->unsearched.at < part->unsearched.end) {
+        cursor row = {part->unsearched.at, false};
+        bool is_row = line_kind_of(row.at, &table->form) == LINE_ROW;
+        cell item;
+        for (int64_t i = 0; is_row && cell_next(&item, &row, &table->form); i++)
+            if (i < table->to && (span_has(item.text, '.') || span_has(item.text, ',')))
+                part->shows_mark[i] |= !number_ambiguous_mark(item.text) &&
+                                       cell_kind_of(item, &table->form) == CELL_NUMBER;
+        part->unsearched.at = is_row ? row.at : span_line(row.at).end + 1;
+    }
+    return part->shows_mark[part->column];
+}
+
+/* Whether the cell has two values, as 1,234 has, and nothing settles which. */
+static bool has_two_values(stretch *part, cell item, bool fits) {
+    if (part->table.options->decimal_mark || (fits && part->shows_mark[part->column])) return false;
     char sign = number_ambiguous_mark(item.text);
-    if (sign == '.' && part->plan.mark == '.' && !part->table.doubts_points) return true;
-    bool has_mark = span_has(item.text, '.') || span_has(item.text, ',');
-    int found = sign ? NEEDS_MARK : has_mark * SHOWS_MARK;
-    if (found & ~known) atomic_fetch_or(evidence, found);
-    return !sign;
+    if (sign == '.' && part->plan.mark == '.' && !part->table.doubts_points) return false;
+    return sign && !(fits && column_shows_mark(part));
 }
 
 static void read_cell(stretch *part, cell item) {
@@ -123,8 +126,7 @@ static void read_cell(stretch *part, cell item) {
     bool is_guess = !part->table.options->type;
     number_status status =
         plan->mark == '.' ? number_parse(value, plan->type, text) : NUMBER_INVALID;
-    bool needs_weighing =
-        status == NUMBER_INVALID || part->table.doubts_points || plan->care != QUICK;
+    bool is_doubtful = status == NUMBER_INVALID || part->table.doubts_points;
     bool is_word = plan->mark == '.' && is_letter(*text.at); /* NA is common, so it must be quick */
     if (status == NUMBER_INVALID && !is_word &&
         cell_respell(&text, buffer, item, plan->mark, &part->table.form))
@@ -133,11 +135,10 @@ static void read_cell(stretch *part, cell item) {
         read_non_number(part, item);
     else if (plan->type == PLD_I64 && is_guess && !number_is_integer(text))
         part->stop = STOP_NEEDS_REALS;
-    else if (needs_weighing && !weigh_mark(part, item) &&
-             (plan->care == LAST || status != NUMBER_OK))
+    else if (is_doubtful && has_two_values(part, item, status == NUMBER_OK))
         io_fail_more(blame_cell(part, item),
-                     "may be thousands or have three decimals; give " OPTION_DECIMAL_MARK
-                     "'.' or ','");
+                     "may be thousands or have three decimals; give %s'.' or ','",
+                     part->table.names->decimal_mark);
     else if (status != NUMBER_OK)
         io_fail_more(blame_cell(part, item), "%s%s", number_complaint(status, plan->type).text,
                      is_guess && number_is_integer(text) ? "; add \".0\" to have it rounded" : "");
@@ -169,12 +170,14 @@ static void read_row(stretch *part, cursor *row) {
     part->stop = STOP_FAILED; /* this explains whatever else is wrong with the cells */
     io_fail_more(blame_line(table, part->row),
                  "has %" PRId64 " cell%s, but line %" PRId64 " has %" PRId64
-                 "; correct or remove it",
-                 width, plural(width), line_number(table->text, table->model), table->width);
+                 "; correct it, or start it with # if it is a note",
+                 width, plural(width), line_number(table->text, table->model->at), table->width);
 }
 
 static void read_stretch(stretch *part) {
     const outline *table = &part->table;
+    part->count = part->missing = 0;
+    part->stop = STOP_NONE;
     for (const char *at = table->body.at; at < table->body.end && !part->stop;) {
         line_kind kind =
             is_digit(*at) || is_letter(*at) ? LINE_ROW : line_kind_of(at, &table->form);
@@ -192,13 +195,16 @@ static void read_stretch(stretch *part) {
 }
 
 /* Gives each thread a stretch of whole lines, and returns the room that all need. */
-static int64_t cut_stretches(stretch *parts, int count, const outline *table) {
+static int64_t cut_stretches(stretch *parts, int count, bool *marks, const outline *table) {
     int64_t room = 0, per_row = table->to - table->from;
     const char *at = table->body.at;
+    span searched = table->body; /* a cell that is ignored cannot show the mark */
+    if (table->announced >= 0 && table->last_row) searched.end = table->last_row;
     for (int i = 0; i < count; i++) {
         const char *end = table->body.at + span_length(table->body) * (i + 1) / count;
         if (end < table->body.end) end = span_line(end).end + 1;
-        parts[i].table = *table;
+        parts[i] =
+            (stretch){.table = *table, .unsearched = searched, .shows_mark = marks + i * table->to};
         parts[i].table.body = (span){at, end};
         parts[i].table.report = &parts[i].report;
         at = end;
@@ -216,34 +222,29 @@ static int64_t cut_stretches(stretch *parts, int count, const outline *table) {
 /* Reads every stretch, and returns the first that stopped, or else the last. */
 static const stretch *run_pass(stretch *parts, int count, contents *data, pass plan) {
     data->type = plan.type;
-    for (int64_t i = 0, offset = 0; i < count; offset += parts[i++].room)
-        parts[i] =
-            (stretch){parts[i].table, plan, parts[i].room, .values = contents_value(data, offset)};
+    for (int64_t i = 0, offset = 0; i < count; offset += parts[i++].room) {
+        parts[i].plan = plan;
+        parts[i].values = contents_value(data, offset);
+    }
 #pragma omp parallel for num_threads(count)
     for (int i = 0; i < count; i++) read_stretch(&parts[i]);
     while (--count > 0 && !parts->stop) parts++;
     return parts;
 }
 
-static bool run_passes(stretch *parts, int count, contents *data, const outline *table, pass plan) {
-    const read_options *options = table->options;
-    int64_t columns = table->to - table->from;
-    plan.type = options->type ? options->type : PLD_I64;
-    for (int64_t i = 0; i < columns; i++) plan.evidence[i] = options->decimal_mark ? SHOWS_MARK : 0;
-    const stretch *last = run_pass(parts, count, data, plan);
-    if (last->stop == STOP_NEEDS_REALS) {
-        plan.type = PLD_F64;
-        last = run_pass(parts, count, data, plan);
+static bool run_passes(stretch *parts, int count, contents *data, const outline *table) {
+    const pld_type first = table->options->type ? table->options->type : PLD_I64;
+    for (pass plan = {first, table->options->decimal_mark == ',' ? ',' : '.', NULL};;) {
+        const stretch *last = run_pass(parts, count, data, plan);
+        switch (last->stop) {
+        case STOP_NONE: return true;
+        case STOP_FAILED: return io_fail(table->report, "%s", last->report.message);
+        case STOP_NEEDS_REALS: plan.type = PLD_F64; break;
+        case STOP_NEEDS_COMMA:
+            io_note(table->report, "took the comma as the decimal mark");
+            plan = (pass){first, ',', last->row};
+        }
     }
-    if (last->stop == STOP_NEEDS_COMMA) {
-        io_note(table->report, "took the comma as the decimal mark");
-        return run_passes(parts, count, data, table,
-                          (pass){0, ',', last->row, plan.evidence, QUICK});
-    }
-    for (int64_t i = 0; i < columns; i++)
-        while (!last->stop && plan.evidence[i] == NEEDS_MARK && plan.care++ < LAST)
-            last = run_pass(parts, count, data, plan);
-    return !last->stop || io_fail(table->report, "%s", last->report.message);
 }
 
 static void join_stretches(contents *data, const stretch *parts, int count, const outline *table) {
@@ -270,17 +271,15 @@ bool rows_read(contents *data, const outline *table) {
     int64_t most = (int64_t)span_length(table->body) / STRETCH_BYTES + 1;
     if (is_delimited(&table->form) && span_has(table->body, '"')) most = 1; /* quoted line breaks */
     if (count > most) count = (int)most;
-    pass plan = {.mark = options->decimal_mark == ',' ? ',' : '.',
-                 .evidence = malloc(table->to - table->from)};
     stretch *parts = calloc(count, sizeof *parts);
-    bool done = parts && plan.evidence;
-    if (!done) io_fail_memory(table->report);
+    bool *marks = calloc(count, table->to), done = parts && marks;
     pld_type widest = options->type ? options->type : PLD_F64;
-    if (done) *data = contents_dense(widest, 1, cut_stretches(parts, count, table), 1);
-    done = done && contents_allocate_beside(data, false, span_length(table->text), table->report) &&
-           run_passes(parts, count, data, table, plan);
+    if (done) *data = contents_dense(widest, 1, cut_stretches(parts, count, marks, table), 1);
+    done = (done || io_fail_memory(table->report)) &&
+           contents_allocate_beside(data, false, span_length(table->text), table->report) &&
+           run_passes(parts, count, data, table);
     if (done) join_stretches(data, parts, count, table);
-    free(plan.evidence);
+    free(marks);
     free(parts);
     return done;
 }
