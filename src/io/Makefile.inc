@@ -8,7 +8,8 @@ libformats_la_SOURCES = src/base/cgroup.c src/base/cgroup.h src/base/utf8.h src/
 	src/io/peers.c src/io/peers.h src/io/report.c src/io/report.h src/io/sink.c src/io/sink.h \
 	src/io/source.c src/io/source.h src/io/span.h src/io/table/cells.c src/io/table/cells.h \
 	src/io/table/header.c src/io/table/margins.c src/io/table/rows.c src/io/table/separator.c \
-	src/io/table/table.c src/io/table/table.h src/io/table/table_write.c src/io/table/words.c
+	src/io/table/table.c src/io/table/table.h src/io/table/table_write.c src/io/table/words.c \
+	src/io/temporary.c src/io/temporary.h
 libformats_la_LIBADD = $(ZLIB_LIBS)
 
 libcore_la_SOURCES += src/io/backlog.c src/io/backlog.h src/io/load.c src/io/npy/parts.c \

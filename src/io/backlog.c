@@ -23,49 +23,46 @@ struct pending_save {
     char target[];
 };
 
-static struct pending_save *_Atomic newest;
+static struct pending_save *newest;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The first that is unfinished. Those before it are freed. */
-static struct pending_save *unfinished_from(struct pending_save *save) {
-    while (save && pld_ready(save->done)) {
-        struct pending_save *finished = save;
-        save = save->older;
-        free(finished);
+/* Takes the lock, and frees those that are finished. */
+static void lock_unfinished(void) {
+    pthread_mutex_lock(&lock);
+    for (struct pending_save **link = &newest, *save; (save = *link);) {
+        if (pld_ready(save->done)) {
+            *link = save->older;
+            free(save);
+        } else {
+            link = &save->older;
+        }
     }
-    return save;
 }
-
-static struct pending_save *newest_unfinished(void) {
-    struct pending_save *save = unfinished_from(newest);
-    newest = save;
-    return save;
-}
-
-#define EACH_UNFINISHED(save)                                      \
-    for (struct pending_save * (save) = newest_unfinished(); save; \
-         (save) = (save)->older = unfinished_from((save)->older))
 
 struct tally {
     int64_t saves, bytes;
     pld_future oldest;
+    struct holdup holdup;
 };
 
 /* Of those that will end by themselves; and of those that wait for a release. */
 static void count(struct tally *moving, struct tally *held_up) {
     *moving = *held_up = (struct tally){0};
-    pthread_mutex_lock(&lock);
-    EACH_UNFINISHED(save) {
+    lock_unfinished();
+    for (struct pending_save *save = newest; save; save = save->older) {
         save->holdup = holdup_join(save->holdup, (struct holdup){0});
         struct tally *tally = save->holdup.slots ? held_up : moving;
-        *tally = (struct tally){tally->saves + 1, tally->bytes + save->bytes, save->done};
+        *tally = (struct tally){tally->saves + 1, tally->bytes + save->bytes, save->done,
+                                holdup_join(tally->holdup, save->holdup)};
     }
     pthread_mutex_unlock(&lock);
 }
 
 static void finish_all(void) {
     struct tally moving, held_up;
-    while (newest && (count(&moving, &held_up), moving.saves)) future_settle(moving.oldest);
+    count(&moving, &held_up);
+    exit_release(held_up.holdup);
+    while (count(&moving, &held_up), moving.saves) future_settle(moving.oldest);
 }
 
 struct pending_save *backlog_admit(const char *target, int64_t bytes, io_report *report) {
@@ -94,17 +91,16 @@ struct pending_save *backlog_admit(const char *target, int64_t bytes, io_report 
 
 /* With `follows`, only one that no other waits for yet. */
 static bool find(pld_future *done, const char *target, bool follows) {
-    bool found = false;
-    pthread_mutex_lock(&lock);
-    EACH_UNFINISHED(save) {
-        found = strcmp(save->target, target) == 0 && !(follows && save->is_followed);
-        if (!found) continue;
+    lock_unfinished();
+    struct pending_save *save = newest;
+    while (save && (strcmp(save->target, target) != 0 || (follows && save->is_followed)))
+        save = save->older;
+    if (save) {
         *done = save->done;
         save->is_followed |= follows;
-        break;
     }
     pthread_mutex_unlock(&lock);
-    return found;
+    return save != NULL;
 }
 
 bool backlog_follow(pld_future *earlier, const struct pending_save *save) {
@@ -124,7 +120,7 @@ void backlog_add(struct pending_save *save, pld_future done) {
 bool backlog_settle(const char *path, io_report *report) {
     char target[PATH_MAX];
     pld_future done;
-    if (!sink_resolve(target, path, &(io_report){0})) return true;
+    if (!path_resolve(target, path)) return true;
     while (find(&done, target, false)) {
         if (future_settle_unless_stuck(done)) continue;
         io_fail(report, "it is being saved, and " WAITS_FOR_OWN_RELEASE);

@@ -7,7 +7,6 @@
 #include "io/backlog.h"
 #include "io/npy/parts.h"
 #include "io/sink.h"
-#include "net/cluster.h"
 #include "ops/sparse_read.h"
 
 #include <pleiad.h>
@@ -114,7 +113,8 @@ static bool prepare(saving *job, struct pending_save **save, const char *path, p
     memcpy(job->path, path, strlen(path) + 1);
     job->format = format_of(path);
     job->cores = peers_own_cores();
-    if (pld_rank() == 0 && !sink_resolve(job->target, path, report)) return false;
+    /* A program may exit before the file is written, so what can be known is reported now. */
+    if (pld_rank() == 0 && !sink_check(job->target, path, report)) return false;
     if (!make_room(job, array, report)) return false;
     *save = backlog_admit(job->target, bytes_of(job), report);
     return *save != NULL;

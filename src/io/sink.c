@@ -1,6 +1,7 @@
 #include "io/sink.h"
 
 #include "io/attributes.h"
+#include "io/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,8 +29,7 @@ static bool join(char joined[PATH_MAX], const char *head, int length, const char
 /* /dev/stdout and /dev/fd/N lead here. They stand for an open file, not for its name. */
 static bool is_descriptor(const char *resolved) { return strncmp(resolved, "/proc/", 6) == 0; }
 
-/* Unlike realpath, this follows a link whose target does not exist yet. */
-static bool resolve(char resolved[PATH_MAX], const char *path) {
+bool path_resolve(char resolved[PATH_MAX], const char *path) {
     enum { LINKS_MAX = 40 };
     char name[PATH_MAX], scratch[PATH_MAX], folder[PATH_MAX + 1];
     if (!join(name, "", 0, path)) return false;
@@ -48,15 +48,36 @@ static bool resolve(char resolved[PATH_MAX], const char *path) {
     return false;
 }
 
-bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report) {
-    return resolve(resolved, path) || io_fail_system(report, "write it", errno);
+/* The path of `name` in the folder of `path`. */
+static bool beside(char joined[PATH_MAX], const char *path, const char *name) {
+    return join(joined, path, folder_length(path), name);
+}
+
+static bool is_stream(const char *resolved, const struct stat *about) {
+    return !S_ISREG(about->st_mode) || is_descriptor(resolved);
 }
 
 bool path_is_stream(const char *path) {
     char resolved[PATH_MAX];
     struct stat about;
-    return resolve(resolved, path) && stat(resolved, &about) == 0 &&
-           (!S_ISREG(about.st_mode) || is_descriptor(resolved));
+    return path_resolve(resolved, path) && stat(resolved, &about) == 0 &&
+           is_stream(resolved, &about);
+}
+
+/* The file's own protection counts too, although a rename would get past it. */
+static bool may_write(const char *target) {
+    struct stat about;
+    char folder[PATH_MAX];
+    const bool exists = stat(target, &about) == 0;
+    if (exists ? faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0 : errno != ENOENT) return false;
+    errno = EISDIR;
+    if (exists && is_stream(target, &about)) return !S_ISDIR(about.st_mode);
+    return beside(folder, target, "") && faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0;
+}
+
+bool sink_check(char resolved[PATH_MAX], const char *path, io_report *report) {
+    return (path_resolve(resolved, path) && may_write(resolved)) ||
+           io_fail_system(report, "write it", errno);
 }
 
 /* One that replaces another is private until it has the old one's permissions. */
@@ -64,12 +85,12 @@ static mode_t first_mode(const sink *out) { return out->replaces ? 0600 : 0666; 
 
 /* Gives the new file a temporary name beside the target, and creates it unless it is open. */
 static bool name_temporary(sink *out) {
-    static atomic_uint serial;
     char name[TEMPORARY_NAME_BYTES], open_file[64];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", out->descriptor);
+    if (out->temporary[0]) return true;
     do {
-        snprintf(name, sizeof name, ".pleiad-%d-%u", (int)getpid(), atomic_fetch_add(&serial, 1));
-        if (!join(out->temporary, out->target, folder_length(out->target), name)) break;
+        temporary_name(name);
+        if (!beside(out->temporary, out->target, name)) break;
         if (out->descriptor < 0) {
             out->descriptor =
                 open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, first_mode(out));
@@ -82,27 +103,29 @@ static bool name_temporary(sink *out) {
     return false;
 }
 
-/* Where the file system allows, the file starts with no name, so that not even a kill leaves it. */
-static bool create_temporary(sink *out) {
+/* A file that is named before it is written outlasts a kill. The next such file clears it away. */
+static bool name_early(sink *out) {
     char folder[PATH_MAX];
-    if (access("/proc/self/fd", X_OK) == 0 &&
-        join(folder, out->target, folder_length(out->target), ""))
-        out->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, first_mode(out));
-    return out->descriptor >= 0 || name_temporary(out);
+    if (beside(folder, out->target, "")) temporaries_sweep(folder);
+    if (!name_temporary(out)) return false;
+    temporary_hold(out->descriptor);
+    return true;
 }
 
+/* Where the file system allows, the file starts with no name, so that not even a kill leaves it. */
 static bool open_target(sink *out, struct stat *old) {
-    out->replaces = stat(out->target, old) == 0;
-    if (!out->replaces) return errno == ENOENT && create_temporary(out);
-    if (!S_ISREG(old->st_mode) || is_descriptor(out->target)) {
+    const bool exists = stat(out->target, old) == 0;
+    if (exists && is_stream(out->target, old)) {
         int append = S_ISREG(old->st_mode) ? O_APPEND : 0;
         out->descriptor = open(out->target, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
         out->target[0] = '\0';
-        out->replaces = false;
         return out->descriptor >= 0;
     }
-    /* A rename would get past the file's own write protection. */
-    return faccessat(AT_FDCWD, out->target, W_OK, AT_EACCESS) == 0 && create_temporary(out);
+    char folder[PATH_MAX];
+    out->replaces = exists;
+    if (access("/proc/self/fd", X_OK) == 0 && beside(folder, out->target, ""))
+        out->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, first_mode(out));
+    return out->descriptor >= 0 || name_early(out);
 }
 
 bool sink_open(sink *out, const char *path, int threads, io_report *report) {
@@ -111,28 +134,23 @@ bool sink_open(sink *out, const char *path, int threads, io_report *report) {
                   .borrowed = !path};
     struct stat old;
     if (!path) return true;
-    if (!resolve(out->target, path) || !open_target(out, &old))
-        return io_fail_system(report, "write it", errno);
+    if (!sink_check(out->target, path, report)) return false;
+    if (!open_target(out, &old)) return io_fail_system(report, "write it", errno);
     if (!out->replaces || attributes_copy(out->descriptor, out->target, &old, report)) return true;
     sink_discard(out);
     return false;
 }
 
-bool sink_share(sink_invitation *invitation, sink *out, io_report *report) {
-    if (!out->temporary[0] && !name_temporary(out))
-        return io_fail_system(report, "write it", errno);
-    snprintf(invitation->name, sizeof invitation->name, "%.*s", TEMPORARY_NAME_BYTES - 1,
-             out->temporary + folder_length(out->temporary));
-    invitation->replaces = out->replaces;
+bool sink_share(sink *out, io_report *report) {
     out->is_shared = true;
-    return true;
+    return name_early(out) || io_fail_system(report, "write it", errno);
 }
 
-bool sink_join(sink *out, const char *path, const sink_invitation *invitation, io_report *report) {
+bool sink_join(sink *out, const char *path, const sink *first, io_report *report) {
     char target[PATH_MAX], shared[PATH_MAX];
-    *out =
-        (sink){.descriptor = -1, .threads = 1, .replaces = invitation->replaces, .is_shared = true};
-    if (resolve(target, path) && join(shared, target, folder_length(target), invitation->name))
+    *out = (sink){.descriptor = -1, .threads = 1, .replaces = first->replaces, .is_shared = true};
+    if (path_resolve(target, path) &&
+        beside(shared, target, first->temporary + folder_length(first->temporary)))
         out->descriptor = open(shared, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     return out->descriptor >= 0 ||
            io_fail_system(report, "write it in a folder that all ranks share", errno);
@@ -221,7 +239,7 @@ bool sink_close(sink *out, io_report *report) {
     bool renames = out->target[0];
     /* Otherwise a crash soon after the rename could lose the old file and the new one. */
     if (!out->error && out->replaces && fsync(out->descriptor) != 0) out->error = errno;
-    if (renames && !out->error && !out->temporary[0] && !name_temporary(out)) out->error = errno;
+    if (renames && !out->error && !name_temporary(out)) out->error = errno;
     if (!out->borrowed && close(out->descriptor) != 0 && !out->error) out->error = errno;
     out->descriptor = -1;
     if (renames && !out->error && rename(out->temporary, out->target) != 0) out->error = errno;

@@ -6,8 +6,6 @@
 
 #include <limits.h>
 
-enum { TEMPORARY_NAME_BYTES = 64 };
-
 typedef struct {
     int descriptor;
     int error; /* errno of the first write that failed; later writes do nothing */
@@ -17,8 +15,12 @@ typedef struct {
     char temporary[PATH_MAX]; /* empty while the new file has no name */
 } sink;
 
-/* The absolute name of the file that writing to `path` reaches, which need not exist yet. */
-bool sink_resolve(char resolved[PATH_MAX], const char *path, io_report *report);
+/* The absolute name of the file that writing to `path` reaches, which need not exist yet. Unlike
+ * realpath, it follows a link to such a file. A failure sets errno. */
+bool path_resolve(char resolved[PATH_MAX], const char *path);
+
+/* The same, and fails if the file is sure to be refused, as for want of permission. */
+bool sink_check(char resolved[PATH_MAX], const char *path, io_report *report);
 
 /* Whether it is there and is no regular file, or stands for an open one, as /dev/stdin does. Such a
  * name means something else in each process, and the file has no parts. */
@@ -35,13 +37,10 @@ void sink_print_each(sink *out, int64_t count, size_t item_bytes,
                      const void *context);
 
 /* For a regular file that several processes write. The one that opened it shares it, which gives it
- * a name in its folder. The others join it, and must have closed it before that one does. */
-typedef struct {
-    char name[TEMPORARY_NAME_BYTES];
-    bool replaces;
-} sink_invitation;
-bool sink_share(sink_invitation *invitation, sink *out, io_report *report);
-bool sink_join(sink *out, const char *path, const sink_invitation *invitation, io_report *report);
+ * a name in its folder. The others join it, given a copy of that sink, and must have closed it
+ * before that one does. */
+bool sink_share(sink *out, io_report *report);
+bool sink_join(sink *out, const char *path, const sink *first, io_report *report);
 void sink_seek(sink *out, int64_t offset);
 
 /* Puts the file in place if every write succeeded, and otherwise leaves nothing behind. */

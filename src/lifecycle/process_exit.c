@@ -1,6 +1,9 @@
 #include "lifecycle/process_exit.h"
 
 #include "base/pause.h"
+#include "base/state.h"
+#include "net/cluster.h"
+#include "ops/wrap.h"
 #include "task/workers.h"
 
 #include <stdatomic.h>
@@ -23,6 +26,25 @@ void exit_guard(bool is_on) {
 }
 
 void exit_finish_with(void (*finish)(void)) { finish_saves = finish; }
+
+static struct holdup awaited_at_exit;
+
+static void release_if_awaited(struct array *array) {
+    if (!array->wrapping || !array->wrapping->is_granted) return;
+    struct loan *loan = &array->wrapping->loan;
+    if (pthread_equal(loan->borrower, pthread_self()) &&
+        holdup_by(loan).slots & awaited_at_exit.slots)
+        wrap_release(array);
+}
+
+void exit_release(struct holdup awaited) {
+    /* The other ranks may not be exiting, and the save would wait for them for ever. */
+    if (!holdup_is_own(awaited) || in_cluster()) return;
+    runtime_lock();
+    awaited_at_exit = awaited;
+    table_each(release_if_awaited);
+    runtime_unlock();
+}
 
 /* A task may be in the middle of a first use of cuBLAS or NVRTC, whose exit handlers are then
  * newest. Destructors of the exiting thread's own variables come before all handlers, so the main

@@ -3,7 +3,10 @@
 
 #include <math.h>
 #include <pleiad.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define OK(call) expect_status(call, PLD_OK, "", __LINE__)
@@ -189,6 +192,52 @@ START_TEST(a_dropped_save_is_finished_or_reported) {
 }
 END_TEST
 
+/* The save could not start before the release, and yet its failure is known at once. */
+START_TEST(a_hopeless_save_fails_in_the_call) {
+    start();
+    int32_t value = 1;
+    pld_array held = pld_wrap_vector(PLD_I32, 1, &value);
+    OK(pld_acquire(held, PLD_READ_WRITE));
+    put_file("a.txt", "old");
+    ck_assert(chmod("a.txt", 0400) == 0 && mkdir("d", 0500) == 0);
+    FAILS(pld_wait_for(pld_save("absent/a.txt", held), 0), PLD_E_FILE, "No such file");
+    FAILS(pld_wait_for(pld_save(".", held), 0), PLD_E_FILE, "Is a directory");
+    if (access("d", W_OK) != 0) { /* root may write anywhere */
+        FAILS(pld_wait_for(pld_save("a.txt", held), 0), PLD_E_FILE, "Permission denied");
+        FAILS(pld_wait_for(pld_save("d/a.txt", held), 0), PLD_E_FILE, "Permission denied");
+    }
+    OK(pld_shutdown());
+}
+END_TEST
+
+static void *acquire(void *array) {
+    pld_acquire(*(pld_array *)array, PLD_READ_WRITE);
+    return NULL;
+}
+
+START_TEST(exit_releases_what_its_saves_wait_for) {
+    put_file("theirs.txt", "old");
+    if (fork() == 0) {
+        static int32_t values[2];
+        start();
+        pld_array own = pld_wrap_vector(PLD_I32, 1, values), twice = pld_vector(PLD_I32, 1);
+        pld_array theirs = pld_wrap_vector(PLD_I32, 1, values + 1);
+        pthread_t thread;
+        if (!pthread_create(&thread, NULL, acquire, &theirs)) pthread_join(thread, NULL);
+        acquire(&own);
+        pld_add(twice, own, own);
+        pld_save("own.txt", twice);
+        pld_save("theirs.txt", theirs);
+        values[0] = 21;
+        exit(EXIT_SUCCESS);
+    }
+    int status;
+    ck_assert(wait(&status) > 0 && status == 0);
+    ck_assert_str_eq(file_text("own.txt"), "42\n");
+    ck_assert_str_eq(file_text("theirs.txt"), "old");
+}
+END_TEST
+
 void add_array_tests(TCase *tests) {
     tcase_add_loop_test(tests, views_round_trip, 0, COUNT(names));
     tcase_add_loop_test(tests, empty_arrays_round_trip, 0, COUNT(names));
@@ -196,5 +245,7 @@ void add_array_tests(TCase *tests) {
     tcase_add_test(tests, options_choose_column_and_type);
     tcase_add_test(tests, saves_keep_their_order);
     tcase_add_test(tests, refuses_bad_calls);
+    tcase_add_test(tests, a_hopeless_save_fails_in_the_call);
+    tcase_add_test(tests, exit_releases_what_its_saves_wait_for);
     tcase_add_test(tests, a_dropped_save_is_finished_or_reported);
 }

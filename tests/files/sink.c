@@ -1,4 +1,5 @@
 /* Replacing a file: nothing is lost, and nothing is left behind. */
+#include "io/temporary.h"
 #include "tests/files/support.h"
 
 #include <errno.h>
@@ -70,10 +71,9 @@ static void *write_part(void *out) {
 /* On NFS only a lock keeps one machine's write from spoiling its neighbour's. */
 START_TEST(locks_what_it_writes_of_a_shared_file) {
     sink first, second;
-    sink_invitation invitation;
-    ck_assert(sink_open(&first, "a", 1, &report) && sink_share(&invitation, &first, &report));
-    ck_assert(sink_join(&second, "a", &invitation, &report));
-    const int watcher = open(invitation.name, O_RDONLY);
+    ck_assert(sink_open(&first, "a", 1, &report) && sink_share(&first, &report));
+    ck_assert(sink_join(&second, "a", &first, &report));
+    const int watcher = open(first.temporary, O_RDONLY);
     struct flock range = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = 7, .l_len = 1};
     ck_assert(fcntl(watcher, F_OFD_SETLK, &range) == 0);
 
@@ -82,10 +82,50 @@ START_TEST(locks_what_it_writes_of_a_shared_file) {
     ck_assert(pthread_create(&thread, NULL, write_part, &second) == 0);
     sink_write(&first, "head", 4);
     usleep(100000);
-    ck_assert_str_eq(file_text(invitation.name), "head");
+    ck_assert_str_eq(file_text(first.temporary), "head");
     ck_assert(close(watcher) == 0 && pthread_join(thread, NULL) == 0);
     ck_assert(sink_close(&second, &report) && sink_close(&first, &report));
     ck_assert_str_eq(file_text("a"), "headpart");
+}
+END_TEST
+
+/* Starts a save by parts in a process that is then killed. */
+static sink killed_save(void) {
+    int ends[2];
+    sink out;
+    ck_assert(pipe(ends) == 0);
+    if (fork() == 0) {
+        if (sink_open(&out, "a", 1, &report) && sink_share(&out, &report))
+            sink_write(&(sink){.descriptor = ends[1]}, &out, sizeof out);
+        raise(SIGKILL);
+    }
+    ck_assert(wait(NULL) > 0 && read(ends[0], &out, sizeof out) == sizeof out);
+    ck_assert(close(ends[0]) == 0 && close(ends[1]) == 0);
+    return out;
+}
+
+static void put_old_file(const char *path) {
+    put_file(path, "old");
+    ck_assert(utimensat(AT_FDCWD, path, (struct timespec[2]){{1000, 0}, {1000, 0}}, 0) == 0);
+}
+
+START_TEST(killed_saves_do_not_pile_up) {
+    for (int i = 0; i < 3; i++) ck_assert(access(killed_save().temporary, F_OK) == 0);
+    ck_assert_int_eq(count_files(), 1);
+
+    /* Of another machine: abandoned; stalled, but still locked; and recent. */
+    put_old_file(".pleiad-00000000-7-0");
+    put_old_file(".pleiad-00000000-7-1");
+    const int stalled = open(".pleiad-00000000-7-1", O_WRONLY);
+    temporary_hold(stalled);
+    put_file(".pleiad-00000000-999999999-2", "new");
+    put_old_file(".pleiad-00000000-7-3.bak");
+    put_old_file(".pleiad-lock");
+    sink live;
+    ck_assert(sink_open(&live, "b", 1, &report) && sink_share(&live, &report));
+    ck_assert(access(".pleiad-00000000-7-0", F_OK) != 0 && count_files() == 5);
+    temporaries_sweep(".");
+    ck_assert(sink_close(&live, &report) && count_files() == 5 && close(stalled) == 0);
 }
 END_TEST
 
@@ -201,6 +241,7 @@ void add_sink_tests(TCase *tests) {
     tcase_add_test(tests, keeps_permissions);
     tcase_add_test(tests, keeps_attributes_and_access_lists);
     tcase_add_test(tests, locks_what_it_writes_of_a_shared_file);
+    tcase_add_test(tests, killed_saves_do_not_pile_up);
     tcase_add_test(tests, follows_links);
     tcase_add_test(tests, keeps_the_old_file_until_complete);
     tcase_add_test(tests, survives_running_out_of_room);

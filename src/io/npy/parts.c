@@ -122,13 +122,12 @@ bool parts_load(pld_array *array, const char *path, const read_options *options,
 
 static bool open_together(sink *out, const char *path, const contents *shape, io_report *report) {
     bool is_first = pld_rank() == 0;
-    sink_invitation invitation = {0};
-    if (!all(!is_first || (sink_open(out, path, 1, report) && sink_share(&invitation, out, report)),
-             report))
+    if (!all(!is_first || (sink_open(out, path, 1, report) && sink_share(out, report)), report))
         return false;
     if (is_first) npy_write_header(out, shape);
-    return broadcast(&invitation, sizeof invitation, report) &&
-           all(is_first || sink_join(out, path, &invitation, report), report);
+    sink first = *out;
+    return broadcast(&first, sizeof first, report) &&
+           all(is_first || sink_join(out, path, &first, report), report);
 }
 
 static bool write_parts(sink *out, pld_array array, const contents *shape, io_report *report) {
