@@ -70,13 +70,18 @@ bool data_read(input *in, const request *asked, bool whole) {
     return done && check_input_survives(asked, in->data.has_words || report.note_count > 0);
 }
 
+bool data_run(const request *asked, bool (*work)(input *, const request *)) {
+    input in;
+    bool done = job_stop(data_read(&in, asked, false) && work(&in, asked));
+    contents_free(&in.data);
+    return done;
+}
+
 pld_array data_array(const input *in) {
     const contents *data = &in->data;
     if (!data->values)
         return data->dimensions < pld_dimensions(in->parts) ? pld_flat(in->parts) : in->parts;
-    if (contents_is_sparse(data))
-        return pld_sparse_from_triplets(data->type, data->rows, data->columns, data->count,
-                                        data->row_indices, data->column_indices, data->values);
+    if (contents_is_sparse(data)) return contents_new_array(data);
     if (data->dimensions < 2) return pld_wrap_vector(data->type, data->count, data->values);
     return pld_wrap_matrix(data->type, data->rows, data->columns, data->layout, 0, data->values);
 }
@@ -106,10 +111,6 @@ static bool write_whole(const request *asked, const contents *data) {
     return complain("%s: %s", asked->output ? asked->output : "standard output", report.message);
 }
 
-static bool fetched(const request *asked, pld_status status) {
-    return status == PLD_OK || complain_of_input(asked, "%s", pld_error());
-}
-
 bool data_write(const request *asked, pld_array result, const contents *wrapped) {
     contents copy = contents_like(result);
     if (asked->output && contents_bytes(&copy) > LONG_BYTES) progress_show("writing", 0);
@@ -117,10 +118,10 @@ bool data_write(const request *asked, pld_array result, const contents *wrapped)
     if (asked->output && pld_rank_count() > 1)
         done = check_file_call(pld_wait(pld_save(asked->output, result)), "pld_save: ");
     else if (wrapped)
-        done = fetched(asked, pld_acquire(result, PLD_READ)) && write_whole(asked, wrapped);
+        done = succeeded(asked, pld_acquire(result, PLD_READ)) && write_whole(asked, wrapped);
     else
         done = job_agree(data_allocate(&copy, asked)) &&
-               fetched(asked, pld_read(copy.values, contents_bytes(&copy), result)) &&
+               succeeded(asked, pld_read(copy.values, contents_bytes(&copy), result)) &&
                write_whole(asked, &copy);
     contents_free(&copy);
     progress_clear();

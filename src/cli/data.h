@@ -13,6 +13,9 @@ typedef struct {
 /* With `whole`, every rank gets all the values. */
 bool data_read(input *in, const request *asked, bool whole);
 
+/* Reads the input, works on it, and stops the job. */
+bool data_run(const request *asked, bool (*work)(input *, const request *));
+
 /* Dense contents are wrapped, and must stay until job_stop. */
 pld_array data_array(const input *in);
 

@@ -96,10 +96,9 @@ static bool solve(const contents *bands, const request *asked) {
                             ? pld_tridiag_eigenvalues_between(out, count, diagonal, off, asked->low,
                                                               asked->high, &options)
                             : pld_tridiag_eigenvalues(out, diagonal, off, &options);
-    if (!job_wait(asked, solved, "finding eigenvalues")) return false;
-    if (asked->between && pld_read_int(&found, count) != PLD_OK)
-        return complain_of_input(asked, "%s", pld_error());
-    return data_write(asked, pld_slice(out, 0, found), NULL);
+    return job_wait(asked, solved, "finding eigenvalues") &&
+           (!asked->between || succeeded(asked, pld_read_int(&found, count))) &&
+           data_write(asked, pld_slice(out, 0, found), NULL);
 }
 
 bool run_eig(const request *asked) {

@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "base/cgroup.h"
+#include "base/launcher.h"
 #include "cli/launch.h"
 
 #include <math.h>
@@ -45,21 +46,18 @@ static bool start(const request *asked, double core_seconds, bool spans) {
                     available, available == 1 ? "is" : "are");
 }
 
-#ifdef HAVE_MPI
-static const bool has_mpi = true;
-#else
-static const bool has_mpi = false;
-#endif
-
 bool job_join(const request *asked) {
-    const struct launched launched = launch_tasks();
+    const struct launched launched = launched_tasks();
     const char *setting = getenv("PLEIAD_CLUSTER");
+    if (setting && strcmp(setting, "0") == 0) return true;
     if (launched.count == 1 && !(setting && strcmp(setting, "1") == 0)) return true;
     own_task = launched.own;
-    if (launched.count > 1 && !has_mpi)
+#ifndef HAVE_MPI
+    if (launched.count > 1)
         return complain("this build has no MPI, so it cannot span %ld tasks; start one, or set "
                         "PLEIAD_CLUSTER=0 to run each by itself",
                         launched.count);
+#endif
     bool may_use_gpus = asked->command & (SORT | EIG | INFO);
     return start(asked, may_use_gpus ? INFINITY : 0, true);
 }
@@ -91,7 +89,7 @@ bool job_wait(const request *asked, pld_future work, const char *doing) {
         progress_show(doing, seconds);
     pld_status status = pld_wait(work); /* the other ranks' shares too */
     progress_clear();
-    return status == PLD_OK || complain_of_input(asked, "%s", pld_error());
+    return succeeded(asked, status);
 }
 
 bool job_stop(bool done) {

@@ -1,12 +1,6 @@
 #include "cli/launch.h"
 
 #include <pleiad.h>
-#include <stdlib.h>
-
-struct launched launch_tasks(void) {
-    const char *setting = getenv("PLEIAD_CLUSTER");
-    return setting && strcmp(setting, "0") == 0 ? (struct launched){1, 0} : launched_tasks();
-}
 
 enum { BATCH_WORDS = 1 << 20 };
 

@@ -13,19 +13,6 @@ static void hold_standard_streams(void) {
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static bool run(const request *asked) {
-    switch (asked->command) {
-    case INFO: return run_info(asked);
-    case SORT: return run_sort(asked);
-    case REDUCE: return run_reduce(asked);
-    case EIG: return run_eig(asked);
-    case TRACE: return run_trace(asked);
-    case HELP: return run_help(asked);
-    case PRINT_VERSION: return run_version(asked);
-    }
-    return false;
-}
-
 int main(int count, char **words) {
     hold_standard_streams();
     request asked;
@@ -33,11 +20,11 @@ int main(int count, char **words) {
     if (!parsed) failure.exit_status = EXIT_USAGE;
     if (parsed && asked.command == TRACE) {
         /* Under a launcher it is the program that joins the other ranks. */
-        if (!run(&asked) && !failure.exit_status) failure.exit_status = EXIT_FAILURE;
+        if (!asked.run(&asked) && !failure.exit_status) failure.exit_status = EXIT_FAILURE;
         if (failure.message[0]) say_failure();
         return failure.exit_status;
     }
     signal(SIGPIPE, SIG_IGN);
-    job_stop(job_join(&asked) && job_agree(parsed) && run(&asked));
+    job_stop(job_join(&asked) && job_agree(parsed) && asked.run(&asked));
     return failure.exit_status;
 }

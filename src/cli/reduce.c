@@ -28,21 +28,19 @@ static bool check_no_wrap(const request *asked, pld_array result, const pld_redu
     pld_copy(gap, result);
     pld_subtract(gap, gap, estimate);
     pld_abs(gap, gap);
-    /* This stops at INT64_MAX. NaN, of a product that reached infinity before a 0, rightly gives 0.
-     */
+    /* This stops at INT64_MAX. NaN, of a product that overflowed before a 0, rightly gives 0. */
     pld_copy(whole_gap, gap);
     int64_t place = 0, widest = 0;
     if (over != PLD_ALL) {
         pld_argmax(worst, PLD_ALL, whole_gap);
-        if (pld_read_int(&place, worst) != PLD_OK)
-            return complain_of_input(asked, "%s", pld_error());
+        if (!succeeded(asked, pld_read_int(&place, worst))) return false;
         whole_gap = pld_at(whole_gap, place);
         estimate = pld_at(estimate, place);
     }
     double about = 0;
-    if (pld_read_int(&widest, whole_gap) != PLD_OK || pld_read_real(&about, estimate) != PLD_OK)
-        return complain_of_input(asked, "%s", pld_error());
+    if (!succeeded(asked, pld_read_int(&widest, whole_gap))) return false;
     if (widest < INT64_MAX) return true;
+    if (!succeeded(asked, pld_read_real(&about, estimate))) return false;
     const char *name = op == PLD_SUM ? "sum" : "product";
     if (over == PLD_ALL)
         return complain_of_input(asked, "the %s, about %g, does not fit in i64", name, about);
@@ -58,7 +56,7 @@ static bool reduce_once(pld_array *x, const pld_reducer *op, pld_over over, cons
            (!may_wrap(op, operand) || check_no_wrap(asked, *x, op, over, operand));
 }
 
-static bool reduce(const input *in, const request *asked) {
+static bool reduce(input *in, const request *asked) {
     /* The CPUs read the values faster than those would reach a GPU. */
     if (!job_start(asked, 0)) return false;
     pld_array x = data_array(in);
@@ -69,9 +67,4 @@ static bool reduce(const input *in, const request *asked) {
            data_write(asked, x, NULL);
 }
 
-bool run_reduce(const request *asked) {
-    input in;
-    bool done = job_stop(data_read(&in, asked, false) && reduce(&in, asked));
-    contents_free(&in.data);
-    return done;
-}
+bool run_reduce(const request *asked) { return data_run(asked, reduce); }

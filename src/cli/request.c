@@ -31,22 +31,21 @@ static bool set_column(request *asked, const char *value) {
     return span_length(span_trim(span_of(value))) > 0;
 }
 
-#define BOTH_HEADER_FLAGS "--header and --no-header exclude each other"
-
-/* The two flags add up to 0 if both are given. */
-static bool set_header(request *asked, const char *value) {
-    asked->reading.header += 1;
-    return !value && (asked->reading.header || complain(BOTH_HEADER_FLAGS));
+/* An option that takes no value is given its own name. */
+static bool set_flag(request *asked, const char *name) {
+    asked->descending |= strcmp(name, "--descending") == 0;
+    asked->with_zeros |= strcmp(name, "--with-zeros") == 0;
+    return true;
 }
 
-static bool set_no_header(request *asked, const char *value) {
-    asked->reading.header += PLD_NONE;
-    return !value && (asked->reading.header || complain(BOTH_HEADER_FLAGS));
+static bool set_header(request *asked, const char *name) {
+    if (asked->reading.header) return complain("--header and --no-header exclude each other");
+    asked->reading.header = strcmp(name, "--header") == 0 ? 1 : PLD_NONE;
+    return true;
 }
 
 static bool set_skip_lines(request *asked, const char *value) {
-    return charconv_parse(&asked->reading.skip_lines, PLD_I64, value, value + strlen(value)) &&
-           asked->reading.skip_lines >= 0;
+    return parse_count(&asked->reading.skip_lines, span_of(value));
 }
 
 static bool set_separator(request *asked, const char *value) {
@@ -120,16 +119,6 @@ static bool set_by(request *asked, const char *value) {
     return asked->over != PLD_ALL;
 }
 
-static bool set_descending(request *asked, const char *value) {
-    asked->descending = true;
-    return !value;
-}
-
-static bool set_with_zeros(request *asked, const char *value) {
-    asked->with_zeros = true;
-    return !value;
-}
-
 #define COMMANDS "info, sort, reduce, eig or trace"
 #define REDUCERS "sum, product, min or max"
 #define RANGE "FROM:TO, whole numbers with 0 <= FROM <= TO"
@@ -139,7 +128,12 @@ enum { ON_FILES = SORT | REDUCE | EIG };
 static const struct {
     const char *name;
     enum command command;
-} commands[] = {{"info", INFO}, {"sort", SORT}, {"reduce", REDUCE}, {"eig", EIG}, {"trace", TRACE}};
+    bool (*run)(const request *);
+} commands[] = {{"info", INFO, run_info},
+                {"sort", SORT, run_sort},
+                {"reduce", REDUCE, run_reduce},
+                {"eig", EIG, run_eig},
+                {"trace", TRACE, run_trace}};
 
 static const struct {
     const char *name;
@@ -152,17 +146,17 @@ static const struct {
     {"--type", EIG, set_type, "f32 or f64 in eig"},
     {"--column", ON_FILES, set_column, "a column's name, or its number from 0"},
     {"--header", ON_FILES, set_header, NULL},
-    {"--no-header", ON_FILES, set_no_header, NULL},
+    {"--no-header", ON_FILES, set_header, NULL},
     {"--skip-lines", ON_FILES, set_skip_lines, "a number of lines"},
     {"--separator", ON_FILES, set_separator, "tab, none, a blank or one of " SEPARATOR_MARKS},
     {"--decimal-mark", ON_FILES, set_decimal_mark, "a point or a comma"},
     {"-o", ON_FILES, set_output, "a file name (" FORMATS_WRITTEN ")"},
     {"-o", TRACE, set_folder, "a folder"},
     {"--range", SORT, set_range, RANGE},
-    {"--descending", SORT, set_descending, NULL},
+    {"--descending", SORT, set_flag, NULL},
     {"--by", REDUCE, set_by, "rows or columns"},
     {"--then", REDUCE, set_then, REDUCERS},
-    {"--with-zeros", REDUCE, set_with_zeros, NULL},
+    {"--with-zeros", REDUCE, set_flag, NULL},
     {"--index", EIG, set_range, RANGE},
     {"--between", EIG, set_between, "LOW:HIGH, numbers with LOW <= HIGH"},
     {"--tol", EIG, set_tolerance, "a finite number that is not negative"},
@@ -187,10 +181,12 @@ static bool take_option(parser *in, const char *word) {
             continue;
         if (in->given & 1U << i) return complain("%s is given twice", name);
         in->given |= 1U << i;
-        if (takes && !value && !*in->next) return complain("%s needs %s", name, takes);
-        if (takes && !value) value = *in->next++;
+        if (!takes)
+            return value ? complain("%s takes no value, not \"%s\"", name, value)
+                         : options[i].set(in->asked, name);
+        if (!value && !(value = *in->next++)) return complain("%s needs %s", name, takes);
         return options[i].set(in->asked, value) ||
-               complain("%s takes %s, not \"%s\"", name, takes ? takes : "no value", value);
+               complain("%s takes %s, not \"%s\"", name, takes, value);
     }
     return complain("%s has no option %s", in->name, word);
 }
@@ -226,16 +222,19 @@ static bool check_whole(const parser *in) {
 bool request_parse(request *asked, int count, char **words) {
     *asked = (request){.range.to = -1, .over = PLD_ALL, .low = -INFINITY, .high = INFINITY};
     if (count < 2) return complain("a command is needed: " COMMANDS);
-    for (int i = 1; i < count && strcmp(words[i], "--") != 0 && !asked->command; i++) {
-        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) asked->command = HELP;
-        if (strcmp(words[i], "--version") == 0) asked->command = PRINT_VERSION;
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0 && !asked->run; i++) {
+        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) asked->run = run_help;
+        if (strcmp(words[i], "--version") == 0) asked->run = run_version;
     }
-    if (strcmp(words[1], "help") == 0) asked->command = HELP;
-    if (asked->command) return true;
+    if (strcmp(words[1], "help") == 0) asked->run = run_help;
+    if (asked->run) return true;
 
-    for (int i = 0; i < COUNT(commands); i++)
-        if (strcmp(words[1], commands[i].name) == 0) asked->command = commands[i].command;
-    if (!asked->command) return complain("the command is " COMMANDS ", not \"%s\"", words[1]);
+    for (int i = 0; i < COUNT(commands); i++) {
+        if (strcmp(words[1], commands[i].name) != 0) continue;
+        asked->command = commands[i].command;
+        asked->run = commands[i].run;
+    }
+    if (!asked->run) return complain("the command is " COMMANDS ", not \"%s\"", words[1]);
 
     parser in = {.asked = asked, .name = words[1], .next = words + 2};
     for (bool options_ended = false; *in.next && !asked->program;) {

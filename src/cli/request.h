@@ -9,7 +9,7 @@
 enum { EXIT_USAGE = 2 };
 
 /* Each is a bit, so that an option can belong to several. */
-enum command { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16, HELP = 32, PRINT_VERSION = 64 };
+enum command { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16 };
 
 typedef enum { ON_ANY, ON_CPU, ON_GPU } processor;
 
@@ -19,8 +19,9 @@ typedef struct {
     int64_t from, to; /* `to` is -1 if left out */
 } index_range;
 
-typedef struct {
-    enum command command;
+typedef struct request {
+    enum command command; /* 0 for --help and --version */
+    bool (*run)(const struct request *);
     const char *input, *output; /* NULL: standard input, standard output */
     char **program;             /* of trace, with its arguments; the output is a folder */
     read_options reading;

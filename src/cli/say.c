@@ -29,6 +29,10 @@ bool complain_of_input(const request *asked, const char *format, ...) {
     return complain("%s: %s", input_name(asked), cause);
 }
 
+bool succeeded(const request *asked, pld_status status) {
+    return status == PLD_OK || complain_of_input(asked, "%s", pld_error());
+}
+
 void say_failure(void) {
     progress_clear();
     if (failure.message[0]) fprintf(stderr, "pleiad: %s\n", failure.message);

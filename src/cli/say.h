@@ -17,6 +17,9 @@ extern outcome failure;
 bool complain(const char *format, ...) PRINTF_LIKE(1);
 bool complain_of_input(const request *asked, const char *format, ...) PRINTF_LIKE(2);
 
+/* Whether a call of the library's did. If not, it complains of the input with pld_error. */
+bool succeeded(const request *asked, pld_status status);
+
 void say_failure(void);
 void say_note(const request *asked, const char *note);
 

@@ -29,9 +29,4 @@ static bool sort(input *in, const request *asked) {
     return job_wait(asked, sorted, "sorting") && data_write(asked, all, keys->values ? keys : NULL);
 }
 
-bool run_sort(const request *asked) {
-    input in;
-    bool done = job_stop(data_read(&in, asked, false) && sort(&in, asked));
-    contents_free(&in.data);
-    return done;
-}
+bool run_sort(const request *asked) { return data_run(asked, sort); }

@@ -50,27 +50,26 @@ static bool run_program(char *const *words) {
     return !error || complain("%s: cannot run it: %s", words[0], strerror(error));
 }
 
-static void report(const struct folder *folder) {
-    const char *why = report_write(folder->path);
-    if (why) {
-        complain("%s: cannot write the trace: %s", folder->path, why);
-        return;
-    }
+/* Writes the report and shows its summary. Returns why not, or NULL. */
+static const char *report(const char *folder) {
+    const char *why = report_write(folder);
+    if (why) return why;
     char path[PATH_MAX + sizeof FOLDER_SUMMARY];
-    snprintf(path, sizeof path, "%s/" FOLDER_SUMMARY, folder->path);
+    snprintf(path, sizeof path, "%s/" FOLDER_SUMMARY, folder);
     FILE *summary = fopen(path, "r");
     if (!summary) {
         fputs("pleiad: nothing was recorded: the program did not start Pleiad, or set another "
               "folder for its trace\n",
               stderr);
-        return;
+        return NULL;
     }
     signal(SIGPIPE, SIG_IGN);
     char text[BUFSIZ];
     for (size_t bytes; (bytes = fread(text, 1, sizeof text, summary));)
         fwrite(text, 1, bytes, stderr);
     fclose(summary);
-    fprintf(stderr, "\nThe time line is %s/" FOLDER_PAGE "\n", folder->path);
+    fprintf(stderr, "\nThe time line is %s/" FOLDER_PAGE "\n", folder);
+    return NULL;
 }
 
 bool run_trace(const request *asked) {
@@ -80,6 +79,7 @@ bool run_trace(const request *asked) {
     if (!error && setenv("PLEIAD_TRACE", folder.path, 1)) error = errno;
     if (error) return complain("%s: cannot put a trace there: %s", path, strerror(error));
     if (!run_program(asked->program)) return false;
-    folder_leave(&folder, report, failure.exit_status ? patience_after_failure : 0);
-    return !failure.message[0];
+    const char *why =
+        folder_leave(&folder, report, failure.exit_status ? patience_after_failure : 0);
+    return !why || complain("%s: cannot write the trace: %s", folder.path, why);
 }

@@ -1,6 +1,7 @@
 #include "io/contents.h"
 
 #include "base/cgroup.h"
+#include "codelets/common/kernel.h"
 #include "io/number.h"
 
 #include <inttypes.h>
@@ -10,27 +11,22 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static int64_t limit_on(int resource) {
-    struct rlimit limit;
-    bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur < INT64_MAX;
-    return is_set ? (int64_t)limit.rlim_cur : INT64_MAX;
-}
-
 int64_t io_memory_bytes(void) {
     /* Linux does not enforce RLIMIT_RSS, but batch systems state a job's memory in it. */
-    const int64_t limits[] = {limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA), limit_on(RLIMIT_RSS),
-                              cgroup_memory_limit()};
-    int64_t least = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
-        if (limits[i] < least) least = limits[i];
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS};
+    int64_t least =
+        least_of(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cgroup_memory_limit());
+    struct rlimit limit;
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
+        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur < (rlim_t)least)
+            least = (int64_t)limit.rlim_cur;
     return least;
 }
 
 void *io_allocate(int64_t count, size_t item_bytes) {
     enum { HUGE_PAGE = 2 << 20 };
     if (count / 2 < HUGE_PAGE / (int64_t)item_bytes) return malloc(count * item_bytes + 1);
-    if (count > io_memory_bytes() / (int64_t)item_bytes ||
-        count > cgroup_memory_left() / (int64_t)item_bytes)
+    if (count > least_of(io_memory_bytes(), cgroup_memory_left()) / (int64_t)item_bytes)
         return NULL;
     /* Faulting small pages in costs as much as parsing what goes into them. */
     void *block = NULL;
@@ -59,6 +55,9 @@ contents contents_like(pld_array array) {
 }
 
 pld_array contents_new_array(const contents *data) {
+    if (contents_is_sparse(data))
+        return pld_sparse_from_triplets(data->type, data->rows, data->columns, data->count,
+                                        data->row_indices, data->column_indices, data->values);
     if (data->dimensions == 0) return pld_scalar(data->type);
     if (data->dimensions == 1) return pld_vector(data->type, data->rows);
     return pld_matrix(data->type, data->rows, data->columns, data->layout);
@@ -87,9 +86,7 @@ bool contents_allocate(contents *data, bool sparse, io_report *report) {
 }
 
 bool contents_allocate_beside(contents *data, bool sparse, size_t held, io_report *report) {
-    enum {
-        ALWAYS_FITS = 1 << 16
-    }; /* values; asking for the limit takes longer than reading them */
+    enum { ALWAYS_FITS = 1 << 16 }; /* values, which are read faster than the limit is found */
     int64_t each = (int64_t)(type_size(data->type) + (sparse ? 2 * sizeof(int64_t) : 0));
     if (data->count > ALWAYS_FITS && data->count > (io_memory_bytes() - (int64_t)held) / each) {
         io_fail_memory(report);

@@ -31,7 +31,7 @@ contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t col
 /* An array's shape, with no values yet. */
 contents contents_like(pld_array array);
 
-/* A new dense array of their shape and type. */
+/* A new array of their shape and type. Only a sparse one is given their values. */
 pld_array contents_new_array(const contents *data);
 
 static inline int64_t contents_width(const contents *dense) {

@@ -5,18 +5,14 @@
 #include "future/future.h"
 #include "io/backlog.h"
 #include "io/npy/parts.h"
-#include "net/cluster.h"
 
 #include <pleiad/file.h>
 
 static const char call[] = "pld_load";
 
 static pld_array array_of(const contents *data) {
-    if (contents_is_sparse(data))
-        return pld_sparse_from_triplets(data->type, data->rows, data->columns, data->count,
-                                        data->row_indices, data->column_indices, data->values);
     pld_array array = contents_new_array(data);
-    if (array_status(array) != PLD_OK) return array;
+    if (contents_is_sparse(data) || array_status(array) != PLD_OK) return array;
     /* A failed write marks the array, so the caller learns of it as of any other failure. */
     future_settle(pld_write_async(array, data->values, contents_bytes(data)));
     return array;

@@ -172,17 +172,6 @@ bool number_respell(span *text, char buffer[SPELLING_BYTES], char mark, bool spa
     return true;
 }
 
-char number_ambiguous_mark(span text) {
-    text = span_trim_unseen(text);
-    if (span_length(text) < 5 || (text.end[-4] != '.' && text.end[-4] != ',')) return 0;
-    if (!span_take(&text, "\u2212")) take_sign(&text);
-    span whole = take_digits(&text), rest = {text.at + 1, text.end};
-    bool may_be_thousands = span_length(whole) >= 1 && span_length(whole) <= 3 &&
-                            *whole.at != '0' && span_length(text) == 4 &&
-                            span_length(take_digits(&rest)) == 3;
-    return (char)(may_be_thousands ? *text.at : 0);
-}
-
 /* Web pages and spreadsheets pad with no-break and zero-width spaces, and files that were joined
  * have byte order marks inside. */
 span span_trim_unseen(span text) {

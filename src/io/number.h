@@ -36,9 +36,6 @@ complaint number_complaint(number_status status, pld_type type);
 enum { SPELLING_BYTES = 1200 }; /* room for any double written out in full */
 bool number_respell(span *text, char buffer[SPELLING_BYTES], char mark, bool spaces);
 
-/* The point of 1.234 or the comma of 1,234, which may part thousands or decimals. Otherwise 0. */
-char number_ambiguous_mark(span text);
-
 /* Drops the blanks around UTF-8 text, also those that do not show, such as no-break spaces. */
 span span_trim_unseen(span text);
 

@@ -25,13 +25,9 @@ bool io_fail_more(io_report *report, const char *format, ...) {
     return false;
 }
 
-bool io_fail_at(io_report *report, span text, const char *at, const char *format, ...) {
-    char cause[sizeof report->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return io_fail(report, "line %" PRId64 ": %s", line_number(text, at), cause);
+io_report *io_blame(io_report *report, span text, const char *at) {
+    io_fail(report, "line %" PRId64 ": ", line_number(text, at));
+    return report;
 }
 
 bool io_fail_system(io_report *report, const char *action, int error) {
@@ -102,9 +98,7 @@ excerpt excerpt_of(span text) {
 }
 
 int64_t count_lines(span text) {
-    enum {
-        BLOCK = 128
-    }; /* a byte can count a block's lines, which lets the loop use wide vectors */
+    enum { BLOCK = 128 }; /* a byte can count a block's lines, so the loop uses wide vectors */
     int64_t count = 0;
     for (; span_length(text) >= BLOCK; text.at += BLOCK) {
         unsigned char in_block = 0;

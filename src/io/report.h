@@ -17,15 +17,16 @@ typedef struct {
     char notes[REPORT_NOTES][NOTE_BYTES]; /* what was skipped or assumed */
 } io_report;
 
-/* These return false. The status is PLD_E_FILE, or PLD_E_MEMORY if memory is the cause. */
+/* These three return false. The status is PLD_E_FILE, or PLD_E_MEMORY if memory is the cause. */
 bool io_fail(io_report *report, const char *format, ...) PRINTF_LIKE(2);
-bool io_fail_at(io_report *report, span text, const char *at, const char *format, ...)
-    PRINTF_LIKE(4); /* "line 3: ..." */
 bool io_fail_system(io_report *report, const char *action, int error);
 bool io_fail_memory(io_report *report);
 
 /* Adds to the message of a failure, and returns false. */
 bool io_fail_more(io_report *report, const char *format, ...) PRINTF_LIKE(2);
+
+/* Starts a failure's message with the number of the line at `at`. io_fail_more gives the cause. */
+io_report *io_blame(io_report *report, span text, const char *at);
 
 /* Whether a call of the library's did. If not, the report takes its status and message. */
 bool io_succeeded(pld_status status, io_report *report);

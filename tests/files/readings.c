@@ -34,6 +34,7 @@ static const struct {
      "f64 2.5 3.5"},
     {"2,5\n3,75\n", NULL, "line 1: \"2,5\" may be split", {.separator = '\n'}, "f64 2.5 3.75"},
     {"2,5\n3,75\n", NULL, "separator = ','", {.named = FORMAT_CSV}, "i64 [2 5; 3 75]"},
+    {"depth\n\n2,5\n3,75\n", NULL, "line 3", {.separator = '\n'}, "f64 2.5 3.75"},
     {"1,500.5\n2,250.25\n", NULL, "separator = '\\n'", {.separator = '\n'}, "f64 1500.5 2250.25"},
     {"2,5\n1,05\n", "0", "separator = ','", {.separator = ','}, "i64 2 1"},
     {"1 000,5\n2 500,25\n", NULL, "separator = '\\n'", {.separator = '\n'}, "f64 1000.5 2500.25"},
@@ -110,6 +111,10 @@ static const struct {
     read_options options;
     const char *expected, *note;
 } stated[] = {
+    {"depth\n\n2,5\n3,5\n", {.named = FORMAT_CSV}, .expected = "!may be split in two ways"},
+    {"# depth\n2,5\n3,5\n", {.named = FORMAT_CSV}, .expected = "!may be split in two ways"},
+    {"# x,y\n2,5\n3,5\n", {.named = FORMAT_CSV}, .expected = "i64 [2 5; 3 5]"},
+    {"a;b\n1.250;1\n1.000.000;2\n", {.type = PLD_I32}, .expected = "!decimal_mark = '.' or ','"},
     {"1:2\n3:4\n", {.separator = ':'}, .expected = "i64 [1 2; 3 4]"},
     {"2,5\n3,5\n", {.decimal_mark = ','}, .expected = "f64 2.5 3.5"},
     {"a;b\n1;2,5\n", {.decimal_mark = '.'}, .expected = "!not a number with decimal_mark = '.'"},

@@ -16,8 +16,7 @@ typedef struct {
 } reader;
 
 static int64_t this_line(const reader *in) { return line_number(in->text, in->line.at); }
-
-#define FAIL_LINE(in, ...) io_fail_at((in)->report, (in)->text, (in)->line.at, __VA_ARGS__)
+static io_report *blame(const reader *in) { return io_blame(in->report, in->text, in->line.at); }
 
 /* Moves to the next line that is neither empty nor a comment. */
 static bool next_line(reader *in) {
@@ -40,8 +39,8 @@ static span take_word(span *line) {
 }
 
 static bool fail_word(const reader *in, span word, const char *expected) {
-    return FAIL_LINE(in, "expected %s, found %s", expected,
-                     word.at < word.end ? excerpt_of(word).text : "the end of the line");
+    return io_fail_more(blame(in), "expected %s, found %s", expected,
+                        word.at < word.end ? excerpt_of(word).text : "the end of the line");
 }
 
 static bool end_line(reader *in) {
@@ -106,8 +105,8 @@ static bool read_sizes(contents *data, reader *in, pld_type type) {
     int64_t limit = io_memory_bytes() / (int64_t)sizeof(int64_t);
     bool is_lopsided = in->mirrored && rows != columns;
     if (is_lopsided || rows > limit || columns > limit || data->count == INT64_MAX)
-        return FAIL_LINE(in, "a matrix of %" PRId64 " x %" PRId64 " %s", rows, columns,
-                         is_lopsided ? "cannot be symmetric" : "is too large");
+        return io_fail_more(blame(in), "a matrix of %" PRId64 " x %" PRId64 " %s", rows, columns,
+                            is_lopsided ? "cannot be symmetric" : "is too large");
     if (!in->coordinate)
         in->stored = in->mirrored ? (data->count - rows) / 2 + (in->skew ? 0 : rows) : data->count;
     if (in->stored > (in->text.end - in->next) / 2)
@@ -143,12 +142,13 @@ static bool take_value(void *value, void *image, pld_type type, reader *in) {
     if (status == NUMBER_FRACTION && in->integer)
         return fail_word(in, word, "an integer, as the banner says");
     if (status != NUMBER_OK)
-        return FAIL_LINE(in, "%s %s", excerpt_of(word).text, number_complaint(status, type).text);
+        return io_fail_more(blame(in), "%s %s", excerpt_of(word).text,
+                            number_complaint(status, type).text);
     if (!image) return true;
     memcpy(image, value, type_size(type));
     return !in->skew || negate(image, type) ||
-           FAIL_LINE(in, "the negative of %s does not fit in %s", excerpt_of(word).text,
-                     type_short_name(type));
+           io_fail_more(blame(in), "the negative of %s does not fit in %s", excerpt_of(word).text,
+                        type_short_name(type));
 }
 
 static bool take_index(int64_t *index, int64_t extent, reader *in, const char *what) {
@@ -180,10 +180,10 @@ static bool read_coordinate(contents *data, reader *in) {
 
         if (twice) in_triangle[row < column] = true;
         if (in_triangle[0] && in_triangle[1])
-            return FAIL_LINE(in,
-                             "a symmetric file stores one triangle, and this has entries in both");
+            return io_fail_more(
+                blame(in), "a symmetric file stores one triangle, and this has entries in both");
         if (in->skew && row == column && real_at(data->type, value, 0) != 0)
-            return FAIL_LINE(in, "the diagonal of a skew-symmetric matrix must be zero");
+            return io_fail_more(blame(in), "the diagonal of a skew-symmetric matrix must be zero");
 
         for (int copy = 0; copy <= twice; copy++, data->count++) {
             data->row_indices[data->count] = copy ? column : row;
@@ -220,7 +220,8 @@ bool mtx_read(contents *data, span text, const read_options *options, io_report 
     data->has_words = span_has(below_banner, '%');
     if (!(in.coordinate ? read_coordinate(data, &in) : read_array(data, &in))) return false;
     return !next_line(&in) ||
-           FAIL_LINE(&in, "there are more entries than the %" PRId64 " declared", in.stored);
+           io_fail_more(blame(&in), "there are more entries than the %" PRId64 " declared",
+                        in.stored);
 }
 
 static char *print_entry(char *to, int64_t entry, const void *context) {

@@ -96,9 +96,13 @@ bool cell_respell(span *text, char buffer[SPELLING_BYTES], cell item, char mark,
 static bool is_number(cell item, char mark, const dialect *form) {
     char buffer[SPELLING_BYTES];
     span text;
-    double value;
     return cell_respell(&text, buffer, item, mark, form) &&
-           number_parse(&value, PLD_F64, text) != NUMBER_INVALID;
+           number_parse(&(double){0}, PLD_F64, text) != NUMBER_INVALID;
+}
+
+int cell_marks(cell item, const dialect *form) {
+    if (!span_has(item.text, '.') && !span_has(item.text, ',')) return 0;
+    return is_number(item, '.', form) * MARK_POINT + is_number(item, ',', form) * MARK_COMMA;
 }
 
 cell_kind cell_kind_of(cell item, const dialect *form) {
@@ -121,8 +125,7 @@ row_summary row_summarise(const char *at, const dialect *form) {
         if (item.text.at < item.text.end) row.filled = row.width + 1;
         row.numbers += kind == CELL_NUMBER;
         row.texts += kind == CELL_TEXT;
-        row.needs_comma |=
-            kind == CELL_NUMBER && span_has(item.text, ',') && !is_number(item, '.', form);
+        row.needs_comma |= span_has(item.text, ',') && cell_marks(item, form) == MARK_COMMA;
         for (const char *other = SEPARATORS; *other != form->separator && *other != ' '; other++)
             row.foreign |= kind == CELL_TEXT && !item.quoted && span_has(item.text, *other);
         row.plain &=

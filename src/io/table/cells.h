@@ -45,6 +45,10 @@ line_kind line_kind_of(const char *at, const dialect *form);
 bool cell_respell(span *text, char buffer[SPELLING_BYTES], cell item, char mark,
                   const dialect *form);
 
+/* The decimal marks under which a cell with a point or a comma is a number. 1,234 has both. */
+enum { MARK_POINT = 1, MARK_COMMA, BOTH_MARKS };
+int cell_marks(cell item, const dialect *form);
+
 /* A number is one under either decimal mark. A missing cell is empty, or NA, NULL or the like. */
 typedef enum { CELL_MISSING, CELL_NUMBER, CELL_TEXT } cell_kind;
 cell_kind cell_kind_of(cell item, const dialect *form);

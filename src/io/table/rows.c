@@ -89,28 +89,25 @@ static void read_non_number(stretch *part, cell item) {
         io_fail_more(report, "; to read one column, give %s", table->names->column);
 }
 
-/* Whether a cell of the column shows the decimal mark, as 0.5 does. Other columns have no say. */
-static bool column_shows_mark(stretch *part) {
-    const outline *table = &part->table;
-    while (!part->shows_mark[part->column] && part->unsearched.at < part->unsearched.end) {
-        cursor row = {part->unsearched.at, false};
-        bool is_row = line_kind_of(row.at, &table->form) == LINE_ROW;
-        cell item;
-        for (int64_t i = 0; is_row && cell_next(&item, &row, &table->form); i++)
-            if (i < table->to && (span_has(item.text, '.') || span_has(item.text, ',')))
-                part->shows_mark[i] |= !number_ambiguous_mark(item.text) &&
-                                       cell_kind_of(item, &table->form) == CELL_NUMBER;
-        part->unsearched.at = is_row ? row.at : span_line(row.at).end + 1;
-    }
-    return part->shows_mark[part->column];
+/* Notes whether the cell shows the decimal mark, as 0.5 does. That counts only in its column. */
+static int note_marks(stretch *part, int64_t column, cell item) {
+    if (column >= part->table.to || part->shows_mark[column]) return 0;
+    int marks = cell_marks(item, &part->table.form);
+    if (marks == MARK_POINT || marks == MARK_COMMA) part->shows_mark[column] = true;
+    return marks;
 }
 
-/* Whether the cell has two values, as 1,234 has, and nothing settles which. */
-static bool has_two_values(stretch *part, cell item, bool fits) {
-    if (part->table.options->decimal_mark || (fits && part->shows_mark[part->column])) return false;
-    char sign = number_ambiguous_mark(item.text);
-    if (sign == '.' && part->plan.mark == '.' && !part->table.doubts_points) return false;
-    return sign && !(fits && column_shows_mark(part));
+/* Whether the cell has two values, as 1,234 has, and no cell of its column settles which. */
+static bool has_two_values(stretch *part, cell item) {
+    const dialect *form = &part->table.form;
+    if (note_marks(part, part->column, item) != BOTH_MARKS) return false;
+    for (span *rest = &part->unsearched; !part->shows_mark[part->column] && rest->at < rest->end;) {
+        cursor row = {rest->at, false};
+        bool is_row = line_kind_of(row.at, form) == LINE_ROW;
+        for (int64_t i = 0; is_row && cell_next(&item, &row, form); i++) note_marks(part, i, item);
+        rest->at = is_row ? row.at : span_line(row.at).end + 1;
+    }
+    return !part->shows_mark[part->column];
 }
 
 static void read_cell(stretch *part, cell item) {
@@ -126,7 +123,9 @@ static void read_cell(stretch *part, cell item) {
     bool is_guess = !part->table.options->type;
     number_status status =
         plan->mark == '.' ? number_parse(value, plan->type, text) : NUMBER_INVALID;
-    bool is_doubtful = status == NUMBER_INVALID || part->table.doubts_points;
+    bool is_doubtful =
+        !part->table.options->decimal_mark && (plan->mark == ',' || part->table.doubts_points ||
+                                               (status == NUMBER_INVALID && span_has(text, ',')));
     bool is_word = plan->mark == '.' && is_letter(*text.at); /* NA is common, so it must be quick */
     if (status == NUMBER_INVALID && !is_word &&
         cell_respell(&text, buffer, item, plan->mark, &part->table.form))
@@ -135,7 +134,9 @@ static void read_cell(stretch *part, cell item) {
         read_non_number(part, item);
     else if (plan->type == PLD_I64 && is_guess && !number_is_integer(text))
         part->stop = STOP_NEEDS_REALS;
-    else if (is_doubtful && has_two_values(part, item, status == NUMBER_OK))
+    else if (is_doubtful &&
+             (status == NUMBER_OK ? has_two_values(part, item)
+                                  : cell_marks(item, &part->table.form) == BOTH_MARKS))
         io_fail_more(blame_cell(part, item),
                      "may be thousands or have three decimals; give %s'.' or ','",
                      part->table.names->decimal_mark);

@@ -51,9 +51,11 @@ static int compare(const run *a, const run *b) {
 
 static run best_run(const outline *table) {
     char separator = table->form.separator;
+    /* A comment that the separator does not split may be the name of a single column. */
+    bool has_caption = table->comment && !span_has(span_line(table->comment), separator);
     run best = {0};
     for (const row_summary *row = table->sample, *end = table->sample_end; row < end;) {
-        run now = {separator, *row, 0, NO_FOREIGN_TEXT, row == table->sample || row->after_gap};
+        run now = {separator, *row, 0, NO_FOREIGN_TEXT, row == table->sample && !has_caption};
         if (row->numbers == 0 && !row->foreign && row->width > 1) now.clues |= STARTS_WITH_NAMES;
         for (bool is_split = false; row < end && row->width == now.top.width; row++) {
             if (now.score == 0 && row->texts > 0 &&

@@ -42,7 +42,7 @@ typedef struct {
 
 /* Starts a failure's message with the line's number and text. io_fail_more gives the cause. */
 static inline io_report *blame_line(const outline *table, const char *at) {
-    io_fail_at(table->report, table->text, at, "%s ", excerpt_of(span_line(at)).text);
+    io_fail_more(io_blame(table->report, table->text, at), "%s ", excerpt_of(span_line(at)).text);
     return table->report;
 }
 

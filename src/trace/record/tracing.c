@@ -20,7 +20,7 @@ static struct {
     int number; /* 0: nothing is recorded */
     char path[PATH_MAX];
 } start;
-static const char *why_no_fxt, *why_no_report;
+static const char *why_no_fxt;
 static bool is_log_open;
 
 static const char *in_start(char path[PATH_MAX], const char *name, int rank) {
@@ -154,8 +154,6 @@ void tracing_cancel(void) {
     start.number = 0;
 }
 
-static void write_report(const struct folder *last) { why_no_report = report_write(last->path); }
-
 static pld_status agree_unless(const char *why) {
     return ranks_agree(why ? error_set(PLD_E_FILE,
                                        "pld_shutdown: the trace in '%s' is incomplete: %s",
@@ -171,12 +169,9 @@ pld_status tracing_close(pld_status status) {
     const int error = log_close();
     const pld_status logged = agree_unless(error ? strerror(error) : NULL);
 
-    why_no_report = NULL;
-    if (!ranks_own()) {
-        convert_fxt();
-        folder_leave(&folder, write_report, 0);
-    }
-    const pld_status reported = agree_unless(why_no_report);
+    if (!ranks_own()) convert_fxt();
+    const pld_status reported =
+        agree_unless(ranks_own() ? NULL : folder_leave(&folder, report_write, 0));
     start.number = 0;
     return status ? error_set(status, "%s", earlier) : reported ? reported : logged;
 }

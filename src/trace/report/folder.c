@@ -14,12 +14,11 @@
 enum { CHANGING, KEEPING, RECORDING };
 enum { POLL_MICROSECONDS = 20000 };
 
-static const char *const converted[] = {
-    FOLDER_PAJE,       "dag.dot",       "tasks.rec",    "comms.rec", "data.rec",
-    "sched_tasks.rec", "activity.data", "distrib.data", "papi.rec",  NULL};
-static const char *const reported[] = {FOLDER_PAGE, FOLDER_JSON, FOLDER_SUMMARY, NULL};
-static const char *const recorded[] = {FOLDER_EVENTS "[0-9]*", FOLDER_FXT "_[0-9]*",
-                                       FOLDER_STARPU_LOG, NULL};
+/* The files of a trace, as alternatives for fnmatch. Those of other names are the user's. */
+#define CONVERTED \
+    FOLDER_PAJE "|dag.dot|@(tasks|comms|data|sched_tasks|papi).rec|@(activity|distrib).data"
+#define REPORTED FOLDER_PAGE "|" FOLDER_JSON "|" FOLDER_SUMMARY
+#define RECORDED FOLDER_EVENTS "[0-9]*|" FOLDER_FXT "_[0-9]*|" FOLDER_STARPU_LOG
 
 /* On a file system without locks these do nothing, and each process takes itself to be alone. */
 static void set_lock(int file, short type, int byte) {
@@ -32,32 +31,23 @@ static bool is_held_by_another(int file, int byte) {
     return !fcntl(file, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
 }
 
-static void remove_files(int parent, const char *path, const char *const *patterns) {
+/* A start's subfolder that matches is emptied first. */
+static void remove_files(int parent, const char *path, const char *pattern) {
     const int file = openat(parent, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *list = file < 0 ? NULL : fdopendir(file);
     if (!list && file >= 0) close(file);
     if (!list) return;
-    for (const struct dirent *entry; (entry = readdir(list));)
-        for (const char *const *pattern = patterns; *pattern; pattern++)
-            if (!fnmatch(*pattern, entry->d_name, 0)) unlinkat(file, entry->d_name, 0);
+    for (const struct dirent *entry; (entry = readdir(list));) {
+        if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH)) continue;
+        const bool is_start = !fnmatch(FOLDER_STARTS, entry->d_name, 0);
+        if (is_start) remove_files(file, entry->d_name, "@(" CONVERTED "|" RECORDED ")");
+        unlinkat(file, entry->d_name, is_start ? AT_REMOVEDIR : 0);
+    }
     closedir(list);
 }
 
-void folder_remove_conversion(const char *path) { remove_files(AT_FDCWD, path, converted); }
-
-/* Files of other names are the user's, and stay. */
-static void remove_trace(const char *path) {
-    remove_files(AT_FDCWD, path, converted);
-    remove_files(AT_FDCWD, path, reported);
-    DIR *list = opendir(path);
-    if (!list) return;
-    for (const struct dirent *entry; (entry = readdir(list));) {
-        if (fnmatch(FOLDER_START "[1-9]*", entry->d_name, 0)) continue;
-        remove_files(dirfd(list), entry->d_name, converted);
-        remove_files(dirfd(list), entry->d_name, recorded);
-        unlinkat(dirfd(list), entry->d_name, AT_REMOVEDIR);
-    }
-    closedir(list);
+void folder_remove_conversion(const char *path) {
+    remove_files(AT_FDCWD, path, "@(" CONVERTED ")");
 }
 
 static int make_folders(char whole[PATH_MAX], const char *path) {
@@ -81,7 +71,8 @@ int folder_enter(struct folder *folder, const char *path) {
 
     /* This process's hold from an earlier start counts as another's, since it is still open. */
     set_lock(file, F_WRLCK, CHANGING);
-    if (!is_held_by_another(file, KEEPING)) remove_trace(folder->path);
+    if (!is_held_by_another(file, KEEPING))
+        remove_files(AT_FDCWD, folder->path, "@(" CONVERTED "|" REPORTED "|" FOLDER_STARTS ")");
     set_lock(file, F_RDLCK, KEEPING);
     set_lock(file, F_RDLCK, RECORDING);
     set_lock(file, F_UNLCK, CHANGING);
@@ -99,13 +90,12 @@ int folder_add_start(const struct folder *folder, char path[PATH_MAX]) {
     }
 }
 
-bool folder_leave(const struct folder *folder, void (*report)(const struct folder *),
-                  double patience) {
+const char *folder_leave(const struct folder *folder, const char *(*report)(const char *path),
+                         double patience) {
     const int file = folder->lock;
     set_lock(file, F_WRLCK, CHANGING);
     set_lock(file, F_UNLCK, RECORDING);
-    const bool is_last = !is_held_by_another(file, RECORDING);
-    if (is_last && report) report(folder);
+    const char *why = report && !is_held_by_another(file, RECORDING) ? report(folder->path) : NULL;
     for (int polls = (int)(patience * 1e6 / POLL_MICROSECONDS);
          polls > 0 && is_held_by_another(file, RECORDING); polls--) {
         set_lock(file, F_UNLCK, CHANGING);
@@ -113,5 +103,5 @@ bool folder_leave(const struct folder *folder, void (*report)(const struct folde
         set_lock(file, F_WRLCK, CHANGING);
     }
     set_lock(file, F_UNLCK, CHANGING);
-    return is_last;
+    return why;
 }

@@ -11,7 +11,8 @@
 #define FOLDER_JSON "trace.json"
 #define FOLDER_SUMMARY "summary.txt"
 #define FOLDER_PAJE "paje.trace"
-#define FOLDER_START "start-"   /* and its number, from 1 */
+#define FOLDER_START "start-" /* and its number, from 1 */
+#define FOLDER_STARTS FOLDER_START "[1-9]*"
 #define FOLDER_EVENTS "events_" /* in a start, and the rank */
 #define FOLDER_FXT "prof_file"
 #define FOLDER_STARPU_LOG "starpu.log"
@@ -31,10 +32,10 @@ int folder_enter(struct folder *folder, const char *path);
 /* Makes the next start's subfolder and returns its number, or 0 with errno set. */
 int folder_add_start(const struct folder *folder, char path[PATH_MAX]);
 
-/* Stops recording. If no other process records, calls `report` and returns true. Otherwise it waits
+/* Stops recording. If no other process records, returns what `report` does. Otherwise it waits
  * for at most `patience` seconds for the others to stop, and then for their report. */
-bool folder_leave(const struct folder *folder, void (*report)(const struct folder *),
-                  double patience);
+const char *folder_leave(const struct folder *folder, const char *(*report)(const char *path),
+                         double patience);
 
 /* Removes what StarPU's conversion has written there. */
 void folder_remove_conversion(const char *path);

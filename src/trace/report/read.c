@@ -241,7 +241,7 @@ void timeline_read(struct timeline *timeline) {
     DIR *list = opendir(".");
     if (!list) child_fail(errno);
     for (const struct dirent *entry; (entry = readdir(list));) {
-        if (fnmatch(FOLDER_START "[1-9]*", entry->d_name, 0)) continue;
+        if (fnmatch(FOLDER_STARTS, entry->d_name, 0)) continue;
         char *end;
         struct start start = {.number =
                                   (int)strtol(entry->d_name + strlen(FOLDER_START), &end, 10)};
