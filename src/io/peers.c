@@ -1,6 +1,5 @@
 #include "io/peers.h"
 
-#include "base/hash.h"
 #include "io/codecs.h"
 #include "io/npy/npy.h"
 
@@ -29,21 +28,25 @@ static bool broadcast(const peers *ranks, void *data, size_t bytes, io_report *r
     return pld_rank_count() == 1 || ranks->broadcast(data, bytes, report);
 }
 
-static bool match(const peers *ranks, uint64_t own, const char *otherwise, io_report *report) {
-    uint64_t first = own;
-    return broadcast(ranks, &first, sizeof first, report) &&
-           peers_agree(ranks, first == own || io_fail(report, "%s", otherwise), report);
+typedef struct {
+    int64_t values[6];
+} facts;
+
+static bool match(const peers *ranks, facts own, const char *otherwise, io_report *report) {
+    facts first = own;
+    if (!broadcast(ranks, &first, sizeof first, report)) return false;
+    bool same = memcmp(&first, &own, sizeof own) == 0;
+    return peers_agree(ranks, same || io_fail(report, "%s", otherwise), report);
 }
 
 bool peers_compare(const peers *ranks, const contents *data, io_report *report) {
-    int64_t shape[] = {data->type, data->layout,  data->dimensions,
-                       data->rows, data->columns, data->count};
-    return match(ranks, hash(HASH_START, shape, sizeof shape),
-                 "its shape or type is not the one that rank 0 finds", report);
+    facts shape = {
+        {data->type, data->layout, data->dimensions, data->rows, data->columns, data->count}};
+    return match(ranks, shape, "its shape or type is not the one that rank 0 finds", report);
 }
 
 bool peers_compare_checksums(const peers *ranks, uint32_t own, io_report *report) {
-    return match(ranks, own, "its contents are not those that rank 0 finds", report);
+    return match(ranks, (facts){{own}}, "its contents are not those that rank 0 finds", report);
 }
 
 static reading judge(const char *path) {

@@ -6,6 +6,8 @@
 #include "io/sink.h"
 #include "io/source.h"
 
+#include <time.h>
+
 enum {
     NPY_PREFIX_BYTES = 12,         /* these say how long any header is */
     NPY_WRITTEN_HEADER_BYTES = 128 /* a multiple of 64, as the format asks */
@@ -37,11 +39,19 @@ bool npy_decode(contents *data, source *stored, size_t offset, npy_element item,
 
 void npy_write_header(sink *out, const contents *data);
 
+/* Equal in two processes only if they have opened the same file. A copy can be given its original's
+ * inode number and time of writing, but not its time of change. Device numbers would not do, since
+ * each machine gives a shared file system its own. */
+typedef struct {
+    uint64_t file_system, inode, size;
+    struct timespec written, changed;
+} file_identity;
+
 /* A regular file, from which lines are read as they are asked for. */
 typedef struct {
     int descriptor;
-    bool is_npy;       /* it starts as one does */
-    uint64_t identity; /* equal in two processes only if they have opened the same file */
+    bool is_npy; /* it starts as one does */
+    file_identity identity;
     npy_header header;
     int64_t column;  /* to keep of each row, or -1 */
     contents loaded; /* the whole as the options make it, with no values */

@@ -1,5 +1,4 @@
 /* Reads some lines of a .npy file, and little else. */
-#include "base/hash.h"
 #include "io/codecs.h"
 #include "io/npy/npy.h"
 
@@ -22,17 +21,6 @@ static bool read_at(source *got, const npy_file *file, size_t offset, size_t siz
     return source_fill(got, size, file->descriptor, report);
 }
 
-/* A copy can be given its original's inode number and time of writing, but not its time of change.
- * Device numbers would not do, since each machine gives a shared file system its own. */
-static uint64_t identity_of(int descriptor, const struct stat *about) {
-    struct statvfs system = {0};
-    fstatvfs(descriptor, &system);
-    const uint64_t facts[] = {system.f_fsid,         about->st_ino,          about->st_size,
-                              about->st_mtim.tv_sec, about->st_mtim.tv_nsec, about->st_ctim.tv_sec,
-                              about->st_ctim.tv_nsec};
-    return hash(HASH_START, facts, sizeof facts);
-}
-
 static bool read_header(npy_file *file, source *start, io_report *report) {
     struct stat about;
     if (!read_at(start, file, 0, NPY_PREFIX_BYTES, report)) return false;
@@ -40,7 +28,10 @@ static bool read_header(npy_file *file, source *start, io_report *report) {
     size_t wanted = file->is_npy && start->size == NPY_PREFIX_BYTES ? npy_header_bytes(start) : 0;
     if (wanted > start->size && !read_at(start, file, 0, wanted, report)) return false;
     if (fstat(file->descriptor, &about) != 0) return io_fail_system(report, "read it", errno);
-    file->identity = identity_of(file->descriptor, &about);
+    struct statvfs system = {0};
+    fstatvfs(file->descriptor, &system);
+    file->identity =
+        (file_identity){system.f_fsid, about.st_ino, about.st_size, about.st_mtim, about.st_ctim};
     return npy_describe(&file->header, start, about.st_size, report);
 }
 

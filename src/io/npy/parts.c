@@ -98,10 +98,10 @@ static bool read_parts(pld_array array, const npy_file *file, io_report *report)
 
 /* Parts of different copies must not be joined. Only one shared file is spared a full reading. */
 static bool compare_files(const npy_file *file, io_report *report) {
-    uint64_t first = file->identity;
+    file_identity first = file->identity;
     uint32_t checksum = 0;
     return broadcast(&first, sizeof first, report) &&
-           (ranks_all(first == file->identity) ||
+           (ranks_all(memcmp(&first, &file->identity, sizeof first) == 0) ||
             (all(npy_checksum(&checksum, file, report), report) &&
              peers_compare_checksums(&library_peers, checksum, report)));
 }

@@ -182,19 +182,20 @@ static bool choose_columns(outline *table) {
     return false;
 }
 
-/* Sets what the rows of data show, and returns the first that has a number, or else any value. */
-static const row_summary *survey(outline *table) {
-    const row_summary *model = NULL;
-    table->columns = 1;
-    table->doubts_points = table->form.separator == ';';
+/* Sets what the rows of data show. The model is the first row that has a number, or else one of
+ * missing values. With neither, it is the top row, and the result is false. */
+static bool survey(outline *table) {
+    bool has_data = false;
+    table->model = table->sample;
     int start = table->options->header == 1 && !table->comment;
     for (const row_summary *row = table->sample + start; row < table->sample_end; row++) {
         if (row->width != table->width || (row->numbers == 0 && row->texts > 0)) continue;
-        if (!model || (model->numbers == 0 && row->numbers > 0)) model = row;
+        if (!has_data || (table->model->numbers == 0 && row->numbers > 0)) table->model = row;
+        has_data = true;
         if (row->filled > table->columns) table->columns = row->filled;
         table->doubts_points |= row->needs_comma;
     }
-    return model;
+    return has_data;
 }
 
 /* NumPy writes a header as a comment. But any words with blanks between may pass for one. */
@@ -211,27 +212,38 @@ static bool take_comment(outline *table) {
                          "and a name");
 }
 
+/* Moves `top` to the first row that has the name asked for, if any may be the header. */
+static bool find_by_name(const row_summary **top, const outline *table) {
+    const row_summary *end = table->options->header == 1         ? *top + 1
+                             : column_position(table->name) >= 0 ? table->model + 1
+                                                                 : table->sample_end;
+    for (const row_summary *row = *top; row < end; row++) {
+        if (!(is_as_wide(row, table) || is_one_short(row, table)) || !has_name(row->at, table))
+            continue;
+        *top = row;
+        return true;
+    }
+    return false;
+}
+
 bool header_find(outline *table) {
     const read_options *options = table->options;
-    const row_summary *model = survey(table), *top = table->sample, *named = NULL;
+    const row_summary *top = table->sample;
     bool is_stated = options->header == 1;
     /* Digits may be a name, such as a year, but one past the last column is a miscount. */
     int64_t position = options->column ? column_position(options->column) : -1;
     if (is_stated || position < 0 || position > table->width) table->name = options->column;
-    if (top < table->sample_end) table->model = model ? model : top;
-    if (!table->model || options->header == PLD_NONE) return choose_columns(table);
+    table->columns = 1;
+    table->doubts_points = table->form.separator == ';';
+    if (top == table->sample_end) return choose_columns(table);
+    bool has_data = survey(table);
+    if (options->header == PLD_NONE) return choose_columns(table);
 
-    const row_summary *end = is_stated       ? top + 1
-                             : position >= 0 ? table->model + 1
-                                             : table->sample_end;
-    for (const row_summary *row = top; table->name && row < end && !named; row++)
-        if ((is_as_wide(row, table) || is_one_short(row, table)) && has_name(row->at, table))
-            named = row;
-    if (!named && model == top && table->comment && !take_comment(table)) return false;
+    bool is_named = table->name && find_by_name(&top, table), is_header = is_stated || is_named;
+    if (!is_named && has_data && table->model == top && table->comment && !take_comment(table))
+        return false;
     if (table->header) return choose_columns(table);
-    bool is_header = is_stated || named;
-    if (named) top = named;
-    if (!is_header && !model)
+    if (!is_header && !has_data)
         return io_fail_more(blame_line(table, top->at),
                             "has no row of numbers below it, within %d lines or %d bytes",
                             SAMPLE_ROWS, SAMPLE_BYTES);

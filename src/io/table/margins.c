@@ -49,7 +49,11 @@ static const char *line_before(const char *end, const outline *table) {
 
 void margins_trim(outline *table) {
     span *body = &table->body;
-    while (body->at < body->end && (!table->model || is_filler(body->at, table)))
+    if (!table->model) {
+        body->at = body->end;
+        return;
+    }
+    while (body->at < body->end && is_filler(body->at, table))
         body->at = span_line(body->at).end + 1;
     /* From the bottom up. A note waits for the line that starts the notes. */
     const char *notes = NULL;

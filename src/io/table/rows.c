@@ -276,8 +276,8 @@ bool rows_read(contents *data, const outline *table) {
     bool *marks = calloc(count, table->to), done = parts && marks;
     pld_type widest = options->type ? options->type : PLD_F64;
     if (done) *data = contents_dense(widest, 1, cut_stretches(parts, count, marks, table), 1);
-    done = (done || io_fail_memory(table->report)) &&
-           contents_allocate_beside(data, false, span_length(table->text), table->report) &&
+    if (!done) io_fail_memory(table->report);
+    done = done && contents_allocate_beside(data, false, span_length(table->text), table->report) &&
            run_passes(parts, count, data, table);
     if (done) join_stretches(data, parts, count, table);
     free(marks);
