@@ -16,6 +16,11 @@ typedef enum {
 /* Reads C's and Fortran's decimal forms, nan and inf, straight into `type`. */
 number_status number_parse(void *value, pld_type type, span text);
 
+/* Reads a whole number that is not negative. */
+static inline bool parse_count(int64_t *count, span text) {
+    return charconv_parse(count, PLD_I64, text.at, text.end) && *count >= 0;
+}
+
 /* Whether the text is only digits, after a sign if any. */
 bool number_is_integer(span text);
 
@@ -30,9 +35,6 @@ complaint number_complaint(number_status status, pld_type type);
  * spaces if `spaces`. Returns false if the text breaks those rules. */
 enum { SPELLING_BYTES = 1200 }; /* room for any double written out in full */
 bool number_respell(span *text, char buffer[SPELLING_BYTES], char mark, bool spaces);
-
-/* The point of 1.234 or the comma of 1,234, which may part thousands or decimals. Otherwise 0. */
-char number_ambiguous_mark(span text);
 
 /* Drops the blanks around UTF-8 text, also those that do not show, such as no-break spaces. */
 span span_trim_unseen(span text);

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -22,6 +23,11 @@ bool io_fail_more(io_report *report, const char *format, ...) {
     vsnprintf(report->message + length, sizeof report->message - length, format, arguments);
     va_end(arguments);
     return false;
+}
+
+io_report *io_blame(io_report *report, span text, const char *at) {
+    io_fail(report, "line %" PRId64 ": ", line_number(text, at));
+    return report;
 }
 
 bool io_fail_system(io_report *report, const char *action, int error) {
@@ -92,9 +98,7 @@ excerpt excerpt_of(span text) {
 }
 
 int64_t count_lines(span text) {
-    enum {
-        BLOCK = 128
-    }; /* a byte can count a block's lines, which lets the loop use wide vectors */
+    enum { BLOCK = 128 }; /* a byte can count a block's lines, so the loop uses wide vectors */
     int64_t count = 0;
     for (; span_length(text) >= BLOCK; text.at += BLOCK) {
         unsigned char in_block = 0;
