@@ -2,16 +2,21 @@
 
 #include "codelets/reduce/reduce_cpu.h"
 
-enum { SHORT_ROW = 32 };
+enum { SHORT_ROW = 32, LONG_LINE = 512 };
 
 /* Returns `values` if the lines are a function's, and else NULL. */
 static const struct values *lay_out(struct lines *lines, struct values *values,
                                     const pld_tile *tiles, const struct reduce_argument *argument) {
-    if (argument->function) values_of(values, tiles, argument, SHORT_ROW, INT64_MAX);
-    *lines = argument->function
-                 ? values_lines(values)
-                 : lines_of(rule_of(tiles, argument), &tiles[REDUCE_INPUT], argument);
-    return argument->function ? values : NULL;
+    if (!argument->function) {
+        *lines = lines_of(rule_of(tiles, argument), &tiles[REDUCE_INPUT], argument);
+        return NULL;
+    }
+    values_of(values, tiles, argument, SHORT_ROW, INT64_MAX);
+    /* Reading memory in order is worth a partial for each long line. */
+    if (values->is_whole && !values->is_pairs && values->walk.width >= LONG_LINE)
+        values->along = true;
+    *lines = values_lines(values);
+    return values;
 }
 
 static size_t reduce_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {

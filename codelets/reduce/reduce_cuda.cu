@@ -34,7 +34,7 @@ template <int N, typename T> __device__ Pack<T, N> load_pack(const T *address, b
 template <typename Op> struct DenseJob : Op {
     using T = typename Op::Element;
     static constexpr int INPUTS = Op::TERMS == OF_PRODUCTS ? 2 : 1;
-    static constexpr int PACK = 16 / sizeof(T), LOADS = USUAL_LOADS / INPUTS;
+    static constexpr int PACK = 16 / sizeof(T), LOADS = USUAL_LOADS;
     Index count, length;
     lines x;
     sink to;
@@ -105,17 +105,17 @@ struct Plan {
     size_t scratch() const { return x.count ? lines_scratch(&x, grid.segments) : 0; }
 };
 
-Plan plan_of(const lines &x, bool along, int64_t pack, int64_t loads) {
+Plan plan_of(const lines &x, bool along, int64_t pack) {
     if (!x.count) return {x, along, {}};
     return {x, along,
-            along ? grid_along(x.count, x.length, pack * loads)
+            along ? grid_along(x.count, x.length, pack * USUAL_LOADS)
                   : grid_across(x.count, x.length, pack)};
 }
 
 Plan plan_of(struct rule rule, const lines &x) {
     const bool along = x.count == 1 || (lines_run_along(&x) && x.length > SHORT_LINE);
     const int64_t pack = 16 / type_size(rule.type);
-    Plan plan = plan_of(x, along, pack, USUAL_LOADS / (rule.terms == OF_PRODUCTS ? 2 : 1));
+    Plan plan = plan_of(x, along, pack);
     plan.grid.packed = has_packs(x, along, pack);
     return plan;
 }
@@ -128,7 +128,7 @@ Plan plan_of(values *made, reducer_variant *variant, const pld_tile *tiles,
     values_of(made, tiles, argument, SHORT_LINE + 1, MANY_PAIRS);
     if (made->is_whole && made->is_pairs && made->walk.lines >= LONG_PAIRS) made->along = false;
     *variant = reducer_variant_for(made);
-    return plan_of(values_lines(made), made->along, variant->pack, USUAL_LOADS);
+    return plan_of(values_lines(made), made->along, variant->pack);
 }
 
 /* Calls launch(sink, finish), and then combines whatever partials that leaves in the scratch. */

@@ -16,7 +16,7 @@ struct Fold {
 
 template <method METHOD_> struct FoldJob : Fold {
     static constexpr method METHOD = METHOD_;
-    static constexpr bool IS_LEAN = false;
+    static constexpr bool IS_LEAN = false, IS_PACKED = true, IS_LONG = false;
     static constexpr int PACK = 1, LOADS = USUAL_LOADS;
 
     __device__ struct rule rule() const {

@@ -144,13 +144,9 @@ FOLDED uint64_t integer_term(struct rule rule, const void *data, int64_t at) {
     return rule.terms == OF_MAGNITUDES && x < 0 ? 0 - (uint64_t)x : (uint64_t)x;
 }
 
-FOLDED double real_term(struct rule rule, const void *data, int64_t at) {
-    const double x = real_at(rule.type, data, at);
-    return rule.terms == OF_MAGNITUDES ? fabs(x) : x;
-}
-
 /* An integer of the element's width, least for the element that wins: NaN before all others.
- * Adding 0 makes -0 tie with +0. Less 1, even the magnitude of the least integer fits its type. */
+ * Adding 0 makes -0 tie with +0. Less 1, even the magnitude of the least integer fits its type.
+ * A search for a position vectorises only with masks, and a plain minimum is faster without. */
 FOLDED int64_t key_of(struct rule rule, const void *data, int64_t at) {
     const bool of_magnitude = rule.terms == OF_MAGNITUDES;
     if (!type_is_real(rule.type)) {
@@ -158,16 +154,19 @@ FOLDED int64_t key_of(struct rule rule, const void *data, int64_t at) {
         return rule.type == PLD_I32 ? (int32_t)key ^ rule.flip : (int64_t)key ^ rule.flip;
     }
     if (rule.type == PLD_F64) {
-        const double x = real_term(rule, data, at);
-        const int64_t key = order_64(bits_of(rule.method == LEAST_KEY ? x : x + 0.0)) ^ rule.flip;
-        return choose(-(int64_t)(x != x), INT64_MIN, key);
+        const double x = ((const double *)data)[at];
+        const int64_t bits = bits_of(rule.method == LEAST_KEY || of_magnitude ? x : x + 0.0);
+        const int64_t key = (of_magnitude ? bits & INT64_MAX : order_64(bits)) ^ rule.flip;
+        return rule.method != LEAST_KEY ? choose(-(int64_t)(x != x), INT64_MIN, key)
+               : x != x                 ? INT64_MIN
+                                        : key;
     }
     const float x = ((const float *)data)[at];
-    const float tied = of_magnitude ? fabsf(x) : rule.method == LEAST_KEY ? x : x + 0.0F;
-    int32_t bits;
-    memcpy(&bits, &tied, sizeof bits);
-    const int32_t key = order_32(bits) ^ rule.flip, nan = -(int32_t)(x != x);
-    return (INT32_MIN & nan) | (key & ~nan);
+    const float tied = rule.method == LEAST_KEY || of_magnitude ? x : x + 0.0F;
+    const int32_t bits = (int32_t)word_of(PLD_F32, &tied, 0);
+    const int32_t key = (of_magnitude ? bits & INT32_MAX : order_32(bits)) ^ rule.flip,
+                  nan = -(int32_t)(x != x);
+    return rule.method != LEAST_KEY ? (INT32_MIN & nan) | (key & ~nan) : nan ? INT32_MIN : key;
 }
 
 FOLDED bool key_is_less(struct rule rule, int64_t a, int64_t b) {
@@ -223,7 +222,10 @@ FOLDED struct partial take_term(struct rule rule, struct partial a, double term)
 FOLDED struct partial partial_take(struct rule rule, struct partial a, const void *data, int64_t at,
                                    int64_t position) {
     switch (rule.method) {
-    case REAL_SUM: return take_term(rule, a, real_term(rule, data, at));
+    case REAL_SUM: {
+        const double x = real_at(rule.type, data, at);
+        return take_term(rule, a, rule.terms == OF_MAGNITUDES ? fabs(x) : x);
+    }
     case SCALED_SQUARES: { /* a double holds the square of any float */
         const double x = real_at(rule.type, data, at);
         return rule.type == PLD_F32 ? take_term(rule, a, x * x) : add_squares(a, scaled_square(x));

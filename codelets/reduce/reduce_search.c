@@ -5,6 +5,7 @@
 #include "codelets/reduce/reduce_cpu.h"
 
 enum { BLOCK = 1024, LANES = 32 };
+enum { LONG_LINE = 4 * BLOCK }; /* beside which looking through one block again costs little */
 
 SIMD_BODY int64_t least_key(struct rule rule, const struct lines *x, int64_t from) {
     int32_t narrow = INT32_MAX;
@@ -60,9 +61,10 @@ SIMD_FUNCTION(run, run_body, (struct rule rule, const struct lines *x, struct pa
               (rule, x, result))
 
 bool reduce_if_search(struct rule rule, const struct lines_job *job) {
-    const bool chooses =
-        rule.method == FIRST_LEAST_KEY || (rule.method == SCALED_SQUARES && rule.type == PLD_F64);
-    if (!chooses || job->x.count != 1 || job->x.stride != 1 || !job->x.length) return false;
+    const bool pays = rule.method == FIRST_LEAST_KEY
+                          ? job->x.length >= LONG_LINE
+                          : rule.method == SCALED_SQUARES && rule.type == PLD_F64;
+    if (!pays || job->x.count != 1 || job->x.stride != 1) return false;
     struct partial result;
     run(rule, &job->x, &result);
     sink_put(rule, &job->sink, job->first_result, result);

@@ -5,6 +5,7 @@
  *   count, length                  of the lines
  *   to                             the sink, whose results are numbered line * segments + segment
  *   PACK, LOADS                    elements in a load, and loads that a thread has in flight
+ *   IS_PACKED, IS_LONG             optional: the grid is always `packed`; its lines are long
  *   load<N>(line, i)               one element, or if the grid is `packed` a pack from there
  *   take(partial, loaded, e, i)    takes the e-th that was loaded, which is number i of its line
  *   leave(partial, line)           once a thread has taken its elements, in ascending order */
@@ -42,6 +43,7 @@ template <method METHOD_, typename T, reduce_terms TERMS_ = OF_ELEMENTS> struct 
     static constexpr bool IS_LEAN = METHOD == REAL_SUM || METHOD == SCALED_SQUARES
                                         ? sizeof(T) == 4
                                         : METHOD != REAL_PRODUCT && METHOD != FIRST_LEAST_KEY;
+    static constexpr bool IS_PACKED = false, IS_LONG = false;
     int32_t flip;
 
     __device__ struct rule rule() const { return {METHOD, type_of<T>, flip, TERMS, nullptr}; }
@@ -86,24 +88,31 @@ __device__ __forceinline__ partial combine_in_block(const Job &job, partial stat
     return state;
 }
 
-/* Calls take(states, load(i), i) for i = first, first + step, ... before `end`. LOADS are loaded
- * before any is used. */
-template <int LOADS, int N, typename Load, typename Take>
-__device__ __forceinline__ void take_rounds(partial (&states)[N], Index first, Index end, int step,
+/* Calls take(states, load(i), i) for those of LOADS numbers first, first + step, ... that are among
+ * the `left` from `first` on, or if IS_FULL for all. All are loaded before any is used. */
+template <int LOADS, bool IS_FULL, typename Load, typename Take>
+__device__ __forceinline__ void take_round(partial *states, Index first, int step, int left,
+                                           Load load, Take take) {
+    decltype(load(first)) loaded[LOADS];
+#pragma unroll
+    for (int k = 0; k < LOADS; k++)
+        if (IS_FULL || !k || k * step < left) loaded[k] = load(first + k * step);
+#pragma unroll
+    for (int k = 0; k < LOADS; k++) {
+        if (!IS_FULL && k && k * step >= left) break;
+        take(states, loaded[k], first + k * step);
+    }
+}
+
+/* The same for all such numbers before `end`. In a long line it pays to test only at the end. */
+template <int LOADS, bool IS_LONG, typename Load, typename Take>
+__device__ __forceinline__ void take_rounds(partial *states, Index first, Index end, int step,
                                             Load load, Take take) {
 #pragma unroll 1
-    for (; first < end; first += step * LOADS) {
-        const int left = int(min(end - first, Index(step * LOADS)));
-        decltype(load(first)) loaded[LOADS];
-#pragma unroll
-        for (int k = 0; k < LOADS; k++)
-            if (!k || k * step < left) loaded[k] = load(first + k * step);
-#pragma unroll
-        for (int k = 0; k < LOADS; k++) {
-            if (k && k * step >= left) break;
-            take(states, loaded[k], first + k * step);
-        }
-    }
+    for (; first + (IS_LONG ? (LOADS - 1) * step : 0) < end; first += step * LOADS)
+        take_round<LOADS, IS_LONG>(states, first, step, int(min(end - first, Index(step * LOADS))),
+                                   load, take);
+    if constexpr (IS_LONG && LOADS > 1) take_rounds<1, true>(states, first, end, step, load, take);
 }
 
 /* The same, in chains if the reducer is a user's. */
@@ -111,14 +120,15 @@ template <int LOADS, typename Job, int N, typename Load, typename Take>
 __device__ __forceinline__ void sweep(const Job &job, partial (&states)[N], Index first, Index end,
                                       int step, Load load, Take take) {
     if constexpr (Job::METHOD != USERS) {
-        take_rounds<LOADS>(states, first, end, step, load, take);
+        take_rounds<LOADS, Job::IS_LONG>(states, first, end, step, load, take);
     } else {
 #pragma unroll 1
         for (; first < end; first += step * CHAIN) {
             partial chains[N];
 #pragma unroll
             for (partial &chain : chains) chain = partial_identity(job.rule());
-            take_rounds<LOADS>(chains, first, min(end, first + step * CHAIN), step, load, take);
+            take_rounds<LOADS, Job::IS_LONG>(chains, first, min(end, first + step * CHAIN), step,
+                                             load, take);
 #pragma unroll
             for (int e = 0; e < N; e++) states[e] = combine(job, states[e], chains[e]);
         }
@@ -151,11 +161,11 @@ template <typename Job> __device__ __forceinline__ void reduce_along(const Job &
     const Index to = line < job.count ? min(job.length, from + grid.segment_length) : 0;
 
     partial state = partial_identity(job.rule());
-    if (grid.packed) {
+    if (Job::IS_PACKED || grid.packed) {
         const Index end = to & -PACK;
         state = sweep_line<PACK, LOADS>(job, state, line, from + lane * PACK, end, lanes * PACK);
         if (PACK > 1) state = sweep_line<1, 1>(job, state, line, end + lane, to, lanes);
-    } else {
+    } else if constexpr (!Job::IS_PACKED) {
         state = sweep_line<1, LOADS * PACK>(job, state, line, from + lane, to, lanes);
     }
     state = combine_in_block(job, job.leave(state, line), 1, lanes);
@@ -170,8 +180,9 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
     constexpr int PACK = Job::PACK;
     const int lanes = 1 << grid.lane_bits, lane = threadIdx.x & (lanes - 1);
     const int layers = THREADS >> grid.lane_bits, layer = threadIdx.x >> grid.lane_bits;
-    const int spacing = grid.packed ? 1 : lanes;
-    const Index line = Index(blockIdx.x) * (lanes * PACK) + (grid.packed ? lane * PACK : lane);
+    const bool packed = Job::IS_PACKED || grid.packed;
+    const int spacing = packed ? 1 : lanes;
+    const Index line = Index(blockIdx.x) * (lanes * PACK) + (packed ? lane * PACK : lane);
     const int lines_left = int(min(job.count - line, Index(lanes * PACK)));
     const Index from = blockIdx.y * grid.segment_length;
     const Index to = lines_left > 0 ? min(job.length, from + grid.segment_length) : 0;
@@ -182,7 +193,7 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
     struct Singles {
         decltype(job.template load<1>(0, 0)) each[PACK];
     };
-    if (grid.packed)
+    if (packed)
         sweep<Job::LOADS>(
             job, states, from + layer, to, layers,
             [&](Index i) INLINED { return job.template load<PACK>(line, i); },
@@ -190,7 +201,7 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
 #pragma unroll
                 for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], pack, e, i);
             });
-    else
+    else if constexpr (!Job::IS_PACKED)
         sweep<Job::LOADS>(
             job, states, from + layer, to, layers,
             [&](Index i) INLINED {

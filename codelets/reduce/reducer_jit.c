@@ -9,6 +9,7 @@ enum { FUNCTION_CODE, REDUCER_CODE };
 
 enum {
     LOADS = 4,
+    LONG_LINE = 256,      /* across memory */
     COSTLY = 32,          /* flops, which hide the latency of loads and would be slow to unroll */
     BYTES_IN_FLIGHT = 128 /* for each thread, at most */
 };
@@ -18,7 +19,8 @@ struct reducer_variant reducer_variant_for(const struct values *values) {
     const pld_internal_code *code = &walk->function->pld_code;
     struct reducer_variant variant = {values->along ? SOURCE_ALONG : SOURCE_ACROSS,
                                       .is_whole =
-                                          values->along && (values->is_whole || walk->lines == 1)};
+                                          values->along && (values->is_whole || walk->lines == 1),
+                                      .is_long = !values->along && walk->lines >= LONG_LINE};
     int64_t widest = 4, bytes = 0;
     for (int k = 0; k < code->count; k++) {
         const enum walker_mode mode = walk->modes[k];
@@ -56,11 +58,12 @@ static void write_source(struct jit_source *source, const struct jit_request *re
                   (uint64_t)variant->identity);
     jit_print(source,
               "#define HAS_FUNCTION %d\n#define IS_ALONG %d\n#define IS_SMALL %d\n"
-              "constexpr int IS_WHOLE = %d, VALUES_PACK = %d, VALUES_LOADS = %d, REPEATED = %d, "
+              "constexpr int IS_WHOLE = %d, VALUES_ARE_LONG = %d, VALUES_PACK = %d, VALUES_LOADS = "
+              "%d, REPEATED = %d, "
               "FLIP = %d;\n",
               function != NULL, variant->source == SOURCE_ALONG,
-              variant->source == SOURCE_SCATTER_SMALL, variant->is_whole, variant->pack,
-              variant->loads, variant->repeated, variant->flip);
+              variant->source == SOURCE_SCATTER_SMALL, variant->is_whole, variant->is_long,
+              variant->pack, variant->loads, variant->repeated, variant->flip);
     if (variant->source >= SOURCE_SCATTER_SMALL) {
         jit_include(source, "codelets/scatter/scatter_users.cuh");
         return;

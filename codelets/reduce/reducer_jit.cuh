@@ -8,6 +8,8 @@ using namespace skeleton;
 
 struct ValuesJob : Op {
     static constexpr int PACK = VALUES_PACK, LOADS = VALUES_LOADS;
+    static constexpr bool IS_PACKED = true; /* a Function loads packs from any strides */
+    static constexpr bool IS_LONG = VALUES_ARE_LONG;
     const Function &f;
     Index count, length;
     sink to;
@@ -29,7 +31,6 @@ extern "C" __global__ __launch_bounds__(THREADS) void map_reduce(Function f, Ind
 #pragma unroll
     for (int k = 0; REPEATED >> k; k++)
         if (REPEATED >> k & 1) f.all[k].line_stride = 0;
-    grid.packed = true; /* a Function loads packs from any strides */
     const ValuesJob job = {{FLIP}, f, count, length, to};
 #if IS_ALONG
     reduce_along(job, grid);
@@ -42,7 +43,6 @@ extern "C" __global__ __launch_bounds__(THREADS) void map_reduce(Function f, Ind
 #else
 
 extern "C" __global__ __launch_bounds__(THREADS) void fold(Fold job, Grid grid) {
-    grid.packed = true;
     reduce_along(FoldJob<USERS>{job}, grid);
 }
 

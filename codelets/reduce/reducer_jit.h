@@ -25,14 +25,13 @@ enum reducer_source {
 struct reducer_variant {
     int32_t source;
 
-    /* With a function: whether there is one result, the elements in a pack, the packs in flight,
-     * and a bit for each operand that is the same in all lines. */
-    int32_t is_whole, pack, loads, repeated;
+    /* With a function: whether there is one result, whether lines are long, the elements in a pack,
+     * the packs in flight, and a bit for each operand that is the same in all lines. */
+    int32_t is_whole, is_long, pack, loads, repeated;
     uint8_t modes[FUNCTION_MOST_OPERANDS];
 
     /* reducer_request fills in the rest. */
     int32_t method, type, flip;
-    int32_t unused;
     int64_t identity; /* a user's reducer's */
 };
 

@@ -296,6 +296,7 @@ START_TEST(every_source_compiles_for_a_gpu) {
         name_row("source %d, %s reducer", source, is_users ? "a user's" : "a built-in");
         struct reducer_variant variant = {.source = source,
                                           .is_whole = source == SOURCE_ALONG,
+                                          .is_long = source == SOURCE_ACROSS,
                                           .pack = 2,
                                           .loads = 2,
                                           .repeated = 1,

@@ -39,9 +39,9 @@ int main() {
     const pld_array bad = pld_vector(PLD_F32, 1), good = pld_like(bad);
     require(run(bad, 2 * MOST_THREADS) == PLD_E_EXECUTION, "an invalid launch fails its task");
     require(strstr(pld_error(), "invalid") != nullptr, "the message has CUDA's text");
-    require(pld_check(bad) == PLD_E_EXECUTION, "its output is marked");
-
     float value = 0;
+    require(pld_read(&value, sizeof value, bad) == PLD_E_EXECUTION, "its output is marked");
+
     require(run(good, 1) == PLD_OK, "the next task is not blamed");
     require(pld_read(&value, sizeof value, good) == PLD_OK && value == 7, "and gives its value");
     require(pld_shutdown() == PLD_OK, "the runtime stops");
