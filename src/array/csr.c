@@ -31,23 +31,26 @@ static void order_row(struct place *places, int64_t count) {
         }
 }
 
-/* Adds the values of `count` places to element `at`. Floats are rounded only once. */
-static void add_values(pld_type type, void *to, int64_t at, const void *from,
+/* Sets element `at` to the sum of the values of `count` places, and returns whether the type holds
+ * it. Floats are rounded only once, and integers may leave the type's range on the way. */
+static bool add_values(pld_type type, void *to, int64_t at, const void *from,
                        const struct place *places, int64_t count) {
     if (type_is_real(type)) {
-        double sum = real_at(type, to, at);
-        for (int64_t i = 0; i < count; i++) sum += real_at(type, from, places[i].entry);
+        double sum = real_at(type, from, places->entry);
+        for (int64_t i = 1; i < count; i++) sum += real_at(type, from, places[i].entry);
         if (type == PLD_F32)
             ((float *)to)[at] = (float)sum;
         else
             ((double *)to)[at] = sum;
-        return;
+        return true;
     }
-    for (int64_t i = 0; i < count; i++)
-        if (type == PLD_I32)
-            ((uint32_t *)to)[at] += ((const uint32_t *)from)[places[i].entry];
-        else
-            ((uint64_t *)to)[at] += ((const uint64_t *)from)[places[i].entry];
+    __extension__ __int128 sum = 0;
+    for (int64_t i = 0; i < count; i++) sum += integer_at(type, from, places[i].entry);
+    if (type == PLD_I32)
+        ((int32_t *)to)[at] = (int32_t)sum;
+    else
+        ((int64_t *)to)[at] = (int64_t)sum;
+    return integer_at(type, to, at) == sum;
 }
 
 /* Entries that follow one another in the input. */
@@ -63,16 +66,17 @@ static void append(struct csr *csr, const struct entries *entries, int64_t first
     csr->count += count;
 }
 
-static void append_row(struct csr *csr, const struct entries *entries, struct place *places,
-                       int64_t count) {
+static void append_row(struct csr *csr, const struct entries *entries, int64_t row,
+                       struct place *places, int64_t count) {
     order_row(places, count);
     for (int64_t first = 0, end; first < count; first = end) {
         end = first + 1;
         while (end < count && places[end].column == places[first].column) end++;
         append(csr, entries, places[first].entry, 1);
-        if (end > first + 1)
-            add_values(entries->type, csr->values, csr->count - 1, entries->values,
-                       places + first + 1, end - first - 1);
+        const bool fits =
+            end == first + 1 || add_values(entries->type, csr->values, csr->count - 1,
+                                           entries->values, places + first, end - first);
+        if (!fits && csr->bad_row < 0) csr->bad_row = row, csr->bad_column = places[first].column;
     }
 }
 
@@ -82,7 +86,7 @@ static void build_from_triplets(struct csr *csr, const struct entries *entries,
     for (int64_t row = 0, begin = 0, end; row < entries->rows; row++, begin = end) {
         end = csr->row_starts[row];
         csr->row_starts[row] = csr->count;
-        append_row(csr, entries, places + begin, end - begin);
+        append_row(csr, entries, row, places + begin, end - begin);
     }
 }
 
@@ -98,7 +102,7 @@ static void build_from_rows(struct csr *csr, const struct entries *entries, stru
             continue;
         }
         for (int64_t i = first; i < end; i++) places[i - first] = (struct place){columns[i], i};
-        append_row(csr, entries, places, end - first);
+        append_row(csr, entries, row, places, end - first);
     }
 }
 
@@ -109,9 +113,10 @@ int64_t csr_longest_row(const int64_t *row_starts, int64_t rows) {
     return longest;
 }
 
-bool csr_build(struct csr *csr, const struct entries *entries) {
+pld_status csr_build(struct csr *csr, const struct entries *entries) {
     const size_t room = (size_t)entries->count + 1;
-    *csr = (struct csr){.column_type = entries->columns <= INT32_MAX ? PLD_I32 : PLD_I64};
+    *csr = (struct csr){.column_type = entries->columns <= INT32_MAX ? PLD_I32 : PLD_I64,
+                        .bad_row = -1};
     csr->row_starts = calloc((size_t)entries->rows + 1, sizeof *csr->row_starts);
     csr->columns = calloc(room, type_size(csr->column_type));
     csr->values = calloc(room, type_size(entries->type));
@@ -125,7 +130,7 @@ bool csr_build(struct csr *csr, const struct entries *entries) {
         csr->row_starts[entries->rows] = csr->count;
     }
     free(places);
-    return has_memory;
+    return !has_memory ? PLD_E_MEMORY : csr->bad_row >= 0 ? PLD_E_VALUE : PLD_OK;
 }
 
 void csr_free(struct csr *csr) {

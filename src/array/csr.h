@@ -3,7 +3,6 @@
 #define ARRAY_CSR_H
 
 #include <pleiad/array.h>
-#include <stdbool.h>
 
 /* As the caller gives them, checked already: with `row_starts` or with `row_indices`. */
 struct entries {
@@ -18,10 +17,12 @@ struct csr {
     int64_t count, *row_starts;
     pld_type column_type; /* PLD_I32 where they fit */
     void *columns, *values;
+    int64_t bad_row, bad_column; /* after PLD_E_VALUE */
 };
 
-/* Repeated entries are added in the order given. False without memory; free it either way. */
-bool csr_build(struct csr *csr, const struct entries *entries);
+/* Repeated entries are added in the order given. Returns PLD_E_VALUE if the type cannot hold a sum
+ * of integers, and PLD_E_MEMORY without memory. Free it either way. */
+pld_status csr_build(struct csr *csr, const struct entries *entries);
 void csr_free(struct csr *csr);
 
 /* In entries. */

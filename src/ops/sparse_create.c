@@ -1,6 +1,7 @@
 /* Making sparse matrices. */
 #include "array/csr.h"
 #include "array/derive.h"
+#include "base/float_state.h"
 #include "base/state.h"
 #include "call/bands.h"
 #include "call/local.h"
@@ -53,6 +54,20 @@ static void check(struct call *call, struct entries *entries, bool has_starts) {
     check_indices(call, "column_indices", entries->column_indices, entries->count,
                   entries->columns);
     CALL_REQUIRE(call, entries->values || !entries->count, "values is NULL");
+}
+
+static void build(struct call *call, struct csr *csr, const struct entries *entries) {
+    const struct float_state floats = float_state_enter();
+    const pld_status status = csr_build(csr, entries);
+    float_state_leave(floats);
+    if (status == PLD_E_VALUE)
+        operation_refuse(call->operation, status,
+                         "the entries at row %" PRId64 ", column %" PRId64
+                         " have a sum that %s cannot hold",
+                         csr->bad_row, csr->bad_column, type_name(entries->type));
+    else if (status)
+        operation_refuse(call->operation, status, "the host has no room for %" PRId64 " entries",
+                         entries->count);
 }
 
 /* How a matrix is cut, and where the entries that this rank was given lie in it. */
@@ -150,9 +165,7 @@ static pld_array make(const char *name, struct entries entries, enum form form) 
     call_note(&call, entries.columns);
     runtime_unlock(); /* other threads may submit during the long part */
     check(&call, &entries, form != TRIPLETS);
-    if (call_ok(&call) && !csr_build(&csr, &entries))
-        operation_refuse(call.operation, PLD_E_MEMORY,
-                         "the host has no room for %" PRId64 " entries", entries.count);
+    if (call_ok(&call)) build(&call, &csr, &entries);
     runtime_lock();
 
     struct layout layout = {0};

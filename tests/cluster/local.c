@@ -170,10 +170,55 @@ START_TEST(what_one_rank_gets_wrong_fails_all) {
 }
 END_TEST
 
+static void expect_sum_to_fail(pld_array matrix, const char *place) {
+    EXPECT_STATUS(pld_check(matrix), PLD_E_VALUE);
+    EXPECT_MESSAGE(place);
+    EXPECT(same_on_all_ranks(pld_error()));
+}
+
+START_TEST(repeated_integers_are_right_or_fail) {
+    static const struct {
+        int64_t terms[3], sum; /* 0: too large */
+        pld_type type;
+    } rows[] = {{{INT32_MAX, 1, 0}, 0, PLD_I32},
+                {{INT32_MIN, 0, -1}, 0, PLD_I32},
+                {{INT32_MAX, INT32_MAX, 3}, 0, PLD_I32},
+                {{INT32_MAX, 1, -1}, INT32_MAX, PLD_I32},
+                {{INT32_MAX, 1, 0}, INT32_MAX + 1LL, PLD_I64},
+                {{INT64_MAX, 1, 0}, 0, PLD_I64},
+                {{INT64_MIN, INT64_MIN, -1}, 0, PLD_I64},
+                {{INT64_MIN, -7, 7}, INT64_MIN, PLD_I64}};
+    if (!start_runtime(setting_at(_i))) return;
+    const int64_t starts[] = {0, 0, 3}, no_entries[] = {0, 0, 0};
+    const int64_t row_indices[] = {1, 1, 1}, columns[] = {2, 2, 2};
+    for (int i = 0; i < COUNT(rows); i++) {
+        name_row("sum %d", i);
+        const pld_type type = rows[i].type;
+        const int64_t *terms = rows[i].terms;
+        const int32_t narrow[] = {(int32_t)terms[0], (int32_t)terms[1], (int32_t)terms[2]};
+        const void *values = type == PLD_I32 ? (const void *)narrow : terms;
+        const pld_array made[] = {
+            pld_sparse(type, 2, 3, starts, columns, values),
+            pld_sparse_from_triplets(type, 2, 3, 3, row_indices, columns, values),
+            pld_sparse_from_local(type, 2, 3, is_last_rank() ? starts : no_entries, columns,
+                                  values)};
+        for (int k = 0; k < COUNT(made); k++) {
+            int64_t sum = 0;
+            if (rows[i].sum)
+                OK(pld_read_int(&sum, pld_at(pld_values(made[k]), 0)));
+            else
+                expect_sum_to_fail(made[k], "row 1, column 2");
+            EXPECT(sum == rows[i].sum);
+        }
+    }
+}
+END_TEST
+
 void add_local_tests(Suite *suite) {
     const char *const settings = "one-tile ranks ranks-uneven-tiles gpu-ranks";
     add_test_in(suite, slices_are_handed_over_and_back, settings);
     add_test_in(suite, a_rank_owns_rows_of_a_matrix, settings);
     add_test_in(suite, sparse_rows_are_handed_over, settings);
     add_test_in(suite, what_one_rank_gets_wrong_fails_all, "one-tile ranks");
+    add_test_in(suite, repeated_integers_are_right_or_fail, "one-tile ranks");
 }

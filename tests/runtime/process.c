@@ -199,6 +199,11 @@ START_TEST(the_programs_floating_point_modes_stay_its_own) {
         const pld_array loaded = pld_load(path.text, &(pld_load_options){.type = PLD_F32});
         EXPECT(value_of(pld_at(loaded, LENGTH - 1)) == 0);
 
+        const int64_t starts[] = {0, 4}, columns[] = {0, 0, 1, 1};
+        const double terms[] = {1, DBL_MIN, DBL_MAX, DBL_MAX};
+        const pld_array sums = pld_values(pld_sparse(PLD_F64, 1, 2, starts, columns, terms));
+        EXPECT(value_of(pld_at(sums, 0)) == 1 && isinf(value_of(pld_at(sums, 1))));
+
         const pld_array d = pld_vector(PLD_F64, 4), e = pld_vector(PLD_F64, 3);
         const pld_array count = pld_scalar(PLD_I64);
         pld_copy(d, pld_real(2)), pld_copy(e, pld_real(-1));
