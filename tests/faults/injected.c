@@ -130,6 +130,11 @@ static void check_marked(const struct trial *trial, pld_array array, int which,
     const void *before = trial->before.of[which], *after = trial->after.of[which];
     if (!outcome || (memcmp(before, after, bytes) == 0 && !trial->step->moves))
         FAIL("array %d is marked: %s", which, pld_error());
+    for (int64_t at = 0; pld_dimensions(array) == 1 && at < pld_size(array); at += LENGTH / 3) {
+        const bool is_read = pld_read(values, sizeof *values, pld_at(array, at)) == PLD_OK;
+        if (is_read && *values != trial->after.of[which][at])
+            FAIL("element %lld of array %d is wrong, and not marked", (long long)at, which);
+    }
     if (pld_recover(array) == PLD_OK) {
         OK(pld_read(values, bytes, array));
         if (memcmp(values, before, bytes) != 0) FAIL("array %d recovers wrong values", which);
