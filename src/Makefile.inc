@@ -35,11 +35,11 @@ libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/ar
 	src/array/table.c src/array/view.c src/array/view.h src/array/wrapping.h
 
 libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/call.c src/call/call.h \
-	src/call/failure_group.c src/call/failure_group.h src/call/finish.c src/call/graph.c \
-	src/call/graph.h src/call/holdups.c src/call/holdups.h src/call/local.c src/call/local.h \
-	src/call/operands.c src/call/parcel.h src/call/perform.c src/call/perform.h src/call/piece.c \
-	src/call/piece.h src/call/placement.c src/call/placement.h src/call/scalar.c src/call/scalar.h \
-	src/call/temporary.c
+	src/call/failure_group.c src/call/failure_group.h src/call/fingerprint.c \
+	src/call/fingerprint.h src/call/finish.c src/call/graph.c src/call/graph.h src/call/holdups.c \
+	src/call/holdups.h src/call/local.c src/call/local.h src/call/operands.c src/call/parcel.h \
+	src/call/perform.c src/call/perform.h src/call/piece.c src/call/piece.h src/call/placement.c \
+	src/call/placement.h src/call/scalar.c src/call/scalar.h src/call/temporary.c
 
 libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/combine.c \
 	src/patterns/combine.h src/patterns/compact.c src/patterns/compact.h src/patterns/custom.c \

@@ -1,6 +1,7 @@
 #include "call/call.h"
 
 #include "base/state.h"
+#include "call/fingerprint.h"
 #include "call/graph.h"
 #include "call/holdups.h"
 #include "future/callbacks.h"
@@ -66,11 +67,7 @@ struct call call_begin_regardless(const char *name) {
     CALL_REQUIRE(&call, !call.is_astray,
                  "in a cluster a callback may not call it, since all ranks must make their calls "
                  "in one order");
-    if (call.is_alone) return call;
-    const struct allowance *allowance = &call.allowance;
-    cluster_note_call(name);
-    call_note(&call, allowance->cpus + 2 * allowance->gpus + 4 * (int64_t)allowance->gpu_count);
-    call_note(&call, allowance->only ? allowance->only->index : -1);
+    fingerprint_begin(&call);
     return call;
 }
 
@@ -85,19 +82,6 @@ void *call_allocate(struct call *call, int64_t count, size_t size) {
     void *memory = call_ok(call) ? calloc((size_t)most_of(count, 1), size) : NULL;
     if (!memory) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
     return memory;
-}
-
-void call_note(const struct call *call, int64_t argument) {
-    if (!call->is_alone) cluster_note(&argument, sizeof argument);
-}
-
-void call_note_distribution(const struct call *call, const struct distribution *distribution) {
-    if (!distribution || !in_cluster()) return;
-    call_note(call, 2 * distribution->kind + (distribution->combine != NULL));
-    for (int i = 0; i < distribution->count; i++) {
-        call_note(call, distribution->shares[i].device->index);
-        call_note(call, distribution->shares[i].first);
-    }
 }
 
 void call_mark(const struct call *call, struct array *output, bool is_renewed) {
@@ -124,7 +108,8 @@ void call_settle(struct call *call, const struct view *view) {
             distribution_automatic(call->operation, &call->allowance, array->lines, bytes, NULL);
     }
     if (!array->distribution || !array_settle(call->operation, array)) return;
-    if (!call->takes_local && !array->temporary) call_note_distribution(call, array->distribution);
+    if (!call->takes_local && !array->temporary)
+        fingerprint_distribution(call, array->distribution);
     if (!call->model && !array->temporary && array->distribution->count > 1 &&
         !distribution_is_copy(array->distribution))
         call->model = array->distribution;

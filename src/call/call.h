@@ -69,12 +69,6 @@ void call_require_may_wait(struct call *call);
 /* Zeroed host memory, to be freed. NULL once the call is refused, as it is if there is none. */
 void *call_allocate(struct call *call, int64_t count, size_t size);
 
-/* Adds an argument to what the ranks compare. Operands, and all that perform is given, are added
- * already. */
-void call_note(const struct call *call, int64_t argument);
-void call_note_reducer(const struct call *call, const pld_reducer *op);
-void call_note_distribution(const struct call *call, const struct distribution *distribution);
-
 static inline bool call_ok(const struct call *call) { return !call->operation->refused; }
 
 /* Refuses the call with PLD_E_ARGUMENT unless the condition holds. The message is only made then.

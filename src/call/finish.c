@@ -2,6 +2,7 @@
 #include "call/call.h"
 
 #include "base/state.h"
+#include "call/fingerprint.h"
 #include "call/graph.h"
 #include "call/holdups.h"
 #include "call/parcel.h"
@@ -25,7 +26,7 @@ pld_future call_end(struct call *call) {
     else if (!call->is_alone && !call->operation->batch)
         for (int i = 0; i < call->output_count; i++) finish_output(call, &call->outputs[i]);
     if (!enclosing) holdups_pass_on(call);
-    call_note(call, call->graph ? !call->operation->cause : call_ok(call));
+    fingerprint_word(call, call->graph ? !call->operation->cause : call_ok(call));
     const pld_future future = call_close(call);
     if (enclosing)
         enclosing->has_written = enclosing->has_written || call->has_written;

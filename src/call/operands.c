@@ -1,22 +1,10 @@
 /* Finding a call's operands; see call.h. */
 #include "call/call.h"
 
+#include "call/fingerprint.h"
 #include "call/graph.h"
 #include "call/holdups.h"
 #include "codelets/reduce/reducer.h"
-#include "net/cluster.h"
-
-static void note_view(const struct call *call, const struct view *view) {
-    if (!in_cluster()) return;
-    call_note(call, view->array ? view->slot : 0);
-    if (call->takes_local || view->is_local) return;
-    const int64_t words[] = {view->kind,         view->type,
-                             view->with_zeros,   view->offset,
-                             view->extent[ROWS], view->extent[COLUMNS],
-                             view->stride[ROWS], view->stride[COLUMNS],
-                             view->value.i64};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) call_note(call, words[i]);
-}
 
 struct view call_peek(struct call *call, const char *name, pld_array array) {
     struct view view = view_of(array);
@@ -24,7 +12,7 @@ struct view call_peek(struct call *call, const char *name, pld_array array) {
     CALL_REQUIRE(call, !view.is_local || call->takes_local || call->is_alone,
                  "%s comes from pld_local, which is only for pld_write_local and pld_read_local",
                  name);
-    note_view(call, &view);
+    fingerprint_view(call, &view);
     if (view.array && view.array->kind != PLD_AUTOMATIC) call->floats = false;
     if (view.array && view.kind != VIEW_FAILED) return view;
     struct cause *cause;

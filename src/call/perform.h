@@ -4,6 +4,7 @@
 #ifndef CALL_PERFORM_H
 #define CALL_PERFORM_H
 
+#include "base/hash.h"
 #include "call/call.h"
 
 #include <pleiad/function.h>
@@ -49,5 +50,10 @@ static inline struct attachment attach_operands(int count, const pld_array *oper
 
 static inline int64_t option_of_real(double real) { return (union element){.f64 = real}.i64; }
 static inline double real_of_option(int64_t option) { return (union element){.i64 = option}.f64; }
+
+/* Only for the ranks to compare: the text cannot be had back. */
+static inline int64_t option_of_text(const char *text) {
+    return (int64_t)hash(HASH_START, text, strlen(text));
+}
 
 #endif

@@ -1,10 +1,14 @@
 #include "ops/create.h"
 
+#include "call/fingerprint.h"
 #include "future/future.h"
 
 #include <inttypes.h>
 
+/* The ranks compare the rows only at the end, since each may give its own. */
 void create_check(struct call *call, const struct shape *shape) {
+    fingerprint_word(call, shape->type);
+    fingerprint_word(call, shape->columns);
     CALL_REQUIRE(call, type_is_valid(shape->type), "type is %d, not a pld_type", (int)shape->type);
     CALL_REQUIRE(call, shape->layout == PLD_ROW_MAJOR || shape->layout == PLD_COLUMN_MAJOR,
                  "layout is %d, not a pld_layout", (int)shape->layout);
@@ -40,8 +44,7 @@ pld_array create_end(struct call *call, struct view view) {
     if (call_ok(call) && view.array &&
         (view.array->generation || table_add(call->operation, view.array))) {
         if (view.array->distribution) view.array->kind = view.array->distribution->kind;
-        call_note(call, view.extent[ROWS]);
-        call_note(call, view.extent[COLUMNS]);
+        fingerprint_word(call, view.extent[ROWS]);
         view.slot = view.array->slot;
         view.generation = view.array->generation;
         call_end(call);

@@ -118,10 +118,8 @@ static void apply(struct call *call, const struct view *view, const pld_distribu
         free(distribution);
         return;
     }
-    if (combine) call_note_reducer(call, combine);
     distribution->combine = combine;
     distribution->radius = wanted->kind == PLD_OVERLAP ? wanted->radius : 0;
-    call_note_distribution(call, distribution);
     distribute(call, array, distribution);
     if (array->distribution) array->kind = array->distribution->kind;
 }

@@ -14,7 +14,6 @@ pld_array pld_vector_from_local(pld_type type, int64_t length, const void *value
     struct call call = call_begin(__func__);
     call_require_unrecorded(&call);
     struct shape shape = {type, 1, length, 1, PLD_ROW_MAJOR};
-    call_note(&call, type);
     create_check_room(&call, &shape);
     host_check_memory(&call, "values", values, length > 0);
     int64_t *lengths = local_gather(&call, &length, 1);

@@ -161,8 +161,6 @@ enum form { TRIPLETS, ROWS_OF_ALL, ROWS_OF_THIS_RANK };
 static pld_array make(const char *name, struct entries entries, enum form form) {
     struct call call = call_begin(name);
     struct csr csr = {0};
-    call_note(&call, entries.type);
-    call_note(&call, entries.columns);
     runtime_unlock(); /* other threads may submit during the long part */
     check(&call, &entries, form != TRIPLETS);
     if (call_ok(&call)) build(&call, &csr, &entries);

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CODELET, NAME, OPERANDS, ARGUMENT }; /* what is attached */
+enum { CODELET, NAME, OPERANDS, ARGUMENT };  /* what is attached */
+enum { COUNT, NAME_HASH, FUNCTIONS, MODES }; /* the options */
 
 _Static_assert((int)CUSTOM_MOST_OPERANDS < (int)MOST_VIEWS, "their shape follows the operands");
 _Static_assert((int)CUSTOM_MOST_OPERANDS <= (int)CALL_MOST_OUTPUTS, "any operand may be an output");
@@ -27,8 +28,6 @@ static void check_codelet(struct call *call, const pld_codelet *codelet) {
     CALL_REQUIRE(call, codelet->flops_per_element >= 0 && isfinite(codelet->flops_per_element),
                  "%s has %g flops_per_element", name, codelet->flops_per_element);
     CALL_REQUIRE(call, RESERVED_IS_ZERO(codelet), "the reserved fields of %s are not zero", name);
-    call_note(call, !codelet->cpu + 2 * !codelet->cuda);
-    for (const char *c = name; *c; c++) call_note(call, *c);
 }
 
 /* Narrows this thread's placement to where the codelet can run. Whoever performs it restores that.
@@ -54,7 +53,6 @@ static const pld_reducer *combine_of(const struct view *view) {
 
 static struct view open_operand(struct call *call, const char *name, const pld_operand *given) {
     struct view view = {0};
-    call_note(call, 2 * (int64_t)given->access + given->whole);
     CALL_REQUIRE(call, RESERVED_IS_ZERO(given), "the reserved fields of %s are not zero", name);
     switch (given->access) {
     case PLD_READ: view = call_input(call, name, given->array); break;
@@ -75,7 +73,7 @@ static struct view open_operand(struct call *call, const char *name, const pld_o
 static int describe_operands(const struct operation_value *value, const struct view *views,
                              struct custom_operand *operands) {
     const pld_operand *given = value->attached[OPERANDS].data;
-    const int count = (int)value->options[0];
+    const int count = (int)value->options[COUNT];
     for (int i = 0; i < count; i++) {
         const struct distribution *distribution =
             views[i].array ? views[i].array->distribution : NULL;
@@ -195,7 +193,7 @@ static pld_codelet codelet_of(const struct operation_value *value) {
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
     const pld_operand *given = value->attached[OPERANDS].data;
     const struct attachment argument = value->attached[ARGUMENT];
-    const int count = (int)value->options[0];
+    const int count = (int)value->options[COUNT];
     CALL_REQUIRE(call, value->attached[CODELET].data, "codelet is NULL");
     if (value->attached[CODELET].data) {
         const pld_codelet codelet = codelet_of(value);
@@ -237,13 +235,25 @@ static void submit(struct call *call, const struct operation_value *value, struc
     free(custom);
 }
 
+/* Four bits for each operand. */
+static int64_t modes_of(int count, const pld_operand *operands) {
+    uint64_t modes = 0;
+    for (int i = 0; operands && i < least_of(count, CUSTOM_MOST_OPERANDS); i++)
+        modes = 16 * modes + 2 * (uint64_t)operands[i].access + operands[i].whole;
+    return (int64_t)modes;
+}
+
 pld_future pld_task(const pld_codelet *codelet, int count, const pld_operand *operands,
                     const void *argument, size_t argument_bytes) {
     static const struct operation_class class = {__func__, check, submit, 0};
     const char *name = codelet ? custom_name(codelet) : "";
     const pld_place placement = place_present();
     const pld_future future =
-        PERFORM(class, .options = {count},
+        PERFORM(class,
+                .options = {[COUNT] = count,
+                            [NAME_HASH] = option_of_text(name),
+                            [FUNCTIONS] = codelet ? !codelet->cpu + 2 * !codelet->cuda : 0,
+                            [MODES] = modes_of(count, operands)},
                 .attached = {[CODELET] = {codelet, sizeof *codelet},
                              [NAME] = {name, strlen(name) + 1},
                              [OPERANDS] = {operands, (size_t)count * sizeof *operands},

@@ -4,6 +4,7 @@
 #include "array/previous_tiles.h"
 #include "call/bands.h"
 #include "call/failure_group.h"
+#include "call/fingerprint.h"
 #include "call/holdups.h"
 #include "call/parcel.h"
 #include "net/cluster.h"
@@ -130,6 +131,7 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
         free(distribution);
         return;
     }
+    fingerprint_distribution(call, distribution);
     call->allowance = (struct allowance){.cpus = true, .gpus = true};
     call->floats = false;
     call->device = distribution->shares->device;

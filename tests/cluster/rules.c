@@ -188,8 +188,16 @@ enum difference {
     OTHER_VIEW,
     OTHER_WAIT,
     LEAVES,
+    OTHER_RADIUS,
+    OTHER_CODELET,
+    OTHER_ACCESS,
     DIFFERENCES
 };
+
+static pld_status do_nothing(const pld_tile *tiles, const void *argument) {
+    (void)tiles, (void)argument;
+    return PLD_OK;
+}
 
 static void disagree(enum difference difference, bool odd) {
     const pld_array x = ramp_in_blocks(), total = pld_scalar(PLD_F64);
@@ -200,6 +208,13 @@ static void disagree(enum difference difference, bool odd) {
     }
     const pld_array y = pld_vector(PLD_F64, difference == OTHER_SHAPE && odd ? 20000 : 30000);
     pld_sort(y, PLD_ASCENDING);
+    const int64_t radius = difference == OTHER_RADIUS && odd ? 2 : 1;
+    pld_distribute(y, &(pld_distribution){.kind = PLD_OVERLAP, .radius = radius});
+    const pld_codelet codelet = {difference == OTHER_CODELET && odd ? "odd" : "even",
+                                 .cpu = do_nothing};
+    const pld_operand operand = {total, .access = difference == OTHER_ACCESS && odd ? PLD_READ_WRITE
+                                                                                    : PLD_READ};
+    pld_task(&codelet, 1, &operand, NULL, 0);
     if (difference == EXTRA_CALL && odd) pld_sort(x, PLD_DESCENDING);
     if (difference != MISSING_CALL || !odd) pld_sort(x, PLD_ASCENDING);
     pld_reduce(total, PLD_SUM, PLD_ALL,

@@ -1,0 +1,61 @@
+#include "call/fingerprint.h"
+
+#include "codelets/reduce/reducer.h"
+#include "net/cluster.h"
+
+static bool is_compared(const struct call *call) { return in_cluster() && !call->is_alone; }
+
+static void add(int64_t word) { cluster_note(&word, sizeof word); }
+
+/* By its name and not its body: ranks built by different compilers expand its macros differently.
+ */
+static void add_code(const pld_internal_code *code) { add(option_of_text(code->result.name)); }
+
+static void add_reducer(const pld_reducer *op) {
+    add(op ? op->pld_built_in : -1);
+    if (!op || reducer_is_built_in(op)) return;
+    add_code(reducer_code(op));
+    add(reducer_identity(op, reducer_type(op)).i64);
+}
+
+void fingerprint_begin(const struct call *call) {
+    if (!is_compared(call)) return;
+    const struct allowance *allowance = &call->allowance;
+    cluster_note_call(call->name);
+    add(allowance->cpus + 2 * allowance->gpus + 4 * (int64_t)allowance->gpu_count);
+    add(allowance->only ? allowance->only->index : -1);
+}
+
+void fingerprint_word(const struct call *call, int64_t word) {
+    if (is_compared(call)) add(word);
+}
+
+void fingerprint_view(const struct call *call, const struct view *view) {
+    if (!is_compared(call)) return;
+    add(view->array ? view->slot : 0);
+    if (call->takes_local || view->is_local) return;
+    const int64_t words[] = {view->kind, view->type, view->with_zeros, view->offset,
+                             view->value.i64};
+    cluster_note(words, sizeof words);
+    cluster_note(view->extent, sizeof view->extent);
+    cluster_note(view->stride, sizeof view->stride);
+}
+
+void fingerprint_distribution(const struct call *call, const struct distribution *distribution) {
+    if (!is_compared(call)) return;
+    add(distribution->kind);
+    add(distribution->radius);
+    add_reducer(distribution->combine);
+    for (int i = 0; i < distribution->count; i++) {
+        add(distribution->shares[i].device->index);
+        add(distribution->shares[i].first);
+    }
+}
+
+void fingerprint_value(const struct call *call, const struct operation_value *value) {
+    if (!is_compared(call)) return;
+    cluster_note(value->options, sizeof value->options);
+    if (!call_ok(call)) return;
+    if (value->function) add_code(&value->function->pld_code);
+    for (int i = 0; i < MOST_REDUCERS; i++) add_reducer(value->reducers[i]);
+}
