@@ -3,18 +3,18 @@
 #include "array/wrapping.h"
 #include "base/state.h"
 #include "codelets/common/kernel.h"
+#include "net/cluster.h"
 
 #include <stdlib.h>
 
-/* Pinned memory moves while a GPU computes, if there are several tiles to take turns. */
+/* Pinned memory moves while a GPU computes, if there are several tiles to take turns. Ranks must
+ * cut alike, so they do not ask whether it is pinned. */
 enum { PIPELINE_TILE_BYTES = 128 << 20 };
 
 struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width) {
-    struct array *array = malloc(sizeof *array);
+    struct array *array = operation_needs(operation, malloc(sizeof *array));
     if (array)
         *array = (struct array){.type = type, .lines = lines, .width = width, .leading = width};
-    else
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array");
     return array;
 }
 
@@ -28,17 +28,18 @@ int64_t array_tile_limit(int64_t bytes) {
     return limit;
 }
 
-static struct tile *new_tile(const struct array *array, struct share cut, int64_t lines) {
+static struct tile *new_tile(const struct array *array, const struct device *keeper, int64_t first,
+                             int64_t lines) {
     const int64_t size = (int64_t)type_size(array->type), width = array->width * size;
     const struct tile_shape packed = {lines * width, 1, lines * width};
     const struct tile_shape spaced = {width, lines, array->leading * size};
     const struct wrapping *wrapping = array->wrapping;
     struct tile *tile =
         tile_new(array->leading == array->width ? packed : spaced, wrapping ? wrapping->home : NULL,
-                 wrapping ? wrapping->data + cut.first * spaced.pitch : NULL);
+                 wrapping ? wrapping->data + first * spaced.pitch : NULL);
     if (!tile) return NULL;
     tile->temporary = array->temporary;
-    tile->keeper = cut.device;
+    tile->keeper = keeper;
     tile->is_everywhere = wrapping || distribution_is_copy(array->distribution);
     return tile;
 }
@@ -52,60 +53,48 @@ void array_drop_tiles(struct array *array, struct operation *freer) {
     array->tile_count = 0;
 }
 
-bool array_cut(struct operation *operation, struct array *array, int64_t count,
-               const struct share *cuts) {
-    array->tile_count = 0;
-    array->tiles = malloc(((size_t)count + 1) * sizeof(struct tile *));
-    array->bounds = malloc(((size_t)count + 1) * sizeof *array->bounds);
-    bool made = array->tiles && array->bounds;
-    for (int64_t i = 0; i < count && made; i++) {
-        const int64_t first = cuts[i].first, end = i + 1 < count ? cuts[i + 1].first : array->lines;
-        if (first == end) continue;
-        array->bounds[array->tile_count] = first * array->leading;
-        array->tiles[array->tile_count] = new_tile(array, cuts[i], end - first);
-        made = array->tiles[array->tile_count] != NULL;
-        array->tile_count += made;
-    }
-    if (made) {
-        array->bounds[array->tile_count] = array->lines * array->leading;
-        array->cut_count++;
-        return true;
-    }
-    array_drop_tiles(array, NULL);
-    operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
-    return false;
+/* The lists double when the count is a power of two. */
+static bool make_room(struct array *array) {
+    const size_t count = (size_t)array->tile_count, room = 2 * count + 2;
+    if (count & (count - 1)) return true;
+    struct tile **tiles = realloc(array->tiles, room * sizeof(struct tile *));
+    if (tiles) array->tiles = tiles;
+    int64_t *bounds = realloc(array->bounds, room * sizeof *bounds);
+    if (bounds) array->bounds = bounds;
+    return tiles && bounds;
 }
 
-/* Fills in `cuts` unless it is NULL, and returns their number. */
-static int64_t find_cuts(struct share *cuts, const struct array *array) {
+void array_add_tile(struct operation *operation, struct array *array, const struct device *keeper,
+                    int64_t end) {
+    const int64_t count = array->tile_count,
+                  first = count ? array->bounds[count] / array->leading : 0;
+    if (operation->refused || first == end) return;
+    struct tile *tile = make_room(array) ? new_tile(array, keeper, first, end - first) : NULL;
+    if (!operation_needs(operation, tile)) {
+        array_drop_tiles(array, NULL);
+        return;
+    }
+    array->tiles[array->tile_count++] = tile;
+    array->bounds[count] = first * array->leading;
+    array->bounds[count + 1] = end * array->leading;
+    array->cut_count++;
+}
+
+void array_settle(struct operation *operation, struct array *array) {
+    if (operation->refused || array->bounds || !array->lines || !array->width) return;
     const struct distribution *distribution = array->distribution;
     const int64_t line_bytes = array->leading * (int64_t)type_size(array->type);
-    int64_t count = 0;
     for (int part = 0; part < distribution_parts(distribution); part++) {
         const int64_t from = distribution->shares[part].first,
                       to = distribution_end(distribution, part);
         int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit((to - from) * line_bytes);
-        if (array->wrapping && array->wrapping->is_pinned)
+        if (array->wrapping && array->wrapping->is_pinned && !in_cluster())
             limit = least_of(limit, PIPELINE_TILE_BYTES);
         const int64_t lines = most_of(1, least_of(to - from, limit / line_bytes));
-        for (int64_t first = from; first < to; first += lines, count++)
-            if (cuts) cuts[count] = (struct share){distribution->shares[part].device, first};
+        for (int64_t first = from; first < to && !operation->refused; first += lines)
+            array_add_tile(operation, array, distribution->shares[part].device,
+                           least_of(to, first + lines));
     }
-    return count;
-}
-
-bool array_settle(struct operation *operation, struct array *array) {
-    if (array->bounds || !array->lines || !array->width) return true;
-    const int64_t count = find_cuts(NULL, array);
-    struct share *cuts = calloc((size_t)count + 1, sizeof *cuts);
-    if (!cuts) {
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array's tiles");
-        return false;
-    }
-    find_cuts(cuts, array);
-    const bool made = array_cut(operation, array, count, cuts);
-    free(cuts);
-    return made;
 }
 
 int64_t array_tile_at(const struct array *array, int64_t offset) {

@@ -47,13 +47,14 @@ struct array {
     uint64_t generation;
 };
 
-/* Without memory, these refuse the operation and return NULL or false. */
+/* Without memory, this refuses the operation and returns NULL. */
 struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width);
-bool array_settle(struct operation *operation, struct array *array); /* by its distribution */
 
-/* Settles it with tiles that start at these lines, ascending from 0. Repeats are skipped. */
-bool array_cut(struct operation *operation, struct array *array, int64_t count,
-               const struct share *cuts);
+/* These cut it into tiles: all of it, by its distribution; or the next lines up to `end`, if there
+ * are any. They do nothing once the operation is refused, and leave no tiles if they refuse it. */
+void array_settle(struct operation *operation, struct array *array);
+void array_add_tile(struct operation *operation, struct array *array, const struct device *keeper,
+                    int64_t end);
 void array_drop_tiles(struct array *array, struct operation *freer);
 
 /* The most bytes that a tile of an array of this size should have. */

@@ -106,7 +106,7 @@ static void build_from_rows(struct csr *csr, const struct entries *entries, stru
     }
 }
 
-int64_t csr_longest_row(const int64_t *row_starts, int64_t rows) {
+static int64_t longest_row(const int64_t *row_starts, int64_t rows) {
     int64_t longest = 0;
     for (int64_t row = 0; row < rows; row++)
         longest = most_of(longest, row_starts[row + 1] - row_starts[row]);
@@ -120,14 +120,14 @@ pld_status csr_build(struct csr *csr, const struct entries *entries) {
     csr->row_starts = calloc((size_t)entries->rows + 1, sizeof *csr->row_starts);
     csr->columns = calloc(room, type_size(csr->column_type));
     csr->values = calloc(room, type_size(entries->type));
-    struct place *places =
-        calloc(entries->row_starts ? (size_t)csr_longest_row(entries->row_starts, entries->rows) + 1
-                                   : room,
-               sizeof *places);
+    struct place *places = calloc(
+        entries->row_starts ? (size_t)longest_row(entries->row_starts, entries->rows) + 1 : room,
+        sizeof *places);
     const bool has_memory = csr->row_starts && csr->columns && csr->values && places;
     if (has_memory) {
         (entries->row_starts ? build_from_rows : build_from_triplets)(csr, entries, places);
         csr->row_starts[entries->rows] = csr->count;
+        csr->longest_row = longest_row(csr->row_starts, entries->rows);
     }
     free(places);
     return !has_memory ? PLD_E_MEMORY : csr->bad_row >= 0 ? PLD_E_VALUE : PLD_OK;

@@ -14,8 +14,8 @@ struct entries {
 
 /* Columns are distinct and ascending in each row. */
 struct csr {
-    int64_t count, *row_starts;
-    pld_type column_type; /* PLD_I32 where they fit */
+    int64_t count, longest_row, *row_starts; /* in entries */
+    pld_type column_type;                    /* PLD_I32 where they fit */
     void *columns, *values;
     int64_t bad_row, bad_column; /* after PLD_E_VALUE */
 };
@@ -24,8 +24,5 @@ struct csr {
  * of integers, and PLD_E_MEMORY without memory. Free it either way. */
 pld_status csr_build(struct csr *csr, const struct entries *entries);
 void csr_free(struct csr *csr);
-
-/* In entries. */
-int64_t csr_longest_row(const int64_t *row_starts, int64_t rows);
 
 #endif

@@ -16,7 +16,7 @@ void array_destroy(struct array *array, struct operation *freer) {
     if (array->sparsity) {
         destroy_storage(array->sparsity->columns, freer);
         destroy_storage(array->sparsity->starts, freer);
-        bands_free(&array->sparsity->bands);
+        free(array->sparsity->bands.rows);
         free(array->sparsity->row_starts);
         free(array->sparsity);
     }

@@ -13,12 +13,9 @@ enum { LEAST_BYTES_FOR_RANKS = 64 << 10, LEAST_BYTES_FOR_A_GPU = 32 << 20 };
 
 struct distribution *distribution_new(struct operation *operation, pld_spread kind, int64_t lines,
                                       int count) {
-    struct distribution *distribution =
-        malloc(sizeof *distribution + (size_t)count * sizeof *distribution->shares);
-    if (distribution)
-        *distribution = (struct distribution){.kind = kind, .lines = lines};
-    else
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array");
+    struct distribution *distribution = operation_needs(
+        operation, malloc(sizeof *distribution + (size_t)count * sizeof *distribution->shares));
+    if (distribution) *distribution = (struct distribution){.kind = kind, .lines = lines};
     return distribution;
 }
 

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-struct array *array_part(struct array *array, int index) {
-    return index == 0 ? array : index == 1 ? array->sparsity->columns : array->sparsity->starts;
-}
-
 static void swap_tiling(struct array *array, struct previous_tiles *previous) {
     for (int i = 0; i < previous->part_count; i++) {
         struct array *part = array_part(array, i), *kept = &previous->parts[i];
@@ -29,7 +25,7 @@ static void let_go(struct previous_tiles *previous) {
     if (--previous->holds) return;
     drop_tiles(previous);
     for (int i = 0; i < previous->part_count; i++) free(previous->parts[i].distribution);
-    bands_free(&previous->bands);
+    free(previous->bands.rows);
     free(previous);
 }
 
@@ -50,11 +46,8 @@ static void prune(struct array *array) {
 struct previous_tiles *previous_tiles_take(struct operation *operation, struct array *array) {
     prune(array);
     struct previous_tiles *previous = operation->refused ? NULL : calloc(1, sizeof *previous);
-    if (!previous) {
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
-        return NULL;
-    }
-    previous->part_count = array->sparsity ? PREVIOUS_MOST_PARTS : 1;
+    if (!operation_needs(operation, previous)) return NULL;
+    previous->part_count = array_part_count(array);
     previous->future = operation->future;
     previous->holds = 1;
     previous->older = array->previous;
@@ -66,7 +59,7 @@ struct previous_tiles *previous_tiles_take(struct operation *operation, struct a
 void previous_tiles_restore(struct array *array) {
     swap_tiling(array, array->previous);
     previous_tiles_forget(array);
-    for (int i = 0; i < (array->sparsity ? PREVIOUS_MOST_PARTS : 1); i++) {
+    for (int i = 0; i < array_part_count(array); i++) {
         const struct array *part = array_part(array, i);
         for (int64_t t = 0; t < part->tile_count && !part->distribution->shares->device; t++)
             part->tiles[t]->keeper = NULL; /* free to move again */

@@ -3,14 +3,11 @@
 #ifndef ARRAY_PREVIOUS_TILES_H
 #define ARRAY_PREVIOUS_TILES_H
 
-#include "array/array.h"
 #include "array/sparsity.h"
 
-enum { PREVIOUS_MOST_PARTS = 3 };
-
 struct previous_tiles {
-    int part_count; /* the array; or a sparse one's values, columns and starts */
-    struct array parts[PREVIOUS_MOST_PARTS];
+    int part_count;
+    struct array parts[MOST_PARTS];
     struct bands bands;
 
     /* The module's own. */
@@ -20,9 +17,6 @@ struct previous_tiles {
     atomic_bool has_succeeded;
     int64_t versions; /* of the new tiles, when the redistribution ended */
 };
-
-/* The array itself, then the other vectors of a sparse one. */
-struct array *array_part(struct array *array, int index);
 
 /* Takes the array's tiles, distributions and bands. NULL once the operation is refused. */
 struct previous_tiles *previous_tiles_take(struct operation *operation, struct array *array);

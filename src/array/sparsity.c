@@ -1,14 +1,17 @@
 #include "array/sparsity.h"
 
-#include <stdlib.h>
-
-int64_t bands_find(const struct bands *bands, int64_t row) {
-    int64_t low = 0, high = bands->count;
-    while (high - low > 1) {
-        const int64_t middle = low + (high - low) / 2;
-        *(bands->rows[middle].first <= row ? &low : &high) = middle;
-    }
-    return low;
+struct array *array_part(struct array *array, int index) {
+    return index == 0 ? array : index == 1 ? array->sparsity->columns : array->sparsity->starts;
 }
 
-void bands_free(struct bands *bands) { free(bands->rows); }
+void sparsity_cut(struct operation *operation, struct array *sparse) {
+    const struct bands *bands = &sparse->sparsity->bands;
+    for (int i = 0; i < MOST_PARTS && !operation->refused; i++) {
+        struct array *part = array_part(sparse, i);
+        const struct share *cuts = part == sparse->sparsity->starts ? bands->rows : bands->entries;
+        part->lines = cuts[bands->count].first;
+        if (i) part->distribution = distribution_clone(operation, sparse->distribution);
+        for (int64_t band = 0; band < bands->count; band++)
+            array_add_tile(operation, part, cuts[band].device, cuts[band + 1].first);
+    }
+}

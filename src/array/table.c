@@ -14,10 +14,10 @@ static struct slot *slots;
 static uint32_t slot_count, first_unused;
 static uint64_t last_generation;
 
-static bool grow(void) {
+static bool grow(struct operation *operation) {
     const uint32_t count = slot_count ? 2 * slot_count : 64;
     struct slot *more = count > slot_count ? realloc(slots, count * sizeof *slots) : NULL;
-    if (!more) return false;
+    if (!operation_needs(operation, more)) return false;
     for (uint32_t i = slot_count; i < count; i++) more[i] = (struct slot){NULL, i + 1};
     slots = more;
     slot_count = count;
@@ -26,7 +26,7 @@ static bool grow(void) {
 
 bool table_add(struct operation *operation, struct array *array) {
     pthread_mutex_lock(&lock);
-    const bool added = first_unused < slot_count || grow();
+    const bool added = first_unused < slot_count || grow(operation);
     if (added) {
         array->slot = first_unused;
         array->generation = ++last_generation;
@@ -34,7 +34,6 @@ bool table_add(struct operation *operation, struct array *array) {
         slots[array->slot].array = array;
     }
     pthread_mutex_unlock(&lock);
-    if (!added) operation_refuse(operation, PLD_E_MEMORY, "no host memory is left for an array");
     return added;
 }
 

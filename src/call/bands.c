@@ -1,8 +1,5 @@
 #include "call/bands.h"
 
-#include "call/local.h"
-#include "net/ranks.h"
-
 #include <stdlib.h>
 
 /* The end of the band that starts at `first`, among rows [from, to). */
@@ -19,11 +16,8 @@ static int64_t band_end(const int64_t *starts, int64_t from, int64_t to, int64_t
 static struct bands allocate(struct operation *operation, int64_t count,
                              const struct distribution *distribution) {
     const size_t room = (size_t)most_of(count, 1) + 1;
-    struct share *shares = calloc(2 * room, sizeof *shares);
-    if (!shares) {
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
-        return (struct bands){0};
-    }
+    struct share *shares = operation_needs(operation, calloc(2 * room, sizeof *shares));
+    if (!shares) return (struct bands){0};
     shares[0].device = shares[room].device = distribution->shares->device;
     return (struct bands){.rows = shares, .entries = shares + room};
 }
@@ -64,28 +58,27 @@ struct bands bands_cut(struct operation *operation, const struct distribution *d
 }
 
 struct bands bands_cut_together(struct call *call, const struct distribution *distribution,
-                                const int64_t *own_starts, int64_t first_entry, int64_t entries) {
-    const int64_t first_row = distribution->shares[ranks_own()].first;
-    const int64_t rows = distribution_end(distribution, ranks_own()) - first_row;
-    int64_t own = 0, most = 0, total = 0;
+                                const int64_t *own_starts, int64_t first_row, int64_t rows,
+                                struct tally entries) {
+    int64_t own = 0;
     for (int64_t row = 0; row < rows; row = band_end(own_starts, 0, rows, row)) own++;
-    int64_t *counts = local_gather(call, &own, 1);
-    if (!counts) return (struct bands){0};
-    for (int rank = 0; rank < ranks_count(); rank++)
-        most = most_of(most, counts[rank]), total += counts[rank];
+    const struct tally count = local_tally(call, own);
 
-    int64_t *pairs = call_allocate(call, 2 * most + 1, sizeof *pairs);
-    for (int64_t row = 0, at = 0; pairs && row < rows; row = band_end(own_starts, 0, rows, row)) {
-        pairs[at++] = first_row + row;
-        pairs[at++] = first_entry + own_starts[row];
+    /* Each rank lists how many bands it has, and then the first row and entry of each. */
+    const int width = 1 + 2 * (int)count.most;
+    int64_t *list = call_allocate(call, width, sizeof *list), *next = list;
+    if (list) *next++ = own;
+    for (int64_t row = 0; list && row < rows; row = band_end(own_starts, 0, rows, row)) {
+        *next++ = first_row + row;
+        *next++ = entries.before + own_starts[row];
     }
-    int64_t *all = local_gather(call, pairs, 2 * (int)most + 1);
-    struct bands bands = all ? allocate(call->operation, total, distribution) : (struct bands){0};
-    for (int rank = 0; all && rank < ranks_count(); rank++)
-        for (int64_t i = 0, at = rank * (2 * most + 1); i < counts[rank]; i++, at += 2)
-            add(&bands, distribution->shares[rank].device, all[at], all[at + 1]);
-    free(counts);
-    free(pairs);
+    int64_t *all = local_gather(call, list, width);
+    struct bands bands =
+        all ? allocate(call->operation, count.total, distribution) : (struct bands){0};
+    for (int64_t part = 0; all && part < distribution->count; part++)
+        for (int64_t i = 0, at = part * width + 1; i < all[part * width]; i++, at += 2)
+            add(&bands, distribution->shares[part].device, all[at], all[at + 1]);
+    free(list);
     free(all);
-    return finish(bands, distribution->lines, entries);
+    return finish(bands, distribution->lines, entries.total);
 }

@@ -3,14 +3,15 @@
 #define CALL_BANDS_H
 
 #include "array/sparsity.h"
-#include "call/call.h"
+#include "call/local.h"
 
 struct bands bands_cut(struct operation *operation, const struct distribution *distribution,
                        const int64_t *row_starts);
 
-/* Collective, for a distribution with one share for each rank, of which each knows its own row
- * starts. `first_entry` is where this rank's entries start in the whole. */
+/* Collective, for a distribution from local_distribution. Each rank knows the starts of its own
+ * `rows`, which follow `first_row`. */
 struct bands bands_cut_together(struct call *call, const struct distribution *distribution,
-                                const int64_t *own_starts, int64_t first_entry, int64_t entries);
+                                const int64_t *own_starts, int64_t first_row, int64_t rows,
+                                struct tally entries);
 
 #endif

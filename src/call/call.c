@@ -79,9 +79,8 @@ struct call call_begin(const char *name) {
 }
 
 void *call_allocate(struct call *call, int64_t count, size_t size) {
-    void *memory = call_ok(call) ? calloc((size_t)most_of(count, 1), size) : NULL;
-    if (!memory) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-    return memory;
+    if (!call_ok(call)) return NULL;
+    return operation_needs(call->operation, calloc((size_t)most_of(count, 1), size));
 }
 
 void call_mark(const struct call *call, struct array *output, bool is_renewed) {
@@ -107,7 +106,8 @@ void call_settle(struct call *call, const struct view *view) {
         array->distribution =
             distribution_automatic(call->operation, &call->allowance, array->lines, bytes, NULL);
     }
-    if (!array->distribution || !array_settle(call->operation, array)) return;
+    array_settle(call->operation, array);
+    if (!call_ok(call)) return;
     if (!call->takes_local && !array->temporary)
         fingerprint_distribution(call, array->distribution);
     if (!call->model && !array->temporary && array->distribution->count > 1 &&

@@ -31,18 +31,39 @@ int64_t *local_gather(struct call *call, const int64_t *own, int count) {
     return NULL;
 }
 
-struct distribution *local_distribution(struct call *call, const int64_t *lengths, int stride) {
-    struct distribution *distribution =
-        distribution_new(call->operation, PLD_BLOCK, 0, ranks_count());
-    for (int rank = 0; distribution && rank < ranks_count(); rank++) {
-        const struct device *best = NULL;
-        for (const struct device *at = device_at(0); at < device_at(0) + devices_count(); at++)
-            if (at->info.rank == rank && place_allows(&call->allowance, at) &&
-                (!best || at->speed > best->speed))
-                best = at;
-        distribution->shares[distribution->count++] =
-            (struct share){best ? best : device_host_of(rank), distribution->lines};
-        distribution->lines += lengths[(ptrdiff_t)rank * stride];
+struct tally local_tally(struct call *call, int64_t own) {
+    struct tally tally = {0};
+    int64_t *all = local_gather(call, &own, 1);
+    for (int rank = 0; all && rank < ranks_count(); rank++) {
+        if (rank == ranks_own()) tally.before = tally.total;
+        tally.total += all[rank];
+        tally.most = most_of(tally.most, all[rank]);
     }
-    return distribution;
+    free(all);
+    return tally;
+}
+
+static const struct device *fastest_of(const struct call *call, int rank) {
+    const struct device *best = NULL;
+    for (const struct device *at = device_at(0); at < device_at(0) + devices_count(); at++)
+        if (at->info.rank == rank && place_allows(&call->allowance, at) &&
+            (!best || at->speed > best->speed))
+            best = at;
+    return best ? best : device_host_of(rank);
+}
+
+struct distribution *local_distribution(struct call *call, int64_t lines, int64_t *first) {
+    struct distribution *blocks = distribution_new(call->operation, PLD_BLOCK, 0, ranks_count());
+    int64_t *lengths = local_gather(call, &lines, 1);
+    if (!lengths) {
+        free(blocks);
+        return NULL;
+    }
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        if (rank == ranks_own()) *first = blocks->lines;
+        blocks->shares[blocks->count++] = (struct share){fastest_of(call, rank), blocks->lines};
+        blocks->lines += lengths[rank];
+    }
+    free(lengths);
+    return blocks;
 }

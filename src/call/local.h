@@ -11,8 +11,15 @@ void local_agree(struct call *call);
  * once the call is refused, on any rank. */
 int64_t *local_gather(struct call *call, const int64_t *own, int count);
 
-/* Blocks of each rank's own number of lines, which is lengths[rank * stride]. Each is on its rank's
- * fastest device that the placement allows, or else on its host. */
-struct distribution *local_distribution(struct call *call, const int64_t *lengths, int stride);
+/* Collective: the sum of the lower ranks' numbers, that of all, and the greatest; 0 once the call
+ * is refused. */
+struct tally {
+    int64_t before, total, most;
+};
+struct tally local_tally(struct call *call, int64_t own);
+
+/* Collective: a block for each rank, of its own number of lines, on its fastest device that the
+ * placement allows, or else on its host. `first` receives where this rank's starts. */
+struct distribution *local_distribution(struct call *call, int64_t lines, int64_t *first);
 
 #endif

@@ -61,11 +61,13 @@ static void submit(struct call *call, const struct device *device, const struct 
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands) {
     call_require_unrecorded(call);
-    struct task_operand *parts = call_ok(call) ? calloc((size_t)count, sizeof *parts) : NULL;
-    if (!parts) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left for a task");
-        return;
+    for (int i = 0; i < count && call_ok(call); i++) {
+        struct tile *tile = piece_tile(operands[i].view, operands[i].piece);
+        if (tile && operands[i].access != PLD_READ) tile->is_everywhere = false;
     }
+    struct task_operand *parts =
+        device_is_local(device) ? call_allocate(call, count, sizeof *parts) : NULL;
+    if (!parts) return;
     for (int i = 0; i < count; i++) parts[i] = operand_for(call, &operands[i]);
     submit(call, device, job, count, parts);
     free(parts);
@@ -106,10 +108,17 @@ static struct view parcel_for(struct call *call, const struct piece_operand *ope
     return call_temporary(call, shape.type, &shape, device);
 }
 
+static struct tile *tile_of(const struct view *parcel) {
+    return piece_tile(parcel, view_whole(parcel));
+}
+
+enum direction { CUT, PASTE };
+
 /* Copies the piece into the parcel, or back. The task runs beside the piece's tile. */
 static void ferry(struct call *call, struct piece_operand there, const struct view *parcel,
-                  bool back) {
+                  enum direction direction) {
     if (!call_ok(call)) return;
+    const bool back = direction == PASTE;
     memcpy(there.piece.extent, parcel->extent, sizeof parcel->extent);
     if (!back) there.access = PLD_READ;
     const struct piece_operand here = {parcel, view_whole(parcel),
@@ -119,19 +128,9 @@ static void ferry(struct call *call, struct piece_operand there, const struct vi
 
     const struct device *beside = call_batch_device(call) ? call_batch_device(call) : tile->owner;
     if (!beside && tile->keeper && device_is_local(tile->keeper)) beside = tile->keeper;
-    if (!beside) beside = parcel->array->tiles[0]->keeper;
+    if (!beside) beside = tile_of(parcel)->keeper;
     const struct piece_operand both[] = {back ? there : here, back ? here : there};
     piece_submit_directly(call, beside, &copy_job, 2, both);
-}
-
-static void parcel_cut(struct call *call, const struct piece_operand *operand,
-                       const struct view *parcel) {
-    ferry(call, *operand, parcel, false);
-}
-
-static void parcel_paste(struct call *call, const struct piece_operand *operand,
-                         const struct view *parcel) {
-    ferry(call, *operand, parcel, true);
 }
 
 /* On the rank that has the piece: sends it to some ranks, or overwrites it with what one sends. */
@@ -141,8 +140,8 @@ static void parcel_send(struct call *call, const struct piece_operand *operand, 
     struct view parcel = {0};
     if (tile->shape.lines > 1 || !is_all_of(tile, operand->view, operand->piece)) {
         parcel = parcel_for(call, operand, device_main_host());
-        parcel_cut(call, operand, &parcel);
-        tile = piece_tile(&parcel, view_whole(&parcel));
+        ferry(call, *operand, &parcel, CUT);
+        tile = tile_of(&parcel);
     }
     for (int rank = first_rank; rank < end_rank; rank++)
         if (rank != ranks_own()) message_send(call->operation, tile, rank);
@@ -151,9 +150,26 @@ static void parcel_send(struct call *call, const struct piece_operand *operand, 
 
 static void parcel_receive(struct call *call, const struct piece_operand *operand, int from) {
     const struct view parcel = parcel_for(call, operand, device_main_host());
-    message_receive(call->operation, piece_tile(&parcel, view_whole(&parcel)), from);
-    parcel_paste(call, operand, &parcel);
+    message_receive(call->operation, tile_of(&parcel), from);
+    ferry(call, *operand, &parcel, PASTE);
     call_drop(call, &parcel);
+}
+
+struct view parcel_of_window(struct call *call, const struct device *from, const struct device *to,
+                             const struct piece_operand *contents, const struct view *plan) {
+    const bool sends = device_is_local(from), receives = device_is_local(to);
+    if (!sends && !receives) return (struct view){0};
+    const struct view parcel = call_temporary_vector(
+        call, contents->view->type, contents->piece.extent[ROWS], sends ? from : to);
+    struct piece_operand operands[] = {whole_operand(&parcel, PLD_WRITE), *contents,
+                                       whole_operand(plan, PLD_READ)};
+    operands->window = (struct window){contents->window.plan, contents->window.count_at, -1};
+    if (sends) piece_submit_directly(call, from, &copy_job, 3, operands);
+    if (!sends) message_receive(call->operation, tile_of(&parcel), from->info.rank);
+    if (receives) return parcel;
+    message_send(call->operation, tile_of(&parcel), to->info.rank);
+    call_drop(call, &parcel);
+    return (struct view){0};
 }
 
 void parcel_publish(struct call *call, struct array *array, int64_t index) {
@@ -174,7 +190,7 @@ void parcel_publish_all(struct call *call, struct array *array) {
         for (int j = 0; distribution_is_copy(array->distribution) && j < array->distribution->count;
              j++) {
             const struct device *device = array->distribution->shares[j].device;
-            if (device_is_local(device) && !tile_is_at(array->tiles[i], device))
+            if (!tile_is_at(array->tiles[i], device))
                 task_bring(call->operation, array->tiles[i], device, PLD_READ);
         }
     }
@@ -220,10 +236,9 @@ static struct task_operand fetch(struct call *call, const struct piece_operand *
          !parcel_is_better(call, operand->view, operand->piece, device)))
         return operand_for(call, operand);
     route->parcel = parcel_for(call, operand, device);
-    if (operand->access != PLD_WRITE && is_here) parcel_cut(call, operand, &route->parcel);
+    if (operand->access != PLD_WRITE && is_here) ferry(call, *operand, &route->parcel, CUT);
     if (operand->access != PLD_WRITE && !is_here)
-        message_receive(call->operation, piece_tile(&route->parcel, view_whole(&route->parcel)),
-                        route->rank);
+        message_receive(call->operation, tile_of(&route->parcel), route->rank);
     return stand_in(call, operand, route->parcel);
 }
 
@@ -234,10 +249,9 @@ static void deliver(struct call *call, const struct piece_operand *operand,
     tile->is_everywhere = false;
     const bool is_here = route->rank == ranks_own();
     if (route->parcel.array && is_here)
-        parcel_paste(call, operand, &route->parcel);
+        ferry(call, *operand, &route->parcel, PASTE);
     else if (route->parcel.array)
-        message_send(call->operation, piece_tile(&route->parcel, view_whole(&route->parcel)),
-                     route->rank);
+        message_send(call->operation, tile_of(&route->parcel), route->rank);
     else if (is_here && !device_is_local(device))
         parcel_receive(call, operand, device->info.rank);
 }

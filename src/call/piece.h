@@ -34,7 +34,7 @@ static inline struct piece_operand whole_operand(const struct view *view, pld_ac
 void piece_submit(struct call *call, const struct device *device, const struct job *job, int count,
                   const struct piece_operand *operands);
 
-/* On this rank alone, and on the tiles themselves, which may be any number. */
+/* On the tiles themselves, which may be any number, and are on the device's rank. */
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands);
 

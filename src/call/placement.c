@@ -44,6 +44,21 @@ const struct device *call_device_for(const struct call *call, const struct view 
                 middle / (double)array->bounds[array->tile_count]);
 }
 
+const struct device *device_for_reading(const struct tile *tile, int rank) {
+    if (rank != ranks_own()) return device_host_of(rank);
+    for (int slot = local_gpu_count(); slot < local_count(); slot++)
+        if (tile->owner && tile_is_at(tile, local_device(slot))) return local_device(slot);
+    const bool is_here = tile_is_on_rank_of(tile, device_main_host());
+    if (tile->owner && (is_here || tile->is_everywhere)) return tile->owner;
+    return is_here && tile->keeper ? tile->keeper : device_main_host();
+}
+
+/* The other ranks' tiles of a PLD_COPY hold memory, which would have to go. */
+bool tile_may_pass_to(const struct array *array, int64_t tile, const struct device *keeper) {
+    return tile_is_on_rank_of(array->tiles[tile], keeper) &&
+           !(in_cluster() && distribution_is_copy(array->distribution) && !array->wrapping);
+}
+
 static bool is_stored(const struct view *view) { return view->array && view->kind == VIEW_DENSE; }
 
 int64_t largest_tile_bytes(const struct view *view) {

@@ -26,6 +26,12 @@ int64_t largest_tile_bytes(const struct view *view);
 const struct device *call_device_for(const struct call *call, const struct view *view,
                                      struct piece piece);
 
+/* Where a rank reads a tile for the caller: where the tile is, and on the host if it can. */
+const struct device *device_for_reading(const struct tile *tile, int rank);
+
+/* Whether a tile itself can go to a new keeper, rather than be copied into a new one. */
+bool tile_may_pass_to(const struct array *array, int64_t tile, const struct device *keeper);
+
 /* For work that is costly for each element of a vector `out`, and needs little else: a temporary
  * vector spread over all the devices that are worth using, by their arithmetic. It is `out` itself
  * if one device will do, or the caller has distributed it. */

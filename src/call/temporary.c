@@ -14,14 +14,9 @@ static struct array *new_temporary(struct call *call, pld_type type, int64_t lin
 }
 
 static void cut_like(struct call *call, struct array *array, const struct view *model) {
-    int64_t count = 0;
-    for (struct piece piece = {0}; view_next_piece(model, &piece);) count++;
-    struct share *cuts = call_allocate(call, count, sizeof *cuts), *cut = cuts;
-    if (!cuts) return;
     for (struct piece piece = {0}; view_next_piece(model, &piece);)
-        *cut++ = (struct share){piece_tile(model, piece)->keeper, piece.first[line_axis(model)]};
-    if (count) array_cut(call->operation, array, count, cuts);
-    free(cuts);
+        array_add_tile(call->operation, array, piece_tile(model, piece)->keeper,
+                       piece_end(piece, line_axis(model)));
 }
 
 struct view call_temporary(struct call *call, pld_type type, const struct view *model,

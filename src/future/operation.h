@@ -71,6 +71,9 @@ void operation_inherit(struct operation *operation, struct cause *cause);
 void operation_refuse(struct operation *operation, pld_status status, const char *format, ...)
     PRINTF_LIKE(3);
 
+/* Returns the memory, and refuses the operation if that is NULL. */
+void *operation_needs(struct operation *operation, void *memory);
+
 /* What this thread submits from now on belongs, for pld_sync, to `parent`; NULL ends that. */
 void operation_act_for(const struct operation *parent);
 

@@ -93,7 +93,7 @@ static void check_room(struct call *call, const struct view *view,
 
 /* The tiles stay where they are, and are free to move from now on. */
 static void set_free(struct array *array) {
-    if (!array || !array->distribution) return;
+    if (!array->distribution) return;
     array->distribution->count = distribution_parts(array->distribution);
     array->distribution->kind = PLD_AUTOMATIC;
     array->distribution->combine = NULL;
@@ -103,9 +103,7 @@ static void set_free(struct array *array) {
 static void apply(struct call *call, const struct view *view, const pld_distribution *wanted) {
     struct array *array = view->array;
     if (wanted->kind == PLD_AUTOMATIC) {
-        set_free(array);
-        set_free(array->sparsity ? array->sparsity->columns : NULL);
-        set_free(array->sparsity ? array->sparsity->starts : NULL);
+        for (int i = 0; i < array_part_count(array); i++) set_free(array_part(array, i));
         array->kind = PLD_AUTOMATIC;
         return;
     }

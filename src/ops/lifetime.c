@@ -76,7 +76,7 @@ static struct operation *find_damage(const struct tile_hold *holds, int64_t coun
         if (!mark) mark = holds[i].tile->mark;
         if (!damage && !tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
     }
-    const bool some_went_on = in_cluster() && ranks_agree(count && !mark ? PLD_E_VALUE : PLD_OK);
+    const bool some_went_on = ranks_agree(count && !mark ? PLD_E_VALUE : PLD_OK);
     return damage ? damage : some_went_on ? mark : NULL;
 }
 

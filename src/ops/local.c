@@ -16,9 +16,8 @@ pld_array pld_vector_from_local(pld_type type, int64_t length, const void *value
     struct shape shape = {type, 1, length, 1, PLD_ROW_MAJOR};
     create_check_room(&call, &shape);
     host_check_memory(&call, "values", values, length > 0);
-    int64_t *lengths = local_gather(&call, &length, 1);
-    struct distribution *distribution = lengths ? local_distribution(&call, lengths, 1) : NULL;
-    free(lengths);
+    int64_t first = 0;
+    struct distribution *distribution = local_distribution(&call, length, &first);
     if (distribution) shape.rows = distribution->lines;
     struct array *array = create_storage(&call, &shape);
     if (!array || !distribution) {
@@ -28,19 +27,14 @@ pld_array pld_vector_from_local(pld_type type, int64_t length, const void *value
 
     array->distribution = distribution;
     const struct view all = view_of_vector(array);
-    const int64_t first = distribution->shares[ranks_own()].first;
     const struct view own = view_slice(all, first, first + length);
     call.floats = false;
-    if (array_settle(call.operation, array)) host_write(&call, &own, values);
+    array_settle(call.operation, array);
+    host_write(&call, &own, values);
     const pld_future written = call.operation->future;
     const pld_array result = create_end(&call, all);
     future_settle(written);
     return result;
-}
-
-static bool is_here(const struct view *view, struct piece piece) {
-    const struct device *keeper = piece_tile(view, piece)->keeper;
-    return !keeper || device_is_local(keeper);
 }
 
 /* The lines of this rank's tiles, which lie together. */
@@ -50,7 +44,7 @@ static struct piece own_part(const struct view *view) {
     if (!in_cluster()) return part;
     part.extent[axis] = 0;
     for (struct piece piece = {0}; view_next_piece(view, &piece);) {
-        if (!is_here(view, piece)) continue;
+        if (!tile_is_on_rank_of(piece_tile(view, piece), device_main_host())) continue;
         if (!part.extent[axis]) part.first[axis] = piece.first[axis];
         part.extent[axis] += piece.extent[axis];
     }
@@ -95,17 +89,14 @@ pld_status pld_write_local(pld_array to, const void *from, size_t bytes) {
     check_owned(&call, "to", &view);
     host_check(&call, "from", &view, from, bytes);
     call_require_may_wait(&call);
-    const int64_t own = call_ok(&call) ? elements_here(&view) : 0;
-    int64_t *written = local_gather(&call, &own, 1), total = 0;
-    if (written) {
-        for (int rank = 0; rank < ranks_count(); rank++) total += written[rank];
+    const int64_t total = local_tally(&call, call_ok(&call) ? elements_here(&view) : 0).total;
+    if (call_ok(&call)) {
         call.outputs->is_renewed = call.outputs->is_broad =
             total == view.array->lines * view.array->width;
         for (int64_t i = 0; i < view.array->tile_count; i++)
             view.array->tiles[i]->is_everywhere = false;
         host_write(&call, &view, from);
     }
-    free(written);
     return pld_wait(call_end(&call));
 }
 

@@ -4,7 +4,6 @@
 
 #include "call/failure_group.h"
 #include "future/future.h"
-#include "net/cluster.h"
 #include "task/batch.h"
 
 static pld_graph *with_batches; /* inside runtime_lock */
@@ -47,14 +46,15 @@ static bool may_run_on(const pld_graph *graph, const struct device *device) {
 /* A failure here only means that there is no batch. */
 static struct batch *collect(const pld_graph *graph, const struct device *device) {
     struct batch *batch = batch_new(device);
+    if (!batch) return NULL;
     struct call trial = call_inner("pld_replay");
-    if (batch && call_ok(&trial)) {
+    if (call_ok(&trial)) {
         trial.operation->batch = batch;
         place_confine(device);
         make_calls(&trial, graph);
         place_confine(NULL);
     }
-    if (!batch || !call_ok(&trial) || !batch_close(batch)) {
+    if (!call_ok(&trial) || !batch_close(batch)) {
         batch_free(batch);
         batch = NULL;
     }
@@ -106,11 +106,10 @@ static void adopt(pld_graph *graph, struct batch *batch) {
     with_batches = graph;
 }
 
-/* Ranks would have to agree on a batch, and each would need the others' messages. */
 static void plan(pld_graph *graph) {
     uint64_t cuts = 0;
     for (int i = 0; i < graph->array_count; i++) cuts += graph->arrays[i].array->cut_count;
-    if (in_cluster() || (graph->is_planned && graph->cuts == cuts)) return;
+    if (graph->is_planned && graph->cuts == cuts) return;
     graph_unplan(graph);
     bool gives_up = false;
     for (int i = 0; i < local_count() && !gives_up; i++) {

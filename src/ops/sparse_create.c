@@ -6,7 +6,6 @@
 #include "call/bands.h"
 #include "call/local.h"
 #include "future/future.h"
-#include "net/ranks.h"
 #include "ops/create.h"
 #include "patterns/host.h"
 #include "patterns/sparse.h"
@@ -70,90 +69,68 @@ static void build(struct call *call, struct csr *csr, const struct entries *entr
                          entries->count);
 }
 
-/* How a matrix is cut, and where the entries that this rank was given lie in it. */
-struct layout {
-    struct distribution *distribution;
-    struct bands bands;
-    int64_t first_row, first_entry;
-    int64_t longest_row;
+/* With no rows or entries yet. Whatever is put in it is freed with it. */
+static struct array *new_sparse(struct call *call, pld_type type, pld_type column_type) {
+    struct array *array = call_ok(call) ? array_new(call->operation, type, 0, 1) : NULL;
+    if (array) array->sparsity = call_allocate(call, 1, sizeof *array->sparsity);
+    if (!array || !array->sparsity) return array;
+    array->sparsity->columns = array_new(call->operation, column_type, 0, 1);
+    array->sparsity->starts = array_new(call->operation, PLD_I64, 0, 1);
+    return array;
+}
+
+/* Where the entries that this rank was given lie in the matrix. */
+struct origin {
+    int64_t row, entry;
 };
 
-static struct layout lay_out_whole(struct call *call, const struct entries *entries,
-                                   const struct csr *csr) {
+static struct origin lay_out_whole(struct call *call, struct array *array,
+                                   const struct entries *entries, const struct csr *csr) {
     const int64_t bytes = (csr->count + entries->rows) * (int64_t)sizeof(int64_t);
-    struct layout layout = {.distribution =
-                                distribution_automatic(call->operation, &call->allowance,
-                                                       entries->rows, bytes, csr->row_starts)};
-    if (layout.distribution)
-        layout.bands = bands_cut(call->operation, layout.distribution, csr->row_starts);
-    layout.longest_row = csr_longest_row(csr->row_starts, entries->rows);
+    array->distribution = distribution_automatic(call->operation, &call->allowance, entries->rows,
+                                                 bytes, csr->row_starts);
+    if (array->distribution)
+        array->sparsity->bands = bands_cut(call->operation, array->distribution, csr->row_starts);
+    array->sparsity->longest_row = csr->longest_row;
     host_place_write(call, &(struct view){0}, bytes);
-    return layout;
+    return (struct origin){0, 0};
 }
 
-static struct layout lay_out_parts(struct call *call, const struct entries *entries,
-                                   const struct csr *csr) {
-    enum { ROW_COUNT, ENTRY_COUNT, LONGEST_ROW, SIZES };
-    struct layout layout = {0};
-    const int64_t longest = call_ok(call) ? csr_longest_row(csr->row_starts, entries->rows) : 0;
-    int64_t *sizes =
-                local_gather(call, (int64_t[SIZES]){entries->rows, csr->count, longest}, SIZES),
-            total = 0;
-    if (sizes) layout.distribution = local_distribution(call, sizes + ROW_COUNT, SIZES);
-    if (layout.distribution) {
-        for (int rank = 0; rank < ranks_count(); rank++) {
-            if (rank == ranks_own()) layout.first_entry = total;
-            total += sizes[rank * SIZES + ENTRY_COUNT];
-            layout.longest_row = most_of(layout.longest_row, sizes[rank * SIZES + LONGEST_ROW]);
-        }
-        layout.first_row = layout.distribution->shares[ranks_own()].first;
-        check_positions(call, layout.distribution->lines, entries->columns);
-        layout.bands = bands_cut_together(call, layout.distribution, csr->row_starts,
-                                          layout.first_entry, total);
-    }
-    free(sizes);
+static struct origin lay_out_parts(struct call *call, struct array *array,
+                                   const struct entries *entries, const struct csr *csr) {
+    int64_t first_row = 0;
+    array->distribution = local_distribution(call, entries->rows, &first_row);
+    if (!array->distribution) return (struct origin){0, 0};
+    check_positions(call, array->distribution->lines, entries->columns);
+    const struct tally stored = local_tally(call, csr->count);
+    array->sparsity->longest_row = local_tally(call, csr->longest_row).most;
+    array->sparsity->bands = bands_cut_together(call, array->distribution, csr->row_starts,
+                                                first_row, entries->rows, stored);
     call->floats = false;
-    return layout;
+    return (struct origin){first_row, stored.before};
 }
 
-static struct array *store_part(struct call *call, const struct layout *layout, pld_type type,
-                                const struct share *cuts, int64_t first, int64_t count,
-                                const void *values) {
-    const int64_t bands = layout->bands.count;
-    if (!cuts) return NULL;
-    struct array *part =
-        call_ok(call) ? array_new(call->operation, type, cuts[bands].first, 1) : NULL;
-    if (part) part->distribution = distribution_clone(call->operation, layout->distribution);
-    if (part && part->distribution && array_cut(call->operation, part, bands, cuts)) {
-        const struct view own = view_slice(view_of_vector(part), first, first + count);
-        host_write(call, &own, values);
-    }
-    return part;
+static void write_slice(struct call *call, struct array *vector, int64_t first, int64_t count,
+                        const void *values) {
+    const struct view slice = view_slice(view_of_vector(vector), first, first + count);
+    host_write(call, &slice, values);
 }
 
-static struct array *store(struct call *call, const struct entries *entries, struct csr *csr,
-                           struct layout layout) {
-    struct sparsity *sparsity = calloc(1, sizeof *sparsity);
-    if (!sparsity) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left");
-    const struct bands *bands = &layout.bands;
-    struct array *array = store_part(call, &layout, entries->type, bands->entries,
-                                     layout.first_entry, csr->count, csr->values);
-    if (array && sparsity) {
-        for (int64_t row = 0; layout.first_entry && row < entries->rows; row++)
-            csr->row_starts[row] += layout.first_entry;
-        array->sparsity = sparsity;
-        sparsity->bands = layout.bands;
-        sparsity->longest_row = layout.longest_row;
-        sparsity->columns = store_part(call, &layout, csr->column_type, bands->entries,
-                                       layout.first_entry, csr->count, csr->columns);
-        sparsity->starts = store_part(call, &layout, PLD_I64, bands->rows, layout.first_row,
-                                      entries->rows, csr->row_starts);
-    } else {
-        bands_free(&layout.bands);
-        free(sparsity);
-    }
-    free(layout.distribution);
-    return array;
+/* Returns the matrix's view. */
+static struct view store(struct call *call, struct array *array, const struct entries *entries,
+                         struct csr *csr, struct origin origin) {
+    sparsity_cut(call->operation, array);
+    if (!call_ok(call)) return (struct view){.array = array};
+    for (int64_t row = 0; origin.entry && row < entries->rows; row++)
+        csr->row_starts[row] += origin.entry;
+    write_slice(call, array, origin.entry, csr->count, csr->values);
+    write_slice(call, array->sparsity->columns, origin.entry, csr->count, csr->columns);
+    write_slice(call, array->sparsity->starts, origin.row, entries->rows, csr->row_starts);
+    struct view view =
+        view_of_array(array, 2, array->distribution->lines, entries->columns, PLD_ROW_MAJOR);
+    view.kind = VIEW_SPARSE;
+    view.value.i64 = array->lines;
+    return view;
 }
 
 enum form { TRIPLETS, ROWS_OF_ALL, ROWS_OF_THIS_RANK };
@@ -166,24 +143,19 @@ static pld_array make(const char *name, struct entries entries, enum form form) 
     if (call_ok(&call)) build(&call, &csr, &entries);
     runtime_lock();
 
-    struct layout layout = {0};
-    if (form == ROWS_OF_THIS_RANK)
-        layout = lay_out_parts(&call, &entries, &csr);
-    else if (call_ok(&call))
-        layout = lay_out_whole(&call, &entries, &csr);
-    struct view view = {.array = store(&call, &entries, &csr, layout)};
-    if (call_ok(&call) && view.array) {
-        view = view_of_array(view.array, 2, view.array->distribution->lines, entries.columns,
-                             PLD_ROW_MAJOR);
-        view.kind = VIEW_SPARSE;
-        view.value.i64 = view.array->lines;
-    }
+    const bool is_part = form == ROWS_OF_THIS_RANK;
+    struct array *array = new_sparse(&call, entries.type, csr.column_type);
+    struct view view = {.array = array};
+    if (is_part) local_agree(&call);
+    if (array && call_ok(&call))
+        view = store(&call, array, &entries, &csr,
+                     (is_part ? lay_out_parts : lay_out_whole)(&call, array, &entries, &csr));
 
     const pld_future stored = call.operation->future;
     const pld_array result = create_end(&call, view);
     future_settle(stored);
-    if (view.array && !array_status(result) && (form != ROWS_OF_THIS_RANK || ranks_count() == 1)) {
-        view.array->sparsity->row_starts = csr.row_starts;
+    if (array && !array_status(result) && (!is_part || array->distribution->count == 1)) {
+        array->sparsity->row_starts = csr.row_starts;
         csr.row_starts = NULL;
     }
     csr_free(&csr);

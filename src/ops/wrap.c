@@ -5,7 +5,6 @@
 #include "call/parcel.h"
 #include "device/gpu.h"
 #include "future/future.h"
-#include "net/cluster.h"
 #include "ops/create.h"
 
 #include <inttypes.h>
@@ -67,9 +66,7 @@ static void locate(struct call *call, struct wrapping *wrapping) {
     const bool has_gpus = local_gpu_count() > 0;
     const int ordinal = has_gpus && wrapping->data ? gpu_ordinal_of(wrapping->data) : -1;
     wrapping->home = ordinal < 0 ? device_main_host() : device_of_ordinal(ordinal);
-    /* It decides the tiling, which all ranks must agree on. */
-    wrapping->is_pinned =
-        has_gpus && !in_cluster() && wrapping->data && gpu_is_pinned(wrapping->data);
+    wrapping->is_pinned = has_gpus && wrapping->data && gpu_is_pinned(wrapping->data);
     if (!wrapping->home)
         operation_refuse(call->operation, PLD_E_DEVICE,
                          "data is in the memory of GPU %d, which the runtime does not use",
@@ -95,12 +92,8 @@ static void attach(struct call *call, struct array *array, int64_t leading, void
                               .data = data};
     locate(call, &wanted);
     require_unwrapped(call, &wanted);
-    if (!call_ok(call)) return;
-    array->wrapping = malloc(sizeof wanted);
-    if (!array->wrapping) {
-        operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left for an array");
-        return;
-    }
+    array->wrapping = call_allocate(call, 1, sizeof wanted);
+    if (!array->wrapping) return;
     *array->wrapping = wanted;
     regions_add(&regions, &array->wrapping->region);
 }

@@ -7,7 +7,7 @@
 #include "call/fingerprint.h"
 #include "call/holdups.h"
 #include "call/parcel.h"
-#include "net/cluster.h"
+#include "call/placement.h"
 #include "patterns/map.h"
 #include "patterns/sparse.h"
 
@@ -36,21 +36,12 @@ struct range owned_range(const struct view *given, const struct device *device) 
     return range;
 }
 
-/* Whether every tile keeps its lines and its rank. Other ranks' copies would have to go. */
 static bool keeps_tiles(const struct array *array, const struct array *old) {
-    if (!old->tile_count) return true;
-    bool keeps = array->tile_count == old->tile_count &&
-                 !(in_cluster() && distribution_is_copy(old->distribution) && !array->wrapping);
-    for (int64_t i = 0; i < array->tile_count && keeps; i++)
-        keeps = array->bounds[i] == old->bounds[i] &&
-                array->tiles[i]->keeper->info.rank == home_of(old->tiles[i])->info.rank;
+    bool keeps = !old->tile_count || array->tile_count == old->tile_count;
+    for (int64_t i = 0; i < old->tile_count && keeps; i++)
+        keeps =
+            array->bounds[i] == old->bounds[i] && tile_may_pass_to(old, i, array->tiles[i]->keeper);
     return keeps;
-}
-
-static void bring_to_keeper(struct call *call, struct tile *tile) {
-    if (!device_is_local(tile->keeper) || !tile->owner) return;
-    if (!tile_is_at(tile, tile->keeper)) task_bring(call->operation, tile, tile->keeper, PLD_READ);
-    if (call_ok(call)) tile->owner = tile->keeper;
 }
 
 static void move_tiles(struct call *call, struct array *array, struct array *old) {
@@ -59,7 +50,7 @@ static void move_tiles(struct call *call, struct array *array, struct array *old
         tile->keeper = fresh->keeper;
         array->tiles[i] = tile;
         old->tiles[i] = fresh;
-        bring_to_keeper(call, tile);
+        task_bring_to_keeper(call->operation, tile);
     }
 }
 
@@ -74,7 +65,7 @@ static void hand_over(struct call *call, struct array *array, int64_t index, str
         task_submit(call->operation, &(struct task_request){
                                          .device = both->tile->home, .count = 2, .operands = both});
     }
-    bring_to_keeper(call, array->tiles[index]);
+    task_bring_to_keeper(call->operation, array->tiles[index]);
 }
 
 static void copy_values(struct call *call, struct array *array, struct array *old) {
@@ -94,18 +85,11 @@ static void copy_values(struct call *call, struct array *array, struct array *ol
 static void cut_anew(struct call *call, struct array *array,
                      const struct previous_tiles *previous) {
     struct sparsity *sparsity = array->sparsity;
-    if (!sparsity) {
-        if (previous->parts->bounds) array_settle(call->operation, array);
-        return;
-    }
-    const struct bands bands = sparsity->bands =
-        bands_cut(call->operation, array->distribution, sparsity->row_starts);
-    for (int i = 0; i < previous->part_count && call_ok(call); i++) {
-        struct array *part = array_part(array, i);
-        if (i) part->distribution = distribution_clone(call->operation, array->distribution);
-        if (part->distribution)
-            array_cut(call->operation, part, bands.count,
-                      part == sparsity->starts ? bands.rows : bands.entries);
+    if (sparsity) {
+        sparsity->bands = bands_cut(call->operation, array->distribution, sparsity->row_starts);
+        sparsity_cut(call->operation, array);
+    } else if (previous->parts->bounds) {
+        array_settle(call->operation, array);
     }
 }
 
@@ -175,10 +159,7 @@ void distribute_for(struct call *call, struct array *array) {
     distribute(&inner, array,
                distribution_automatic(inner.operation, &call->allowance, distribution->lines, 0,
                                       row_starts));
-    if (!call_ok(&inner)) {
-        operation_inherit(call->operation, inner.operation->cause);
-        call->operation->refused = true;
-    }
+    if (!call_ok(&inner)) call_refuse_as(call, inner.operation->cause);
     call_close(&inner);
     if (is_model || !call->model) call->model = array->distribution;
 }

@@ -2,7 +2,6 @@
 
 #include "call/parcel.h"
 #include "codelets/select/join.h"
-#include "task/message.h"
 
 #include <stdlib.h>
 
@@ -24,39 +23,18 @@ static struct window window_on(const struct exchange *exchange, struct move move
                            is_in_run ? at + MOVE_FROM : -1};
 }
 
-static void cut(struct call *call, const struct exchange *exchange, struct move move,
-                const struct view *parcel) {
-    const struct run *run = &exchange->senders->each[move.from];
-    struct piece_operand operands[] = {whole_operand(parcel, PLD_WRITE),
-                                       whole_operand(&run->held[move.vector], PLD_READ),
-                                       whole_operand(&exchange->plan, PLD_READ)};
-    operands[0].window = window_on(exchange, move, false);
-    operands[1].window = window_on(exchange, move, true);
-    operands[1].piece = operands[0].piece; /* an estimate, until the task is ready */
-    piece_submit_directly(call, run->store, &copy_job, 3, operands);
-}
-
 /* Returns the parcel on the receiver's rank. */
 static struct view dispatch(struct call *call, const struct exchange *exchange, struct move move) {
     const struct run *sender = &exchange->senders->each[move.from],
                      *receiver = &exchange->receivers->each[move.to];
     const struct view *held = &sender->held[move.vector];
-    const bool sends = device_is_local(sender->device),
-               receives = device_is_local(receiver->device);
-    if (!sends && !receives) return (struct view){0};
     if (is_lent(exchange, move)) return *held;
     const int64_t expected =
         least_of(divide_up(view_size(held), exchange->receivers->count),
                  divide_up(receiver->piece.extent[ROWS], exchange->senders->count));
-    const struct view parcel =
-        call_temporary_vector(call, held->type, expected, (sends ? sender : receiver)->store);
-    struct tile *tile = piece_tile(&parcel, view_whole(&parcel));
-    if (sends) cut(call, exchange, move, &parcel);
-    if (!sends) message_receive(call->operation, tile, sender->device->info.rank);
-    if (receives) return parcel;
-    message_send(call->operation, tile, receiver->device->info.rank);
-    call_drop(call, &parcel);
-    return (struct view){0};
+    const struct piece_operand contents = {
+        held, {{0, 0}, {expected, 1}}, PLD_READ, .window = window_on(exchange, move, true)};
+    return parcel_of_window(call, sender->store, receiver->store, &contents, &exchange->plan);
 }
 
 static int64_t parcel_count(const struct exchange *exchange) {
@@ -70,11 +48,9 @@ static struct move move_of_parcel(const struct exchange *exchange, int64_t to, i
 
 void exchange_send(struct call *call, const struct exchange *exchange) {
     const struct runs *receivers = exchange->receivers;
-    for (int64_t to = 0; to < receivers->count && call_ok(call); to++) {
-        struct run *run = &receivers->each[to];
-        if (device_is_local(run->device))
-            run->parcels = call_allocate(call, parcel_count(exchange), sizeof *run->parcels);
-    }
+    for (int64_t to = 0; to < receivers->count; to++)
+        receivers->each[to].parcels =
+            call_allocate(call, parcel_count(exchange), sizeof(struct view));
     if (!call_ok(call)) return;
 
     /* As a write, so that a plan which does not reach the host is marked. */
@@ -82,19 +58,14 @@ void exchange_send(struct call *call, const struct exchange *exchange) {
     task_bring(call->operation, exchange->plan.array->tiles[0], device_main_host(), PLD_READ_WRITE);
 
     for (int64_t i = 0; i < parcel_count(exchange); i++)
-        for (int64_t to = 0; to < receivers->count && call_ok(call); to++) {
-            const struct view parcel = dispatch(call, exchange, move_of_parcel(exchange, to, i));
-            if (receivers->each[to].parcels) receivers->each[to].parcels[i] = parcel;
-        }
+        for (int64_t to = 0; to < receivers->count && call_ok(call); to++)
+            receivers->each[to].parcels[i] =
+                dispatch(call, exchange, move_of_parcel(exchange, to, i));
 }
 
 void exchange_join(struct call *call, const struct exchange *exchange, int64_t receiver,
                    const struct job *job, const struct piece_operand *outputs) {
     const struct run *run = &exchange->receivers->each[receiver];
-    for (int i = 0; i < exchange->vectors && call_ok(call); i++)
-        piece_tile(outputs[i].view, outputs[i].piece)->is_everywhere = false;
-    if (!call_ok(call) || !run->parcels) return;
-
     const int64_t count = exchange->vectors + parcel_count(exchange) + 1;
     struct piece_operand *operands = call_allocate(call, count, sizeof *operands), *next = operands;
     if (!operands) return;

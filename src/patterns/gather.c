@@ -6,7 +6,6 @@
 
 #include "call/placement.h"
 #include "codelets/select/gather.h"
-#include "net/cluster.h"
 #include "patterns/map.h"
 #include "patterns/runs.h"
 
@@ -16,6 +15,7 @@ struct gathering {
     const struct view *out, *x, *indices;
     enum gather_rule rule;
     struct runs targets, sources;
+    bool changes_device; /* on a tour */
 };
 
 static struct piece rows_of(struct piece piece) {
@@ -151,8 +151,8 @@ static void visit(struct call *call, const struct gathering *job, struct run *ta
             {results,
              piece_between(view_whole(results), COLUMNS, first - own_first, end - own_first),
              .access = argument.checks ? PLD_WRITE : PLD_READ_WRITE},
-            /* As a write, or the indices would run ahead to every rank. */
-            whole_operand(&target->held[INDICES], in_cluster() ? PLD_READ_WRITE : PLD_READ),
+            /* As a write, or the indices would run ahead to every device. */
+            whole_operand(&target->held[INDICES], job->changes_device ? PLD_READ_WRITE : PLD_READ),
             {&x, piece_between(piece, COLUMNS, first - x_first, end - x_first),
              .access = PLD_READ}};
         submit(call, device, argument, operands);
@@ -192,6 +192,8 @@ static void gather_apart(struct call *call, struct gathering job) {
     job.targets = runs_cut(call, job.out, 2 * (size + index_share));
     if (gather_at_targets(call, &job)) {
         job.sources = runs_cut(call, job.x, size);
+        for (int64_t i = 1; i < job.sources.count; i++)
+            job.changes_device |= job.sources.each[i].device != job.sources.each->device;
         tour(call, &job);
     }
     runs_free(&job.sources);

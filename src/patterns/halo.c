@@ -2,8 +2,6 @@
 
 #include "call/placement.h"
 
-#include <stdlib.h>
-
 struct piece halo_around(const struct view *view, struct piece piece, int64_t radius) {
     for (int axis = ROWS; axis <= COLUMNS; axis++) {
         const int64_t first = piece.first[axis], end = piece_end(piece, axis);
@@ -92,7 +90,5 @@ void *halo_list(struct call *call, int count, const struct map_operand *operands
     if (!call_ok(call)) return NULL;
     size_t pieces = 0;
     for (struct piece piece = {0}; map_next_piece(count, operands, &piece);) pieces++;
-    void *list = calloc(1, pieces * item_bytes + 1);
-    if (!list) operation_refuse(call->operation, PLD_E_MEMORY, "no host memory is left for halos");
-    return list;
+    return call_allocate(call, 1, pieces * item_bytes + 1);
 }

@@ -63,16 +63,6 @@ static bool is_scattered(const struct view *view) {
     return view->extent[!fast] > 1 && view->stride[!fast] != 1;
 }
 
-/* A read goes to where each tile is, and prefers the host. */
-static const struct device *reader_of(const struct tile *tile, int rank) {
-    if (rank != ranks_own()) return device_host_of(rank);
-    for (int slot = local_gpu_count(); slot < local_count(); slot++)
-        if (tile->owner && tile_is_at(tile, local_device(slot))) return local_device(slot);
-    const bool is_here = !tile->keeper || device_is_local(tile->keeper);
-    if (tile->owner && (is_here || tile->is_everywhere)) return tile->owner;
-    return is_here && tile->keeper ? tile->keeper : device_main_host();
-}
-
 static void submit_copy(struct call *call, const struct device *device, const struct view *view,
                         struct piece piece, char *memory, bool is_write) {
     if (call_batch_device(call)) device = call_batch_device(call);
@@ -91,7 +81,8 @@ static void submit_copy(struct call *call, const struct device *device, const st
 
 void host_read_on(struct call *call, void *to, const struct view *from, int rank) {
     for (struct piece piece = {0}; call_ok(call) && view_next_piece(from, &piece);)
-        submit_copy(call, reader_of(piece_tile(from, piece), rank), from, piece, to, false);
+        submit_copy(call, device_for_reading(piece_tile(from, piece), rank), from, piece, to,
+                    false);
 }
 
 void host_read(struct call *call, void *to, const struct view *from) {

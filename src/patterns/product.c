@@ -53,8 +53,8 @@ static int64_t next_cut(const struct view *view, int axis, int64_t at) {
     if (!view_size(view)) return view->extent[axis];
     if (view->kind != VIEW_SPARSE) return view_next_cut(view, axis, at);
     if (axis != (is_turned_sparse(view) ? COLUMNS : ROWS)) return view->extent[axis];
-    const struct bands *bands = &view->array->sparsity->bands;
-    return bands->rows[bands_find(bands, at) + 1].first;
+    const struct sparsity *sparsity = view->array->sparsity;
+    return sparsity->bands.rows[band_at(sparsity, at) + 1].first;
 }
 
 static bool is_cut(const struct view *view, int axis) {
@@ -96,7 +96,7 @@ static void submit_task(struct call *call, const struct device *device,
                                                      sparsity->longest_row};
     struct band band;
     sparse_band(call, &band, p->a.array,
-                bands_find(&sparsity->bands, box->from[argument.is_transposed ? K : M]));
+                band_at(sparsity, box->from[argument.is_transposed ? K : M]));
     operands[PRODUCT_A] = band.operands[BAND_VALUES];
     operands[PRODUCT_COLUMNS] = band.operands[BAND_COLUMNS];
     operands[PRODUCT_STARTS] = band.operands[BAND_STARTS];

@@ -63,8 +63,7 @@ void runs_free(struct runs *runs) {
 
 bool run_reaches(const struct run *run, const struct view *view) {
     const struct tile *tile = piece_tile(view, view_whole(view));
-    return tile && view_is_in_one_tile(view) &&
-           (!tile->keeper || tile->keeper->info.rank == run->device->info.rank);
+    return tile && view_is_in_one_tile(view) && tile_is_on_rank_of(tile, run->device);
 }
 
 /* Runs that take turns are put together and taken apart on the host. On the GPU, the copies for all
@@ -76,7 +75,7 @@ static void copy(struct call *call, const struct run *run, const struct view *vi
                  struct piece place, const struct view *held, bool back) {
     /* Whole, or a parcel would be cut of it for each tile, once the GPU has gone on to other runs.
      */
-    if (back && takes_turns(run) && call_ok(call) && device_is_local(run->store))
+    if (back && takes_turns(run) && call_ok(call))
         task_bring(call->operation, held->array->tiles[0], run->store, PLD_READ);
     const struct view part = view_part(*view, place);
     for (struct piece piece = {0}; call_ok(call) && view_next_piece(&part, &piece);) {

@@ -5,7 +5,7 @@
 
 #include "task/task.h"
 
-/* NULL without memory. */
+/* NULL without memory; and in a cluster, where each rank would need the others' messages. */
 struct batch *batch_new(const struct device *device);
 const struct device *batch_device(const struct batch *batch);
 

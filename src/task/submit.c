@@ -8,9 +8,16 @@ void task_submit(struct operation *operation, const struct task_request *request
 
 void task_bring(struct operation *operation, struct tile *tile, const struct device *device,
                 pld_access access) {
+    if (!device_is_local(device)) return;
     const struct task_operand operand = {.tile = tile,
                                          .access = access == PLD_WRITE ? PLD_READ : access,
                                          .renews = access == PLD_WRITE};
     task_submit(operation,
                 &(struct task_request){.device = device, .count = 1, .operands = &operand});
+}
+
+void task_bring_to_keeper(struct operation *operation, struct tile *tile) {
+    if (!device_is_local(tile->keeper) || !tile->owner) return;
+    if (!tile_is_at(tile, tile->keeper)) task_bring(operation, tile, tile->keeper, PLD_READ);
+    if (!operation->refused) tile->owner = tile->keeper;
 }

@@ -76,6 +76,10 @@ static inline bool tile_is_at(const struct tile *tile, const struct device *devi
     return !tile->owner || tile->present >> device->slot & 1;
 }
 
+static inline bool tile_is_on_rank_of(const struct tile *tile, const struct device *device) {
+    return !tile->keeper || tile->keeper->info.rank == device->info.rank;
+}
+
 /* For a running task: the tile's memory on its device, with the current values if `filled`. On
  * failure it fails the operation, and returns NULL. */
 char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
