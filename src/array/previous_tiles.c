@@ -83,11 +83,6 @@ void previous_tiles_forget(struct array *array) {
     let_go(previous);
 }
 
-bool previous_tiles_pending(pld_future *future, const struct array *array) {
-    if (array->previous) *future = array->previous->future;
-    return array->previous != NULL;
-}
-
 bool previous_tiles_has_failed(struct array *array) {
     prune(array);
     return array->previous != NULL;

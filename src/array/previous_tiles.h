@@ -9,10 +9,10 @@ struct previous_tiles {
     int part_count;
     struct array parts[MOST_PARTS];
     struct bands bands;
+    pld_future future; /* of the redistribution */
 
     /* The module's own. */
     struct previous_tiles *older;
-    pld_future future;
     atomic_int holds;
     atomic_bool has_succeeded;
     int64_t versions; /* of the new tiles, when the redistribution ended */
@@ -30,11 +30,8 @@ void previous_tiles_conclude(void *argument, bool has_failed, int64_t versions);
 void previous_tiles_forget(struct array *array);
 void previous_tiles_restore(struct array *array);
 
-/* The future of the array's last redistribution that may have failed. */
-bool previous_tiles_pending(pld_future *future, const struct array *array);
-
-/* Once that is ready, and while the array's tiles are held: whether it failed; and whether nothing
- * has written this rank's tiles since. */
+/* Once the last redistribution has ended, and while the array's tiles are held: whether it failed;
+ * and whether nothing has written this rank's tiles since. */
 bool previous_tiles_has_failed(struct array *array);
 bool previous_tiles_is_current(struct array *array);
 

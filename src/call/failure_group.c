@@ -12,7 +12,7 @@ struct failure_group {
     atomic_int waiting;
     struct held {
         struct tile_hold hold;
-        bool is_grouped;
+        enum group_role role;
         struct held *next;
     } * held;
     void (*told)(void *argument, bool has_failed, int64_t changes);
@@ -34,11 +34,11 @@ static void count_down(void *argument) {
     if (--group->waiting) return;
     int64_t changes = 0;
     for (const struct held *held = group->held; held; held = held->next)
-        if (held->is_grouped) changes += tile_changes(held->hold.tile);
+        if (held->role == MARKS) changes += tile_changes(held->hold.tile);
     if (group->told) group->told(group->argument, group->operation->cause != NULL, changes);
     for (struct held *held = group->held, *next; held; held = next) {
         next = held->next;
-        if (held->is_grouped)
+        if (held->role == MARKS)
             let_go(held->hold, group->operation);
         else
             tile_let_go(held->hold);
@@ -70,36 +70,21 @@ struct failure_group *failure_group_new(struct call *call) {
     return group;
 }
 
-static void hold(struct call *call, struct failure_group *group, struct tile *tile, bool is_grouped,
-                 atomic_int *waiting, void (*granted)(void *)) {
+static void hold(struct call *call, struct failure_group *group, struct tile *tile,
+                 enum group_role role, atomic_int *waiting, void (*granted)(void *)) {
     struct held *held = call_allocate(call, 1, sizeof *held);
     if (!held) return;
-    *held = (struct held){{tile, NULL}, is_grouped, group->held};
+    *held = (struct held){{tile, NULL}, role, group->held};
     group->held = held;
     ++*waiting;
     tile_hold(held->hold, PLD_WRITE, granted, group);
 }
 
-static void hold_all(struct call *call, struct failure_group *group, const struct array *array,
-                     bool is_grouped) {
+void failure_group_add(struct call *call, struct failure_group *group, const struct array *array,
+                       enum group_role role) {
     for (int64_t i = 0; group && i < array->tile_count; i++)
         if (array->tiles[i]->handle)
-            hold(call, group, array->tiles[i], is_grouped, &group->waiting_here, count_down_here);
-}
-
-void failure_group_add(struct call *call, struct failure_group *group, const struct array *array) {
-    hold_all(call, group, array, true);
-}
-
-void failure_group_await(struct call *call, struct failure_group *group,
-                         const struct array *array) {
-    hold_all(call, group, array, false);
-}
-
-void failure_group_tell(struct failure_group *group, void (*told)(void *, bool, int64_t),
-                        void *argument) {
-    group->told = told;
-    group->argument = argument;
+            hold(call, group, array->tiles[i], role, &group->waiting_here, count_down_here);
 }
 
 static struct tile *new_token(struct call *call) {
@@ -114,7 +99,7 @@ static void listen_to(struct call *call, struct failure_group *group, int rank, 
     struct tile *token = new_token(call);
     if (!token) return;
     message_receive(call->operation, token, rank);
-    hold(call, group, token, false, waiting, granted);
+    hold(call, group, token, AWAITS, waiting, granted);
 }
 
 /* Each rank sends a token to the first, which answers all. */
@@ -131,8 +116,11 @@ static void confer(struct call *call, struct failure_group *group) {
     if (!is_first) listen_to(call, group, 0, &group->waiting, count_down);
 }
 
-void failure_group_close(struct call *call, struct failure_group *group) {
+void failure_group_close(struct call *call, struct failure_group *group,
+                         void (*told)(void *, bool, int64_t), void *argument) {
     if (!group) return;
+    group->told = told;
+    group->argument = argument;
     call->operation->observer = NULL;
     if (in_cluster() && !cluster_divergence()) confer(call, group);
     count_down_here(group);

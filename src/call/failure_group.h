@@ -8,15 +8,15 @@
 /* Before the operation's first task. NULL, which the others take, once the call is refused. */
 struct failure_group *failure_group_new(struct call *call);
 
-/* After its last task. */
-void failure_group_add(struct call *call, struct failure_group *group, const struct array *array);
-void failure_group_await(struct call *call, struct failure_group *group,
-                         const struct array *array); /* marks none */
+/* After its last task. The group either marks the array, or only waits for the work on it. */
+enum group_role { MARKS, AWAITS };
+void failure_group_add(struct call *call, struct failure_group *group, const struct array *array,
+                       enum group_role role);
 
-/* `told` is called as the group opens, on any thread, with the sum of its tiles' tile_changes. */
-void failure_group_tell(struct failure_group *group,
-                        void (*told)(void *argument, bool has_failed, int64_t changes),
-                        void *argument);
-void failure_group_close(struct call *call, struct failure_group *group);
+/* `told`, unless it is NULL, is called as the group opens, on any thread, with the sum of its
+ * tiles' tile_changes. */
+void failure_group_close(struct call *call, struct failure_group *group,
+                         void (*told)(void *argument, bool has_failed, int64_t changes),
+                         void *argument);
 
 #endif

@@ -6,11 +6,12 @@
 #include "call/perform.h"
 
 #include <pleiad/graph.h>
+#include <sys/queue.h>
 
 struct recorded_call {
     struct recorded_call *next;
     pld_place place;
-    struct operation_value value;
+    struct operation_value value; /* with its own copies of what is attached */
 };
 
 struct recorded_array {
@@ -19,21 +20,20 @@ struct recorded_array {
     bool is_input; /* read before it is overwritten whole */
     bool is_output, is_renewed;
     struct array *array; /* only inside a replay */
+    struct recorded_array *next;
 };
 
 struct pld_graph {
     struct recorded_call *calls, **calls_end;
-    struct copied *copies;
     struct recorded_array *arrays;
-    int array_count, array_room;
     bool has_refusal;
     pld_future refusal; /* the first, while recording */
 
     /* replay.c's own, inside runtime_lock. */
     struct batch *batch;
     bool is_planned;
-    uint64_t cuts;                  /* the sum of the arrays' when it was planned */
-    struct pld_graph *next, **back; /* among those with a batch */
+    uint64_t cuts;              /* the sum of the arrays' when it was planned */
+    LIST_ENTRY(pld_graph) link; /* among those with a batch */
 };
 
 #define NOT_RECORDABLE \
@@ -42,9 +42,6 @@ struct pld_graph {
 /* The graph that this thread is recording, or NULL. */
 pld_graph *graph_in_progress(void);
 void graph_set_in_progress(pld_graph *graph);
-
-/* Returns the memory, or for NULL refuses the call that is being recorded. */
-void *graph_refuse_unless(struct call *call, void *memory);
 void graph_destroy(pld_graph *graph);
 
 /* Discards it. Returns whether there was one. */
@@ -53,7 +50,7 @@ bool graph_drop_recording(void);
 /* Stores a call that is checked. It then goes on as a refused one does, but succeeds. */
 void graph_record(struct call *call, const struct operation_value *value);
 
-/* For a call while recording: an array that it reads; and its outputs, or its refusal. */
+/* For a call while recording: an array that it reads; and its refusal, if it has one. */
 void graph_note_input(struct call *call, const struct array *array);
 void graph_note_end(struct call *call);
 

@@ -105,11 +105,12 @@ static pld_status recover(pld_array array, bool *goes_on) {
     struct tile_hold *holds = NULL;
     int64_t count = 0;
     uint64_t history = 0;
-    pld_future moved;
+    pld_future moved = {{0}};
     bool has_moved = false;
     if (call_ok(&call) && view.array) {
         history = view.array->write_count + view.array->cut_count;
-        has_moved = !is_acquired(view.array) && previous_tiles_pending(&moved, view.array);
+        has_moved = !is_acquired(view.array) && view.array->previous;
+        if (has_moved) moved = view.array->previous->future;
         operation_mark(&refusal, view.array->mark);
         damage = view.array->damaged ? refusal : NULL;
         holds = hold_tiles(&call, view.array, &count);

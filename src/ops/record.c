@@ -2,8 +2,6 @@
 #include "base/state.h"
 #include "call/graph.h"
 
-#include <stdlib.h>
-
 pld_status graph_check_may_wait(const char *name) {
     if (!graph_in_progress()) return PLD_OK;
     struct call call = call_begin_alone(name);
@@ -14,7 +12,7 @@ pld_status graph_check_may_wait(const char *name) {
 pld_status pld_record_begin(void) {
     struct call call = call_begin(__func__);
     CALL_REQUIRE(&call, !graph_in_progress(), "this thread is recording already");
-    pld_graph *graph = call_ok(&call) ? graph_refuse_unless(&call, calloc(1, sizeof *graph)) : NULL;
+    pld_graph *graph = call_allocate(&call, 1, sizeof *graph);
     const pld_future future = call_end(&call);
     if (!graph) return operation_tell(future);
     graph->calls_end = &graph->calls;

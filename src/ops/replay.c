@@ -6,7 +6,7 @@
 #include "future/future.h"
 #include "task/batch.h"
 
-static pld_graph *with_batches; /* inside runtime_lock */
+static LIST_HEAD(, pld_graph) with_batches; /* inside runtime_lock */
 
 static void make_calls(struct call *whole, const pld_graph *graph) {
     const pld_place place = place_present();
@@ -32,10 +32,11 @@ static bool may_run_on(const pld_graph *graph, const struct device *device) {
         is_named = is_named && allowance.only;
     }
     pld_use(place);
-    for (int i = 0; i < graph->array_count && allowed; i++) {
-        const struct distribution *distribution = graph->arrays[i].array->distribution;
+    for (const struct recorded_array *entry = graph->arrays; entry && allowed;
+         entry = entry->next) {
+        const struct distribution *distribution = entry->array->distribution;
         if (distribution_is_copy(distribution))
-            allowed = !graph->arrays[i].is_output;
+            allowed = !entry->is_output;
         else if (distribution && !is_named)
             allowed = distribution->count == 1 && (distribution->kind == PLD_AUTOMATIC ||
                                                    distribution->shares->device == device);
@@ -66,8 +67,8 @@ static struct batch *collect(const pld_graph *graph, const struct device *device
 /* Of the GPUs, the one that has the most of the arrays. */
 static int64_t bytes_at(const pld_graph *graph, const struct device *device) {
     int64_t bytes = 0;
-    for (int i = 0; i < graph->array_count; i++) {
-        const struct array *array = graph->arrays[i].array;
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
+        const struct array *array = entry->array;
         for (int64_t t = 0; t < array->tile_count; t++)
             bytes += tile_is_at(array->tiles[t], device) * array->tiles[t]->planned_bytes;
     }
@@ -89,26 +90,23 @@ void graph_unplan(pld_graph *graph) {
     if (!graph->batch) return;
     batch_free(graph->batch);
     graph->batch = NULL;
-    *graph->back = graph->next;
-    if (graph->next) graph->next->back = graph->back;
+    LIST_REMOVE(graph, link);
 }
 
 void graphs_unplan(void) {
-    while (with_batches) graph_unplan(with_batches);
+    while (!LIST_EMPTY(&with_batches)) graph_unplan(LIST_FIRST(&with_batches));
 }
 
 static void adopt(pld_graph *graph, struct batch *batch) {
     graph_unplan(graph);
     graph->batch = batch;
-    graph->next = with_batches;
-    graph->back = &with_batches;
-    if (graph->next) graph->next->back = &graph->next;
-    with_batches = graph;
+    LIST_INSERT_HEAD(&with_batches, graph, link);
 }
 
 static void plan(pld_graph *graph) {
     uint64_t cuts = 0;
-    for (int i = 0; i < graph->array_count; i++) cuts += graph->arrays[i].array->cut_count;
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next)
+        cuts += entry->array->cut_count;
     if (graph->is_planned && graph->cuts == cuts) return;
     graph_unplan(graph);
     bool gives_up = false;
@@ -129,8 +127,7 @@ static void plan(pld_graph *graph) {
 /* ---- Replaying */
 
 static void find_arrays(struct call *call, pld_graph *graph) {
-    for (int i = 0; i < graph->array_count; i++) {
-        struct recorded_array *entry = &graph->arrays[i];
+    for (struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
         entry->array = table_find(entry->slot, entry->generation);
         CALL_REQUIRE(call, entry->array, "an array that the graph %s has been freed",
                      entry->is_output ? "writes" : "reads");
@@ -141,20 +138,14 @@ static void find_arrays(struct call *call, pld_graph *graph) {
     }
 }
 
-static void mark_outputs(const struct call *call, const pld_graph *graph) {
-    for (int i = 0; i < graph->array_count && !call->is_alone; i++) {
-        const struct recorded_array *entry = &graph->arrays[i];
-        if (entry->array && entry->is_output) call_mark(call, entry->array, entry->is_renewed);
-    }
-}
-
 static void submit_apart(struct call *call, const pld_graph *graph) {
     struct failure_group *group = failure_group_new(call);
     make_calls(call, graph);
-    for (int i = 0; i < graph->array_count; i++) array_merge_copies(graph->arrays[i].array);
-    for (int i = 0; i < graph->array_count; i++)
-        if (graph->arrays[i].is_output) failure_group_add(call, group, graph->arrays[i].array);
-    failure_group_close(call, group);
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next)
+        array_merge_copies(entry->array);
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next)
+        if (entry->is_output) failure_group_add(call, group, entry->array, MARKS);
+    failure_group_close(call, group, NULL, NULL);
 }
 
 /* The calls record themselves. A refusal among them fails the recording. */
@@ -182,6 +173,8 @@ pld_future pld_replay(pld_graph *graph) {
     } else if (call_ok(&call)) {
         submit_apart(&call, graph);
     }
-    mark_outputs(&call, graph);
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next)
+        if (entry->array && entry->is_output && !call.is_alone)
+            call_mark(&call, entry->array, entry->is_renewed);
     return call_end(&call);
 }

@@ -97,14 +97,11 @@ static void cut_anew(struct call *call, struct array *array,
 static void keep_until_filled(struct call *call, struct array *array, struct failure_group *group) {
     struct previous_tiles *previous = array->previous;
     for (int i = 0; i < previous->part_count; i++)
-        failure_group_add(call, group, array_part(array, i));
+        failure_group_add(call, group, array_part(array, i), MARKS);
     /* New tiles that wrap the same memory must not be written while the old ones are read. */
-    if (array->wrapping) failure_group_await(call, group, previous->parts);
-    if (group) {
-        previous_tiles_hold(previous);
-        failure_group_tell(group, previous_tiles_conclude, previous);
-    }
-    failure_group_close(call, group);
+    if (array->wrapping) failure_group_add(call, group, previous->parts, AWAITS);
+    if (group) previous_tiles_hold(previous);
+    failure_group_close(call, group, previous_tiles_conclude, previous);
     if (!call_ok(call)) previous_tiles_restore(array);
 }
 
