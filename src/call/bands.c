@@ -66,7 +66,7 @@ struct bands bands_cut_together(struct call *call, const struct distribution *di
 
     /* Each rank lists how many bands it has, and then the first row and entry of each. */
     const int width = 1 + 2 * (int)count.most;
-    int64_t *list = call_allocate(call, width, sizeof *list), *next = list;
+    int64_t *list = call_scratch(call, width, sizeof *list), *next = list;
     if (list) *next++ = own;
     for (int64_t row = 0; list && row < rows; row = band_end(own_starts, 0, rows, row)) {
         *next++ = first_row + row;
@@ -78,7 +78,5 @@ struct bands bands_cut_together(struct call *call, const struct distribution *di
     for (int64_t part = 0; all && part < distribution->count; part++)
         for (int64_t i = 0, at = part * width + 1; i < all[part * width]; i++, at += 2)
             add(&bands, distribution->shares[part].device, all[at], all[at + 1]);
-    free(list);
-    free(all);
     return finish(bands, distribution->lines, entries.total);
 }

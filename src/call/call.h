@@ -31,6 +31,7 @@ struct call {
         bool is_renewed, is_broad; /* all of it is overwritten; much of it is written */
     } outputs[CALL_MOST_OUTPUTS];
     struct array *temporaries;
+    struct scratch *scratch;
 };
 
 /* Holds runtime_lock until call_end. A refused call marks its outputs there; any other lifts the
@@ -68,6 +69,7 @@ void call_require_may_wait(struct call *call);
 
 /* Zeroed host memory, to be freed. NULL once the call is refused, as it is if there is none. */
 void *call_allocate(struct call *call, int64_t count, size_t size);
+void *call_scratch(struct call *call, int64_t count, size_t size); /* freed when the call ends */
 
 static inline bool call_ok(const struct call *call) { return !call->operation->refused; }
 
@@ -119,5 +121,6 @@ struct view call_temporary_distribution(struct call *call, pld_type type,
  */
 void call_drop(struct call *call, const struct view *temporary);
 struct array *call_keep(struct call *call, const struct view *temporary);
+void call_drop_all(struct call *call); /* and its scratch */
 
 #endif

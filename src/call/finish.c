@@ -8,7 +8,7 @@
 #include "call/parcel.h"
 
 pld_future call_close(struct call *call) {
-    while (call->temporaries) call_drop(call, &(struct view){.array = call->temporaries});
+    call_drop_all(call);
     return operation_release(call->operation);
 }
 

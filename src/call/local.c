@@ -21,14 +21,11 @@ void local_agree(struct call *call) {
 
 int64_t *local_gather(struct call *call, const int64_t *own, int count) {
     const size_t bytes = (size_t)count * sizeof *own;
-    int64_t *all = call_allocate(call, ranks_count(), bytes);
+    int64_t *all = call_scratch(call, ranks_count(), bytes);
     local_agree(call);
-    if (call_ok(call)) {
-        ranks_gather(all, own, bytes);
-        return all;
-    }
-    free(all);
-    return NULL;
+    if (!call_ok(call)) return NULL;
+    ranks_gather(all, own, bytes);
+    return all;
 }
 
 struct tally local_tally(struct call *call, int64_t own) {
@@ -39,7 +36,6 @@ struct tally local_tally(struct call *call, int64_t own) {
         tally.total += all[rank];
         tally.most = most_of(tally.most, all[rank]);
     }
-    free(all);
     return tally;
 }
 
@@ -64,6 +60,5 @@ struct distribution *local_distribution(struct call *call, int64_t lines, int64_
         blocks->shares[blocks->count++] = (struct share){fastest_of(call, rank), blocks->lines};
         blocks->lines += lengths[rank];
     }
-    free(lengths);
     return blocks;
 }

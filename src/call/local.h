@@ -7,7 +7,7 @@
 /* Collective. If any rank has refused the call, all have afterwards, with one cause. */
 void local_agree(struct call *call);
 
-/* Collective: every rank's `count` numbers, one rank after another, for the caller to free. NULL
+/* Collective: every rank's `count` numbers, one rank after another, as scratch. NULL
  * once the call is refused, on any rank. */
 int64_t *local_gather(struct call *call, const int64_t *own, int count);
 

@@ -1,7 +1,20 @@
-/* A call's temporary arrays; see call.h. */
+/* A call's temporary arrays and host memory; see call.h. */
 #include "call/call.h"
 
 #include <stdlib.h>
+
+struct scratch {
+    struct scratch *next;
+    max_align_t bytes[];
+};
+
+void *call_scratch(struct call *call, int64_t count, size_t size) {
+    struct scratch *scratch = call_allocate(call, 1, sizeof *scratch + (size_t)count * size);
+    if (!scratch) return NULL;
+    scratch->next = call->scratch;
+    call->scratch = scratch;
+    return scratch->bytes;
+}
 
 static struct array *new_temporary(struct call *call, pld_type type, int64_t lines, int64_t width) {
     struct array *array = call_ok(call) ? array_new(call->operation, type, lines, width) : NULL;
@@ -63,4 +76,9 @@ struct array *call_keep(struct call *call, const struct view *temporary) {
 
 void call_drop(struct call *call, const struct view *temporary) {
     if (temporary->array) array_destroy(call_keep(call, temporary), NULL);
+}
+
+void call_drop_all(struct call *call) {
+    while (call->temporaries) call_drop(call, &(struct view){.array = call->temporaries});
+    for (struct scratch *at; (at = call->scratch); free(at)) call->scratch = at->next;
 }

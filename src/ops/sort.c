@@ -178,7 +178,6 @@ static void sort(struct call *call, const struct sorting *sorting) {
         sort_run(call, sorting, &runs.each[i]);
     if (runs.count == 1) deliver(call, sorting, runs.each);
     if (runs.count > 1 && call_ok(call)) merge_runs(call, sorting, &runs);
-    runs_free(&runs);
 }
 
 enum variant { OF_KEYS, OF_PAIRS, OF_POSITIONS };

@@ -113,7 +113,6 @@ static void pack_and_exchange(struct call *call, const struct runs *senders, con
     for (int64_t i = 0; i < receivers.count; i++) receive(call, &exchange, i, out);
     const struct view total = view_slice(plan, view_size(&plan) - 1, view_size(&plan));
     map_copy(call, count, &total);
-    runs_free(&receivers);
 }
 
 void compact_submit(struct call *call, const struct view *out, const struct view *count,
@@ -135,5 +134,4 @@ void compact_submit(struct call *call, const struct view *out, const struct view
         pack_in_place(call, runs.each, out, count, inputs);
     else if (runs.count)
         pack_and_exchange(call, &runs, out, count, inputs);
-    runs_free(&runs);
 }

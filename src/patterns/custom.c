@@ -6,8 +6,6 @@
 #include "patterns/combine.h"
 #include "patterns/halo.h"
 
-#include <stdlib.h>
-
 struct layout {
     struct custom_argument *argument;
     const struct custom_operand *operands;
@@ -200,5 +198,4 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
     for (int i = 0; i < count; i++)
         if (layout.copies[i])
             combine_merge(call, &layout.copies[i], &layout.views[i], operands[i].combine);
-    free(list);
 }

@@ -50,7 +50,7 @@ void exchange_send(struct call *call, const struct exchange *exchange) {
     const struct runs *receivers = exchange->receivers;
     for (int64_t to = 0; to < receivers->count; to++)
         receivers->each[to].parcels =
-            call_allocate(call, parcel_count(exchange), sizeof(struct view));
+            call_scratch(call, parcel_count(exchange), sizeof(struct view));
     if (!call_ok(call)) return;
 
     /* As a write, so that a plan which does not reach the host is marked. */

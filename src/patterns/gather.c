@@ -196,8 +196,6 @@ static void gather_apart(struct call *call, struct gathering job) {
             job.changes_device |= job.sources.each[i].device != job.sources.each->device;
         tour(call, &job);
     }
-    runs_free(&job.sources);
-    runs_free(&job.targets);
 }
 
 void gather_submit(struct call *call, const struct view *out, const struct view *x,

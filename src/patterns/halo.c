@@ -88,7 +88,7 @@ void halo_drop(struct call *call, const struct halo *halo) {
 void *halo_list(struct call *call, int count, const struct map_operand *operands,
                 size_t item_bytes) {
     if (!call_ok(call)) return NULL;
-    size_t pieces = 0;
+    int64_t pieces = 0;
     for (struct piece piece = {0}; map_next_piece(count, operands, &piece);) pieces++;
-    return call_allocate(call, 1, pieces * item_bytes + 1);
+    return call_scratch(call, pieces, item_bytes);
 }

@@ -2,8 +2,6 @@
 
 #include "call/placement.h"
 
-#include <stdlib.h>
-
 struct cutting {
     const struct view *view;
     int64_t bytes_each;
@@ -50,15 +48,10 @@ struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_e
     if (!call_ok(call)) return runs;
     const struct cutting cutting = {view, bytes_each, view_cut_axis(view)};
     find_runs(&runs, call, &cutting);
-    runs.each = call_allocate(call, runs.count, sizeof *runs.each);
+    runs.each = call_scratch(call, runs.count, sizeof *runs.each);
     if (!runs.each) return (struct runs){0};
     find_runs(&runs, call, &cutting);
     return runs;
-}
-
-void runs_free(struct runs *runs) {
-    for (int64_t i = 0; i < runs->count; i++) free(runs->each[i].parcels);
-    free(runs->each);
 }
 
 bool run_reaches(const struct run *run, const struct view *view) {

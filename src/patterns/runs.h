@@ -25,7 +25,6 @@ struct runs {
 /* Cuts a view that is not empty, for work that holds so many bytes for each element. Nothing is
  * submitted yet. There are no runs once the call is refused. */
 struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_each);
-void runs_free(struct runs *runs);
 
 /* Whether the view lies in one tile, of the run's rank. */
 bool run_reaches(const struct run *run, const struct view *view);

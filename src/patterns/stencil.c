@@ -3,8 +3,6 @@
 #include "call/placement.h"
 #include "patterns/halo.h"
 
-#include <stdlib.h>
-
 _Static_assert((int)STENCIL_MOST_OPERANDS <= (int)PIECE_MOST_OPERANDS, "halos are operands too");
 
 struct layout {
@@ -91,5 +89,4 @@ void stencil_submit(struct call *call, struct stencil_argument argument, double 
     for (struct piece cut = {0}, piece; next_piece(call, &layout, &cut, &piece);
          halos += layout.near_count)
         submit_piece(call, &layout, piece, call_device_for(call, guide, piece), halos);
-    free(list);
 }
