@@ -1,7 +1,6 @@
 #include "array/array.h"
 
 #include "array/wrapping.h"
-#include "base/state.h"
 #include "codelets/common/kernel.h"
 #include "net/cluster.h"
 
@@ -21,7 +20,7 @@ struct array *array_new(struct operation *operation, pld_type type, int64_t line
 /* Three operands of a quarter each fit a GPU. Larger arrays stream through it in smaller tiles,
  * so that it can hold those of the next tasks too. */
 int64_t array_tile_limit(int64_t bytes) {
-    int64_t limit = runtime_tile_bytes() ? runtime_tile_bytes() : INT64_MAX;
+    int64_t limit = devices_tile_bytes();
     for (int i = 0; i < devices_gpu_count(); i++)
         if (bytes > device_at(i)->capacity / 4)
             limit = least_of(limit, device_at(i)->capacity / 16);

@@ -3,49 +3,38 @@
 #include "array/derive.h"
 
 #include "array/view.h"
+#include "future/sequel.h"
 
 #include <inttypes.h>
 #include <pleiad/view.h>
 
-static pld_array fail_with(struct view view, const char *call, pld_status status,
-                           const char *format, va_list values)
-    __attribute__((format(printf, 4, 0)));
-static pld_array fail_with(struct view view, const char *call, pld_status status,
-                           const char *format, va_list values) {
-    if (view.kind == VIEW_FAILED) return view_export(view);
-    struct operation *operation = operation_begin(call);
-    operation_fail_with(operation, status, format, values);
+/* It keeps the array beneath it, so that a call which would write the view marks that. */
+static pld_array failed(struct view view, pld_future failure) {
     view.kind = VIEW_FAILED;
     view.is_derived = true;
-    view.failure = operation_release(operation);
+    view.failure = failure;
     return view_export(view);
 }
 
 pld_array array_failure(const char *call, pld_status status, const char *format, ...) {
+    struct operation *operation = operation_begin(call);
     va_list values;
     va_start(values, format);
-    const pld_array array = fail_with((struct view){0}, call, status, format, values);
+    operation_fail_with(operation, status, format, values);
     va_end(values);
-    return array;
+    return failed((struct view){0}, operation_release(operation));
 }
 
-/* A view that failed earlier keeps its first cause. */
-static PRINTF_LIKE(3) pld_array
-    refuse(struct view view, const char *call, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    const pld_array array = fail_with(view, call, PLD_E_ARGUMENT, format, values);
-    va_end(values);
-    return array;
-}
+#define REFUSE(view, call, ...) failed(view, future_failure(call, PLD_E_ARGUMENT, __VA_ARGS__))
 
 static pld_array refuse_kind(struct view view, const char *call, const char *wanted) {
+    if (view.kind == VIEW_FAILED) return view_export(view); /* with its first cause */
     if (view.kind == VIEW_SPARSE)
-        return refuse(view, call, "it takes %s, but the array is sparse; pld_copy makes it dense",
+        return REFUSE(view, call, "it takes %s, but the array is sparse; pld_copy makes it dense",
                       wanted);
     if (view.kind == VIEW_NOTHING || view.kind > VIEW_FAILED)
-        return refuse(view, call, "it takes %s, but the array is zeroed or uninitialised", wanted);
-    return refuse(view, call, "it takes %s, but the array %s%s", wanted,
+        return REFUSE(view, call, "it takes %s, but the array is zeroed or uninitialised", wanted);
+    return REFUSE(view, call, "it takes %s, but the array %s%s", wanted,
                   view.kind == VIEW_DENSE ? "is dense and " : "", view_shape(&view).text);
 }
 
@@ -75,7 +64,7 @@ pld_array pld_slice(pld_array vector, int64_t from, int64_t to) {
     const struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
     if (!is_range(from, to, view.extent[ROWS]))
-        return refuse(view, __func__, "the range is [%" PRId64 ", %" PRId64 "), but the vector %s",
+        return REFUSE(view, __func__, "the range is [%" PRId64 ", %" PRId64 "), but the vector %s",
                       from, to, view_shape(&view).text);
     return derived(view_slice(view, from, to));
 }
@@ -83,7 +72,7 @@ pld_array pld_slice(pld_array vector, int64_t from, int64_t to) {
 pld_array pld_strided(pld_array vector, int64_t step) {
     const struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
-    if (step < 1) return refuse(view, __func__, "step is %" PRId64 ", and must be 1 or more", step);
+    if (step < 1) return REFUSE(view, __func__, "step is %" PRId64 ", and must be 1 or more", step);
     const int64_t length = divide_up(view.extent[ROWS], step);
     return vector_in(view, length, length > 1 ? view.stride[ROWS] * step : 1);
 }
@@ -92,7 +81,7 @@ pld_array pld_at(pld_array vector, int64_t index) {
     struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
     if (index < 0 || index >= view.extent[ROWS])
-        return refuse(view, __func__, "index is %" PRId64 ", but the vector %s", index,
+        return REFUSE(view, __func__, "index is %" PRId64 ", but the vector %s", index,
                       view_shape(&view).text);
     view = view_slice(view, index, index + 1);
     view.dimensions = 0;
@@ -112,7 +101,7 @@ pld_array pld_block(pld_array matrix, int64_t from_row, int64_t to_row, int64_t 
     if (!is_dense(view, 2)) return refuse_kind(view, __func__, "a dense matrix");
     if (!is_range(from_row, to_row, view.extent[ROWS]) ||
         !is_range(from_column, to_column, view.extent[COLUMNS]))
-        return refuse(view, __func__,
+        return REFUSE(view, __func__,
                       "the rows are [%" PRId64 ", %" PRId64 ") and the columns [%" PRId64
                       ", %" PRId64 "), but the matrix %s",
                       from_row, to_row, from_column, to_column, view_shape(&view).text);
@@ -124,7 +113,7 @@ static pld_array line_of(pld_array matrix, const char *call, int axis, int64_t i
     const struct view view = view_of(matrix);
     if (!is_dense(view, 2)) return refuse_kind(view, call, "a dense matrix");
     if (index < 0 || index >= view.extent[axis])
-        return refuse(view, call, "%s is %" PRId64 ", but the matrix %s",
+        return REFUSE(view, call, "%s is %" PRId64 ", but the matrix %s",
                       axis == ROWS ? "row" : "column", index, view_shape(&view).text);
     struct piece piece = view_whole(&view);
     piece.first[axis] = index;
@@ -151,7 +140,7 @@ pld_array pld_flat(pld_array matrix) {
     const int slow = line_axis(&view);
     if (view.extent[!slow] == 1) return vector_in(view, view_size(&view), view.stride[slow]);
     if (view_size(&view) && view.extent[slow] > 1 && view.stride[slow] != view.extent[!slow])
-        return refuse(view, __func__,
+        return REFUSE(view, __func__,
                       "the matrix is not packed: its lines have %" PRId64
                       " elements, but lie %" PRId64 " apart",
                       view.extent[!slow], view.stride[slow]);

@@ -1,6 +1,5 @@
 #include "array/distribution.h"
 
-#include "base/state.h"
 #include "codelets/common/kernel.h"
 #include "net/cluster.h"
 
@@ -109,8 +108,7 @@ struct distribution *distribution_automatic(struct operation *operation,
     const struct device *one = NULL;
     bool is_split = over.gpu_count > 1;
     if (in_cluster()) {
-        const int64_t tile_bytes = runtime_tile_bytes() ? runtime_tile_bytes() : INT64_MAX;
-        is_split = is_split || bytes >= LEAST_BYTES_FOR_RANKS || bytes > tile_bytes;
+        is_split = is_split || bytes >= LEAST_BYTES_FOR_RANKS || bytes > devices_tile_bytes();
         one = over.only ? over.only : over.cpus ? device_host_of(0) : device_at(0);
     } else if (over.gpus && !over.only && !over.gpu_count) {
         over.gpu_count = (int)least_of(devices_gpu_count(), bytes / LEAST_BYTES_FOR_A_GPU);

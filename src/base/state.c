@@ -9,12 +9,9 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct float_state holders_floats;
 static atomic_bool running;
-static int64_t tile_bytes;
 
 bool runtime_is_running(void) { return running; }
-int64_t runtime_tile_bytes(void) { return tile_bytes; }
 void runtime_set_running(bool is_running) { running = is_running; }
-void runtime_set_tile_bytes(int64_t bytes) { tile_bytes = bytes; }
 
 void runtime_lock(void) {
     pause_end_for_caller();

@@ -3,10 +3,8 @@
 #define BASE_STATE_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 bool runtime_is_running(void);
-int64_t runtime_tile_bytes(void); /* the setting; 0 if there is none */
 
 /* Held while an operation is submitted, which puts the operations of all threads in one order.
  * Tasks never need it, so its holder may wait for them. The holder has the default floating-point
@@ -16,7 +14,6 @@ void runtime_unlock(void);
 
 /* For pld_init and pld_shutdown; and for a forked child, in which nobody holds the lock. */
 void runtime_set_running(bool is_running);
-void runtime_set_tile_bytes(int64_t bytes);
 void runtime_abandon(void);
 
 #endif

@@ -31,8 +31,8 @@ void holdups_await_release(pld_array array, bool writes) {
     release_await(holdup);
 }
 
-void holdups_note(struct call *call, struct array *array, bool writes) {
-    if (!call_ok(call)) return;
+void call_note_use(struct call *call, struct array *array, bool writes) {
+    if (!array || !loans_exist() || call_enclosing() || call->graph || !call_ok(call)) return;
     if (array->use == UNUSED) {
         array->next_used = used;
         used = array;

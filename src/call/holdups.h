@@ -15,10 +15,8 @@ void holdups_await_release(pld_array array, bool writes);
 
 /* The rest need runtime_lock. */
 
-/* Adds to the call's operation what this use of an array waits for. */
-void holdups_note(struct call *call, struct array *array, bool writes);
-
-/* At the call's end: later work on its arrays waits for the same loans. */
+/* At the end of a call that has used call_note_use: later work on its arrays waits for the same
+ * loans. */
 void holdups_pass_on(const struct call *call);
 
 /* Both at once, for a call that writes this array and uses no other. It is never refused. */

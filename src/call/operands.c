@@ -3,7 +3,6 @@
 
 #include "call/fingerprint.h"
 #include "call/graph.h"
-#include "call/holdups.h"
 #include "codelets/reduce/reducer.h"
 
 struct view call_peek(struct call *call, const char *name, pld_array array) {
@@ -27,11 +26,6 @@ struct view call_lookup(struct call *call, const char *name, pld_array array) {
     const struct view view = call_peek(call, name, array);
     if (view.array && !call->is_alone) array_merge_copies(view.array);
     return view;
-}
-
-void call_note_use(struct call *call, struct array *array, bool writes) {
-    if (array && !call_enclosing() && !call->graph && loans_exist())
-        holdups_note(call, array, writes);
 }
 
 void call_require_unmarked(struct call *call, const struct view *view) {

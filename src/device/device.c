@@ -10,12 +10,14 @@ static struct table {
     struct device *devices;
     int *hosts; /* each rank's main host memory */
     int count, gpus, local_count, local_gpus;
+    int64_t tile_bytes;
     const struct device *locals[MOST_DEVICES];
     char why_no_gpu[ERROR_BYTES / 2];
 } table;
 
 int devices_count(void) { return table.count; }
 int devices_gpu_count(void) { return table.gpus; }
+int64_t devices_tile_bytes(void) { return table.tile_bytes; }
 const char *devices_why_no_gpu(void) { return table.why_no_gpu; }
 const struct device *device_at(int index) { return &table.devices[index]; }
 const struct device *device_host_of(int rank) { return device_at(table.hosts[rank]); }
@@ -42,6 +44,7 @@ static void list(const struct survey *surveys, bool gpus) {
     for (int rank = 0; rank < ranks_count(); rank++) {
         const struct survey *survey = &surveys[rank];
         table.hosts[rank] = table.count;
+        if (!rank || survey->tile_bytes < table.tile_bytes) table.tile_bytes = survey->tile_bytes;
         for (int slot = gpus ? 0 : survey->gpus; slot < (gpus ? survey->gpus : survey->count);
              slot++) {
             struct device *device = &table.devices[table.count];

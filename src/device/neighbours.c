@@ -13,7 +13,10 @@ struct claim {
     uint64_t gpus; /* 0: none */
 };
 
-static pld_status share_with_ranks(struct allotment *allotment, struct claim own) {
+pld_status neighbours_allot(struct allotment *allotment, const pld_config *config) {
+    *allotment = (struct allotment){.ranks = 1, .gpu_ranks = 1};
+    struct claim own = {.gpus = config->gpus == PLD_NONE || !in_cluster() ? 0 : gpu_identity()};
+    sched_getaffinity(0, sizeof own.cores, &own.cores);
     struct claim *claims = calloc((size_t)ranks_count(), sizeof *claims);
     const pld_status status = ranks_have_enough(claims, "host memory");
 
@@ -33,17 +36,8 @@ static pld_status share_with_ranks(struct allotment *allotment, struct claim own
     if (core_ranks > 1)
         allotment->cores = (int)most_of(1, cores / core_ranks + (core_index < cores % core_ranks));
     free(claims);
-    return status;
-}
-
-pld_status neighbours_allot(struct allotment *allotment, const pld_config *config) {
-    *allotment = (struct allotment){.ranks = 1, .gpu_ranks = 1};
-    struct claim own = {.gpus = config->gpus == PLD_NONE || !in_cluster() ? 0 : gpu_identity()};
-    sched_getaffinity(0, sizeof own.cores, &own.cores);
-    const pld_status status = in_cluster() ? share_with_ranks(allotment, own) : PLD_OK;
 
     const int64_t quota = most_of(1, cgroup_cores() / allotment->ranks);
-    if (quota < (allotment->cores ? allotment->cores : CPU_COUNT(&own.cores)))
-        allotment->cores = (int)quota;
+    if (quota < (allotment->cores ? allotment->cores : cores)) allotment->cores = (int)quota;
     return status;
 }

@@ -110,7 +110,7 @@ int64_t survey_free_bytes(const struct device *device) {
 
 pld_status survey_devices(struct survey *survey, const pld_config *config,
                           const struct allotment *allotment, const char *no_gpu) {
-    *survey = (struct survey){0};
+    *survey = (struct survey){.tile_bytes = config->tile_bytes ? config->tile_bytes : INT64_MAX};
     const unsigned nodes = starpu_memory_nodes_get_count();
     const int64_t most_gpus = least_of(config->gpus ? config->gpus : INT32_MAX, MOST_DEVICES / 2);
     for (unsigned node = 0; node < nodes && survey->gpus < most_gpus; node++)

@@ -7,6 +7,7 @@
 
 struct survey {
     int count, gpus;
+    int64_t tile_bytes;
     struct device devices[MOST_DEVICES];
 };
 

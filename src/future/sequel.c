@@ -133,8 +133,7 @@ static pld_future follow(const char *call, int count, const pld_future *futures,
         operation_refuse(operation, PLD_E_MEMORY, TOO_MANY_HELD_UP);
     struct sequel *sequel =
         operation->refused ? NULL : malloc(sizeof *sequel + (size_t)count * sizeof(struct link));
-    if (!sequel) {
-        operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
+    if (!operation_needs(operation, sequel)) {
         if (step.function && !step.is_callers) {
             for (int i = 0; i < count; i++) operations_await(1, &futures[i], INFINITY);
             step.function(operation->cause->status, step.argument);

@@ -28,7 +28,6 @@
 #include "trace/record/tracing.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool was_forked_while_running;
@@ -61,19 +60,6 @@ static void stop(void *unused) {
     devices_stop();
 }
 
-/* All ranks must cut alike, so the least setting counts. */
-static pld_status agree_on_tile_bytes(int64_t own) {
-    int64_t *all = malloc((size_t)ranks_count() * sizeof *all);
-    const pld_status status = ranks_have_enough(all, "host memory");
-    int64_t tile_bytes = own;
-    if (!status) ranks_gather(all, &own, sizeof own);
-    for (int rank = 0; !status && all && rank < ranks_count(); rank++)
-        if (all[rank] && (!tile_bytes || all[rank] < tile_bytes)) tile_bytes = all[rank];
-    runtime_set_tile_bytes(tile_bytes);
-    free(all);
-    return status;
-}
-
 static pld_status start_messages(void) {
     engine_show_settings(&engine, true);
     const bool started = messages_start();
@@ -96,7 +82,6 @@ static pld_status start_parts(pld_config *config) {
     if (!status) status = ranks_agree(workers_start(engine.is_own));
     if (!status) status = ranks_have_enough(callbacks_start(), "thread for callbacks");
     if (!status) status = start_messages();
-    if (!status) status = agree_on_tile_bytes(config->tile_bytes);
     if (status) return status;
 
     int64_t least_capacity = INT64_MAX;
@@ -188,12 +173,10 @@ static pld_status tell_and_drop(struct cause *cause) {
 }
 
 pld_status pld_sync(void) {
-    pld_status status = check_may_drain(__func__);
+    const pld_status status = check_may_drain(__func__);
     if (status) return status;
-    status = cluster_meet(__func__);
-    struct cause *cause = futures_drain();
-    if (status) cause_drop(cause);
-    return status ? status : tell_and_drop(cause);
+    cluster_meet(__func__); /* if this fails, so does the telling */
+    return tell_and_drop(futures_drain());
 }
 
 static pld_status shut_down(void) {

@@ -4,25 +4,13 @@
 #ifndef NET_MPI_PROGRESS_H
 #define NET_MPI_PROGRESS_H
 
+#include "net/ranks.h"
+
 #include <mpi.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* It has the communicator to itself. Stopping waits for all that was posted. */
 bool mpi_progress_start(MPI_Comm communicator);
 void mpi_progress_stop(void);
-
-struct request {
-    bool is_send;
-    void *data;
-    int bytes, peer;
-    int64_t tag;
-    void (*done)(void *);
-    void *argument;
-    bool awaits_receive;
-};
-
-/* As wire_send and wire_receive. */
 void mpi_progress_post(struct request request);
 
 #endif

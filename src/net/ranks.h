@@ -38,11 +38,16 @@ bool ranks_all_stand_still(int64_t progress);
 bool wire_start(void);
 void wire_stop(void);
 
-/* These return at once; `done` is called on another thread. A tag is used once between two ranks,
- * and `bytes` is below 2 GiB. A send that `awaits_receive` needs no buffer at the other end. */
-void wire_send(const void *data, size_t bytes, int to, int64_t tag, bool awaits_receive,
-               void (*done)(void *), void *argument);
-void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
-                  void *argument);
+/* A send or a receive. A tag is used once between two ranks. */
+struct request {
+    bool is_send;
+    void *data;
+    int bytes, peer;
+    int64_t tag;
+    void (*done)(void *); /* called on another thread */
+    void *argument;
+    bool awaits_receive; /* a send that needs no buffer at the other end */
+};
+void wire_post(struct request request); /* it returns at once */
 
 #endif

@@ -181,8 +181,7 @@ void ranks_leave(void) {
     MPI_Comm_free(&nearby);
     MPI_Comm_free(&parcels);
     MPI_Comm_free(&collectives);
-    own = 0;
-    count = 1;
+    ranks_abandon();
 }
 
 void ranks_abandon(void) {
@@ -225,35 +224,19 @@ void wire_stop(void) {
         starpu_mpi_shutdown_comm(parcels);
 }
 
-/* A handle on the bytes themselves, so that MPI moves them with no copy at either end. */
-static starpu_data_handle_t handle_on(const void *data, size_t bytes) {
+void wire_post(struct request request) {
+    if (by_own_thread) {
+        mpi_progress_post(request);
+        return;
+    }
+    /* A handle on the bytes themselves, so that MPI moves them with no copy at either end. */
     starpu_data_handle_t handle;
-    starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)data, bytes);
+    starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)request.data,
+                                  (size_t)request.bytes);
     starpu_data_set_name(handle, "message"); /* pj_dump misreads a trace with an empty name */
-    return handle;
-}
-
-void wire_send(const void *data, size_t bytes, int to, int64_t tag, bool awaits_receive,
-               void (*done)(void *), void *argument) {
-    if (by_own_thread) {
-        mpi_progress_post((struct request){true, (void *)data, (int)bytes, to, tag, done, argument,
-                                           awaits_receive});
-        return;
-    }
-    starpu_data_handle_t handle = handle_on(data, bytes);
-    (awaits_receive ? starpu_mpi_issend_detached
-                    : starpu_mpi_isend_detached)(handle, to, tag, parcels, done, argument);
-    starpu_data_unregister_submit(handle);
-}
-
-void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
-                  void *argument) {
-    if (by_own_thread) {
-        mpi_progress_post(
-            (struct request){false, data, (int)bytes, from, tag, done, argument, false});
-        return;
-    }
-    starpu_data_handle_t handle = handle_on(data, bytes);
-    starpu_mpi_irecv_detached(handle, from, tag, parcels, done, argument);
+    __typeof__(starpu_mpi_isend_detached) *post = starpu_mpi_irecv_detached;
+    if (request.is_send)
+        post = request.awaits_receive ? starpu_mpi_issend_detached : starpu_mpi_isend_detached;
+    post(handle, request.peer, request.tag, parcels, request.done, request.argument);
     starpu_data_unregister_submit(handle);
 }

@@ -36,9 +36,6 @@ bool ranks_all_stand_still(int64_t progress) { return true; }
 void ranks_send_to_all(void *data, size_t bytes, int from) {}
 bool wire_start(void) { return true; }
 void wire_stop(void) {}
-void wire_send(const void *data, size_t bytes, int to, int64_t tag, bool awaits_receive,
-               void (*done)(void *), void *argument) {}
-void wire_receive(void *data, size_t bytes, int from, int64_t tag, void (*done)(void *),
-                  void *argument) {}
+void wire_post(struct request request) {}
 
 // NOLINTEND(misc-unused-parameters)

@@ -32,12 +32,15 @@ void create_check_room(struct call *call, const struct shape *shape) {
                          shape->rows, shape->columns, bytes, memory);
 }
 
-struct array *create_storage(struct call *call, const struct shape *shape) {
+struct view create_dense(struct call *call, const struct shape *shape) {
     create_check_room(call, shape);
-    if (!call_ok(call)) return NULL;
+    if (!call_ok(call)) return (struct view){0};
     const bool by_rows = shape->layout == PLD_ROW_MAJOR;
-    return array_new(call->operation, shape->type, by_rows ? shape->rows : shape->columns,
-                     by_rows ? shape->columns : shape->rows);
+    struct array *array =
+        array_new(call->operation, shape->type, by_rows ? shape->rows : shape->columns,
+                  by_rows ? shape->columns : shape->rows);
+    if (!array) return (struct view){0};
+    return view_of_array(array, shape->dimensions, shape->rows, shape->columns, shape->layout);
 }
 
 pld_array create_end(struct call *call, struct view view) {
@@ -56,18 +59,9 @@ pld_array create_end(struct call *call, struct view view) {
     return view_export((struct view){.kind = VIEW_FAILED, .failure = failure});
 }
 
-static pld_array create_in(struct call *call, const struct shape *shape,
-                           const struct distribution *distribution) {
-    struct array *array = create_storage(call, shape);
-    if (!array) return create_end(call, (struct view){0});
-    if (distribution) array->distribution = distribution_clone(call->operation, distribution);
-    return create_end(
-        call, view_of_array(array, shape->dimensions, shape->rows, shape->columns, shape->layout));
-}
-
 static pld_array create(const char *name, struct shape shape) {
     struct call call = call_begin(name);
-    return create_in(&call, &shape, NULL);
+    return create_end(&call, create_dense(&call, &shape));
 }
 
 pld_array pld_scalar(pld_type type) {
@@ -86,14 +80,14 @@ static pld_array like(const char *name, pld_array model, pld_type type) {
     struct call call = call_begin(name);
     const struct view view = call_peek(&call, "model", model);
     const struct distribution *distribution = view.array ? view.array->distribution : NULL;
+    const struct shape shape = {type, view.dimensions, view.extent[ROWS], view.extent[COLUMNS],
+                                view.layout};
+    const struct view made = create_dense(&call, &shape);
     /* A view with fewer lines is not cut as its array is. One that is free to move has no cut. */
-    if (distribution &&
-        (distribution->lines != view.extent[line_axis(&view)] || !distribution->shares->device))
-        distribution = NULL;
-    return create_in(&call,
-                     &(struct shape){type, view.dimensions, view.extent[ROWS], view.extent[COLUMNS],
-                                     view.layout},
-                     distribution);
+    if (made.array && distribution && distribution->lines == made.array->lines &&
+        distribution->shares->device)
+        made.array->distribution = distribution_clone(call.operation, distribution);
+    return create_end(&call, made);
 }
 
 pld_array pld_like(pld_array model) { return like(__func__, model, view_of(model).type); }

@@ -17,8 +17,8 @@ void create_check(struct call *call, const struct shape *shape);
 /* The same, and for a dense array that no memory could hold. */
 void create_check_room(struct call *call, const struct shape *shape);
 
-/* Checks the shape, and makes dense storage for it. NULL once the call is refused. */
-struct array *create_storage(struct call *call, const struct shape *shape);
+/* Checks the shape, and makes a dense array of it. Once the call is refused, the view has none. */
+struct view create_dense(struct call *call, const struct shape *shape);
 
 /* Ends the call. Returns `view`, which is put in the table unless it is there; or destroys its
  * array, if any, and returns the failure. */

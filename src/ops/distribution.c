@@ -1,8 +1,8 @@
+#include "array/sparsity.h"
 #include "future/future.h"
 #include "ops/reducer.h"
 #include "ops/sparse_read.h"
 #include "patterns/distribute.h"
-#include "patterns/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -19,17 +19,16 @@ pld_array pld_vector_from_local(pld_type type, int64_t length, const void *value
     int64_t first = 0;
     struct distribution *distribution = local_distribution(&call, length, &first);
     if (distribution) shape.rows = distribution->lines;
-    struct array *array = create_storage(&call, &shape);
-    if (!array || !distribution) {
+    const struct view all = create_dense(&call, &shape);
+    if (!all.array) {
         free(distribution);
-        return create_end(&call, (struct view){.array = array});
+        return create_end(&call, all);
     }
 
-    array->distribution = distribution;
-    const struct view all = view_of_vector(array);
+    all.array->distribution = distribution;
     const struct view own = view_slice(all, first, first + length);
     call.floats = false;
-    array_settle(call.operation, array);
+    array_settle(call.operation, all.array);
     host_write(&call, &own, values);
     const pld_future written = call.operation->future;
     const pld_array result = create_end(&call, all);

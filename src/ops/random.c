@@ -4,7 +4,6 @@
 #include "ops/check.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
 
 #include <pleiad/random.h>
 

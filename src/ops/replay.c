@@ -3,7 +3,6 @@
 #include "call/graph.h"
 
 #include "call/failure_group.h"
-#include "future/future.h"
 #include "task/batch.h"
 
 static LIST_HEAD(, pld_graph) with_batches; /* inside runtime_lock */

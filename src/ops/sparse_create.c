@@ -8,10 +8,8 @@
 #include "future/future.h"
 #include "ops/create.h"
 #include "patterns/host.h"
-#include "patterns/sparse.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static void check_positions(struct call *call, int64_t rows, int64_t columns) {
     CALL_REQUIRE(call, columns <= INT64_MAX / most_of(rows, 1),

@@ -1,4 +1,3 @@
-#include "base/state.h"
 #include "call/perform.h"
 #include "patterns/custom.h"
 #include "patterns/map.h"

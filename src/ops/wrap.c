@@ -100,7 +100,7 @@ static void attach(struct call *call, struct array *array, int64_t leading, void
 
 static pld_array wrap(const char *name, struct shape shape, int64_t leading, void *data) {
     struct call call = call_begin(name);
-    struct array *array = create_storage(&call, &shape);
+    struct array *array = create_dense(&call, &shape).array;
     if (!array) return create_end(&call, (struct view){0});
     attach(&call, array, leading, data);
     if (array->wrapping && !table_add(call.operation, array)) wrap_end(&call, array);

@@ -9,7 +9,6 @@
 #include "call/parcel.h"
 #include "call/placement.h"
 #include "patterns/map.h"
-#include "patterns/sparse.h"
 
 #include <stdlib.h>
 

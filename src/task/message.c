@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 enum { CHUNK_BYTES = 256 << 20, TAGS_PER_MESSAGE = 1 << 16 };
 
@@ -37,13 +38,13 @@ struct message {
     uint64_t hash;
     atomic_int pending; /* steps before it is over */
     bool is_receive, is_started, has_values, is_throttled, awaits_receive, is_arriving;
-    struct message *next, **back; /* among the sends not yet started */
+    LIST_ENTRY(message) link; /* among the sends not yet started */
     struct trace_message traced;
     struct header header;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct message *unstarted;
+static LIST_HEAD(, message) unstarted;
 static struct traffic {
     int64_t sent, received;
 } * traffic, *all_traffic; /* by peer; and room for every rank's */
@@ -77,10 +78,8 @@ void messages_stop(void) {
 static struct message *new_message(struct operation *operation, struct tile *tile, int peer,
                                    bool is_receive) {
     struct message *message = calloc(1, sizeof *message);
-    if (!message) {
-        if (operation) operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
-        return NULL;
-    }
+    if (operation) operation_needs(operation, message);
+    if (!message) return NULL;
     message->operation = operation;
     message->tile = tile;
     message->peer = peer;
@@ -120,12 +119,10 @@ static void step_done(void *argument) {
 static void move_chunks(struct message *message, char *data) {
     const int64_t bytes = message->header.bytes;
     for (int64_t at = 0, tag = message->tag + 1; at < bytes; at += CHUNK_BYTES, tag++) {
-        const size_t size = (size_t)least_of(CHUNK_BYTES, bytes - at);
+        const int size = (int)least_of(CHUNK_BYTES, bytes - at);
         message->pending++;
-        if (message->is_receive)
-            wire_receive(data ? data + at : sink, size, message->peer, tag, step_done, message);
-        else
-            wire_send(data + at, size, message->peer, tag, size > SMALL_BYTES, step_done, message);
+        wire_post((struct request){!message->is_receive, data ? data + at : sink, size,
+                                   message->peer, tag, step_done, message, size > SMALL_BYTES});
     }
 }
 
@@ -141,16 +138,15 @@ static void send_header(struct message *message, const struct cause *failure) {
     if (failure) snprintf(header->payload, sizeof header->payload, "%s", failure->message);
     message->pending++;
     message->awaits_receive = message->number - last_received[message->peer] > MOST_UNRECEIVED;
-    wire_send(header, sizeof *header, message->peer, message->tag, message->awaits_receive,
-              step_done, message);
+    wire_post((struct request){true, header, sizeof *header, message->peer, message->tag, step_done,
+                               message, message->awaits_receive});
 }
 
 /* Inside the lock. Returns whether the message was still to be started. */
 static bool claim(struct message *message) {
     if (message->is_started) return false;
     message->is_started = true;
-    *message->back = message->next;
-    if (message->next) message->next->back = message->back;
+    LIST_REMOVE(message, link);
     return true;
 }
 
@@ -185,10 +181,7 @@ void message_send(struct operation *operation, struct tile *tile, int to) {
     struct message *message = operation->refused ? NULL : new_message(operation, tile, to, false);
     if (!message) return;
     pthread_mutex_lock(&lock);
-    message->next = unstarted;
-    message->back = &unstarted;
-    if (unstarted) unstarted->back = &message->next;
-    unstarted = message;
+    LIST_INSERT_HEAD(&unstarted, message, link);
     pthread_mutex_unlock(&lock);
     /* A token is never written, and StarPU aborts on reading such a tile. */
     message->hold = (struct tile_hold){tile, tile->is_token ? NULL : device_main_host()};
@@ -222,8 +215,8 @@ static void header_has_come(void *argument) {
 static void await_header(void *argument) {
     struct message *message = argument;
     trace_message_begin(&message->traced);
-    wire_receive(&message->header, sizeof message->header, message->peer, message->tag,
-                 header_has_come, message);
+    wire_post((struct request){false, &message->header, sizeof message->header, message->peer,
+                               message->tag, header_has_come, message, false});
 }
 
 void message_receive(struct operation *operation, struct tile *tile, int from) {
@@ -240,7 +233,7 @@ void messages_abandon(struct cause *cause) {
     /* These may wait for receives that wait for them. */
     for (struct message *message;;) {
         pthread_mutex_lock(&lock);
-        message = unstarted;
+        message = LIST_FIRST(&unstarted);
         if (message && claim(message)) message->pending++;
         pthread_mutex_unlock(&lock);
         if (!message) break;
