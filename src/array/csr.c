@@ -1,6 +1,7 @@
 #include "array/csr.h"
 
 #include "codelets/common/kernel.h"
+#include "device/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,12 +118,17 @@ pld_status csr_build(struct csr *csr, const struct entries *entries) {
     const size_t room = (size_t)entries->count + 1;
     *csr = (struct csr){.column_type = entries->columns <= INT32_MAX ? PLD_I32 : PLD_I64,
                         .bad_row = -1};
-    csr->row_starts = calloc((size_t)entries->rows + 1, sizeof *csr->row_starts);
+    const size_t starts = (size_t)entries->rows + 1;
+    const size_t place_count =
+        entries->row_starts ? (size_t)longest_row(entries->row_starts, entries->rows) + 1 : room;
+    if (!pages_are_within_limit(starts * sizeof *csr->row_starts +
+                                place_count * sizeof(struct place) +
+                                room * (type_size(csr->column_type) + type_size(entries->type))))
+        return PLD_E_MEMORY;
+    csr->row_starts = calloc(starts, sizeof *csr->row_starts);
     csr->columns = calloc(room, type_size(csr->column_type));
     csr->values = calloc(room, type_size(entries->type));
-    struct place *places = calloc(
-        entries->row_starts ? (size_t)longest_row(entries->row_starts, entries->rows) + 1 : room,
-        sizeof *places);
+    struct place *places = calloc(place_count, sizeof *places);
     const bool has_memory = csr->row_starts && csr->columns && csr->values && places;
     if (has_memory) {
         (entries->row_starts ? build_from_rows : build_from_triplets)(csr, entries, places);

@@ -3,6 +3,7 @@
 #include "array/sparsity.h"
 #include "base/state.h"
 #include "call/local.h"
+#include "device/pages.h"
 #include "patterns/host.h"
 #include "patterns/map.h"
 
@@ -37,7 +38,8 @@ void sparse_learn_starts(pld_array array) {
 
     struct call call = call_begin("pld_distribute");
     const struct view starts = view_of_vector(sparse->sparsity->starts);
-    int64_t *all = malloc((size_t)view_bytes(&starts) + sizeof *all);
+    const size_t bytes = (size_t)view_bytes(&starts) + sizeof(int64_t);
+    int64_t *all = pages_are_within_limit(bytes) ? malloc(bytes) : NULL;
     if (!all)
         operation_refuse(call.operation, PLD_E_MEMORY,
                          "the host has no room for the starts of all rows");

@@ -396,6 +396,9 @@ START_TEST(a_control_groups_limits_are_kept) {
         EXPECT(host.free_bytes == 256L * MEBI - 100000000);
         EXPECT_STATUS(pld_check(pld_vector(PLD_F64, 32L * MEBI)), PLD_E_MEMORY);
         EXPECT(!pld_host_alloc(200UL * MEBI));
+        EXPECT_STATUS(
+            pld_check(pld_sparse_from_triplets(PLD_F64, 24L * MEBI, 1, 0, NULL, NULL, NULL)),
+            PLD_E_MEMORY);
         const pld_array x = ramp(8L * MEBI), y = pld_like(x);
 
         /* The program has taken most of the rest. */
