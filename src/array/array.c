@@ -80,7 +80,7 @@ void array_add_tile(struct operation *operation, struct array *array, const stru
 }
 
 void array_settle(struct operation *operation, struct array *array) {
-    if (operation->refused || array->bounds || !array->lines || !array->width) return;
+    if (operation->refused || array->tile_count || !array->lines || !array->width) return;
     const struct distribution *distribution = array->distribution;
     const int64_t line_bytes = array->leading * (int64_t)type_size(array->type);
     for (int part = 0; part < distribution_parts(distribution); part++) {

@@ -10,7 +10,7 @@ void graph_set_in_progress(pld_graph *graph) { in_progress = graph; }
 static struct recorded_array *entry_for(struct call *call, const struct array *array) {
     struct recorded_array **link = &call->graph->arrays;
     while (*link && (*link)->generation != array->generation) link = &(*link)->next;
-    if (!*link && (*link = call_allocate(call, 1, sizeof **link)))
+    if (!*link && (*link = operation_needs(call->operation, malloc(sizeof **link))))
         **link = (struct recorded_array){.slot = array->slot, .generation = array->generation};
     return *link;
 }
@@ -35,7 +35,7 @@ void graph_record(struct call *call, const struct operation_value *value) {
         entry->is_output = true;
         entry->is_renewed = entry->is_renewed || call->outputs[i].is_renewed;
     }
-    struct recorded_call *recorded = call_allocate(call, 1, sizeof *recorded);
+    struct recorded_call *recorded = operation_needs(call->operation, malloc(sizeof *recorded));
     if (!recorded) return;
     *recorded = (struct recorded_call){NULL, place_present(), *value};
     for (int i = 0; i < MOST_ATTACHMENTS; i++)

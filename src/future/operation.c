@@ -338,11 +338,6 @@ void operation_refuse(struct operation *operation, pld_status status, const char
     va_end(values);
 }
 
-void *operation_needs(struct operation *operation, void *memory) {
-    if (!memory) operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
-    return memory;
-}
-
 bool operation_watch(pld_future future, struct watcher *watcher) {
     pthread_mutex_lock(&lock);
     struct operation *operation = operation_unfinished(future);

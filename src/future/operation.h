@@ -72,7 +72,10 @@ void operation_refuse(struct operation *operation, pld_status status, const char
     PRINTF_LIKE(3);
 
 /* Returns the memory, and refuses the operation if that is NULL. */
-void *operation_needs(struct operation *operation, void *memory);
+static inline void *operation_needs(struct operation *operation, void *memory) {
+    if (!memory) operation_refuse(operation, PLD_E_MEMORY, "no host memory is left");
+    return memory;
+}
 
 /* What this thread submits from now on belongs, for pld_sync, to `parent`; NULL ends that. */
 void operation_act_for(const struct operation *parent);

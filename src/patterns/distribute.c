@@ -87,7 +87,7 @@ static void cut_anew(struct call *call, struct array *array,
     if (sparsity) {
         sparsity->bands = bands_cut(call->operation, array->distribution, sparsity->row_starts);
         sparsity_cut(call->operation, array);
-    } else if (previous->parts->bounds) {
+    } else if (previous->parts->tile_count) {
         array_settle(call->operation, array);
     }
 }
