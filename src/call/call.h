@@ -31,6 +31,7 @@ struct call {
         bool is_renewed, is_broad; /* all of it is overwritten; much of it is written */
     } outputs[CALL_MOST_OUTPUTS];
     struct array *temporaries;
+    struct scratch *scratch;
 };
 
 /* Holds runtime_lock until call_end. A refused call marks its outputs there; any other lifts the
@@ -68,12 +69,7 @@ void call_require_may_wait(struct call *call);
 
 /* Zeroed host memory, to be freed. NULL once the call is refused, as it is if there is none. */
 void *call_allocate(struct call *call, int64_t count, size_t size);
-
-/* Adds an argument to what the ranks compare. Operands, and all that perform is given, are added
- * already. */
-void call_note(const struct call *call, int64_t argument);
-void call_note_reducer(const struct call *call, const pld_reducer *op);
-void call_note_distribution(const struct call *call, const struct distribution *distribution);
+void *call_scratch(struct call *call, int64_t count, size_t size); /* freed when the call ends */
 
 static inline bool call_ok(const struct call *call) { return !call->operation->refused; }
 
@@ -125,5 +121,6 @@ struct view call_temporary_distribution(struct call *call, pld_type type,
  */
 void call_drop(struct call *call, const struct view *temporary);
 struct array *call_keep(struct call *call, const struct view *temporary);
+void call_drop_all(struct call *call); /* and its scratch */
 
 #endif
