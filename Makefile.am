@@ -87,5 +87,5 @@ NVCC_COMPILE = $(NVCC_LAUNCHER) $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLA
 		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC,-MT,$@,-MF,$*.cu.d -c -o $@ $<
 .cu.o:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC_COMPILE) -MT $@ -MF $*.cu.d -c -o $@ $<
-@HAVE_CUDA_TRUE@-include codelets/*/*.cu.d examples/*.cu.d tests/*/*.cu.d bench/*.cu.d
-CLEANFILES += codelets/*/*.cu.d examples/*.cu.d tests/*/*.cu.d bench/*.cu.d
+@HAVE_CUDA_TRUE@-include codelets/*/*.cu.d examples/*.cu.d tests/*/*.cu.d bench/*/*.cu.d
+CLEANFILES += codelets/*/*.cu.d examples/*.cu.d tests/*/*.cu.d bench/*/*.cu.d

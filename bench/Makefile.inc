@@ -1,23 +1,23 @@
 EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
-bench_bench_SOURCES = bench/bench.h bench/command.c bench/command.h bench/eigen.c \
-	bench/functions.c bench/functions.h bench/functions_first.c bench/graphs.c bench/growth.c \
-	bench/keys.c bench/main.c bench/measure.c bench/peers.c bench/placement.c bench/products.c \
-	bench/products.h bench/ranks.c bench/report.c \
-	bench/reducers.c bench/reducers.h bench/resources.c \
-	bench/scaling.c bench/selection.c bench/selection.h bench/sort_cpu.c bench/sort_pairs.c \
-	bench/stencils.c bench/trace.c bench/vectors.c bench/vectors.h bench/vqsort.cc
+bench_bench_SOURCES = bench/baselines/peers.c bench/baselines/vqsort.cc bench/bench.h \
+	bench/command.c bench/command.h bench/eigen.c bench/functions.c bench/functions.h \
+	bench/functions_first.c bench/graphs.c bench/growth.c bench/keys.c bench/main.c \
+	bench/measure.c bench/placement.c bench/products.c bench/products.h bench/ranks.c \
+	bench/reducers.c bench/reducers.h bench/report.c bench/resources.c bench/scaling.c \
+	bench/selection.c bench/selection.h bench/sort_cpu.c bench/sort_pairs.c bench/stencils.c \
+	bench/trace.c bench/vectors.c bench/vectors.h
 if HAVE_CUDA
-bench_bench_SOURCES += bench/cub.cu bench/functions_cub.cu bench/gpu.h bench/graphs.h \
-	bench/graphs_by_hand.c bench/products_gpu.c bench/selection_cuda.cu bench/sort_gpu.c \
-	bench/streaming.c bench/sum_gpu.c bench/vectors_gpu.c
+bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
+	bench/baselines/graphs_by_hand.c bench/baselines/selection_cuda.cu bench/gpu.h bench/graphs.h \
+	bench/products_gpu.c bench/sort_gpu.c bench/streaming.c bench/sum_gpu.c bench/vectors_gpu.c
 endif
 bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
 bench_bench_LDADD += libcore.la -lcublas -lcusparse
 endif
-EXTRA_DIST += bench/chart.py bench/peers.py
+EXTRA_DIST += bench/chart.py bench/baselines/peers.py
 nodist_EXTRA_bench_trace_hooks_SOURCES = tests/link_as.cc
 bench_trace_hooks_LDADD = libcore.la
 
@@ -25,11 +25,10 @@ bench_trace_hooks_LDADD = libcore.la
 # CFLAGS. BENCH_ARCH is for a benchmark that runs on another machine than builds it.
 BENCH_ARCH = native
 BENCH_PLAIN = bench/functions_plain.c bench/reducers_plain.c
-BENCH_NATIVE = bench/functions_native.c bench/reducers_native.c \
-	bench/vectors_native.c
-BENCH_NEEDS = bench/vectors.h \
-	$(pkginclude_HEADERS) bench/bench.h bench/functions.h \
-	bench/reducers.h
+BENCH_NATIVE = bench/baselines/functions_native.c bench/baselines/reducers_native.c \
+	bench/baselines/vectors_native.c
+BENCH_NEEDS = $(pkginclude_HEADERS) bench/bench.h bench/functions.h bench/reducers.h \
+	bench/vectors.h
 BENCH_COMPILE = $(MKDIR_P) $(@D) && $(CC) $(WARNINGS) -I$(srcdir)/include -I$(srcdir) -c -o $@ \
 	$(srcdir)/$(@:.o=.c)
 $(BENCH_PLAIN:.c=.o): $(BENCH_PLAIN) $(BENCH_NEEDS)
@@ -44,7 +43,7 @@ EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
 bench-programs: bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT) pleiad$(EXEEXT)
 if HAVE_LAPACKE
 bench: bench-programs
-	@BENCH_PEERS=$(srcdir)/bench/peers.py BENCH_COMMAND=./pleiad$(EXEEXT) \
+	@BENCH_PEERS=$(srcdir)/bench/baselines/peers.py BENCH_COMMAND=./pleiad$(EXEEXT) \
 		BENCH_HOOKS=bench/trace_hooks$(EXEEXT) bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:

@@ -31,7 +31,8 @@ pld_array pld_like(pld_array model);
 pld_array pld_like_as(pld_array model, pld_type type);
 
 /* Sparse (CSR) matrices copy their input, whose entries may be in any order; repeated entries are
- * added. `row_starts` has rows + 1 values and begins with 0. */
+ * added, and a sum of integers that the type cannot hold gives PLD_E_VALUE. `row_starts` has
+ * rows + 1 values and begins with 0. */
 pld_array pld_sparse(pld_type type, int64_t rows, int64_t columns, const int64_t *row_starts,
                      const int64_t *column_indices, const void *values);
 pld_array pld_sparse_from_triplets(pld_type type, int64_t rows, int64_t columns, int64_t count,

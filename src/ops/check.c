@@ -42,3 +42,17 @@ void require_vector_or_matrix(struct call *call, const char *name, const struct 
     CALL_REQUIRE(call, view->dimensions, "%s must be a vector or a matrix, but %s", name,
                  view->kind == VIEW_INDEX ? "pld_index has no shape of its own" : "is a scalar");
 }
+
+struct view view_as_matrix(struct view view) {
+    if (view.dimensions == 1) view = view_transposed(view);
+    view.dimensions = 2;
+    return view;
+}
+
+void shape_widen(struct view *shape, struct view operand) {
+    if (operand.dimensions == 2) *shape = view_as_matrix(*shape);
+    if (shape->dimensions == 2) operand = view_as_matrix(operand);
+    shape->dimensions = (uint8_t)most_of(shape->dimensions, operand.dimensions);
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis];
+}

@@ -20,4 +20,11 @@ void require_own_shape(struct call *call, const char *name, const struct view *v
 
 void require_vector_or_matrix(struct call *call, const char *name, const struct view *view);
 
+/* As it broadcasts to a matrix: a vector is a row. */
+struct view view_as_matrix(struct view view);
+
+/* Widens a shape, which starts as a scalar, to what it and the operand broadcast to. The first
+ * extent other than 1 counts, so that a later operand that disagrees is the one named. */
+void shape_widen(struct view *shape, struct view operand);
+
 #endif

@@ -1,6 +1,7 @@
 #include "ops/function.h"
 
 #include "call/scalar.h"
+#include "patterns/place.h"
 #include "patterns/sparse.h"
 
 #include <ctype.h>
@@ -98,30 +99,14 @@ static double guess_flops(const pld_internal_code *code, int64_t turns) {
 
 double function_flops(const pld_internal_code *code) { return guess_flops(code, FEWEST_TURNS); }
 
-/* A loop is taken to run over a pointer's operand: too many threads cost less than too few. */
-struct work function_work(const pld_function *f, const struct view *views, const struct view *shape,
-                          struct operand *stored) {
-    struct work work = {0};
-    int64_t turns = FEWEST_TURNS;
-    for (int k = 0; k < f->pld_code.count; k++) {
-        stored[k] = (struct operand){view_stored(&views[k]), PLD_READ};
-        if (views[k].array) work.bytes += (double)view_bytes(&stored[k].view);
-        if (parameter_kind(&f->pld_code.parameters[k]) == PLD_INTERNAL_POINTER)
-            turns = most_of(turns, least_of(MOST_TURNS, view_size(&views[k])));
-    }
-    work.flops = guess_flops(&f->pld_code, turns) * (double)shape->extent[ROWS] *
-                 (double)shape->extent[COLUMNS];
-    return work;
-}
-
 static bool is_packed(const struct view *view) {
     const int outer = view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
     return (view->extent[inner] <= 1 || view->stride[inner] == 1) &&
            (view->extent[outer] <= 1 || view->stride[outer] == view->extent[inner]);
 }
 
-struct map_operand function_prepare(struct call *call, const pld_function *f, int k,
-                                    struct view view, const struct view *shape) {
+static struct map_operand prepare(struct call *call, const pld_function *f, int k, struct view view,
+                                  const struct view *shape) {
     const pld_internal_parameter *parameter = &f->pld_code.parameters[k];
     if (parameter_kind(parameter) != PLD_INTERNAL_POINTER) {
         struct view typed = *shape;
@@ -134,4 +119,27 @@ struct map_operand function_prepare(struct call *call, const pld_function *f, in
         view = is_packed(&view) ? map_gather(call, &view)
                                 : map_snapshot(call, &view, view.type, call->device);
     return (struct map_operand){view, PLD_READ, true};
+}
+
+/* A loop is taken to run over a pointer's operand: too many threads cost less than too few. */
+struct work function_place(struct call *call, const pld_function *f, struct operand out,
+                           const struct view *views, const struct view *shape,
+                           struct map_operand *prepared) {
+    const pld_internal_code *code = &f->pld_code;
+    struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {out};
+    struct work work = {.bytes = (double)view_bytes(&out.view)};
+    int64_t turns = FEWEST_TURNS;
+    for (int k = 0; k < code->count; k++) {
+        stored[1 + k] = (struct operand){view_stored(&views[k]), PLD_READ};
+        if (views[k].array) work.bytes += (double)view_bytes(&stored[1 + k].view);
+        if (parameter_kind(&code->parameters[k]) == PLD_INTERNAL_POINTER)
+            turns = most_of(turns, least_of(MOST_TURNS, view_size(&views[k])));
+    }
+    work.flops =
+        guess_flops(code, turns) * (double)shape->extent[ROWS] * (double)shape->extent[COLUMNS];
+    call_place(call, work, 0, 1 + code->count, stored);
+
+    prepared[0] = (struct map_operand){out.view, out.access, false};
+    for (int k = 0; k < code->count; k++) prepared[1 + k] = prepare(call, f, k, views[k], shape);
+    return work;
 }

@@ -26,17 +26,15 @@ void function_check_output(struct call *call, const pld_function *f, const struc
 void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,
                            const char *shape_name, const struct view *shape);
 
-/* What call_place needs: sets `stored` for each parameter, and gives the work of reading them and
- * applying f at every element of the shape. */
-struct work function_work(const pld_function *f, const struct view *views, const struct view *shape,
-                          struct operand *stored);
+/* Places a call that applies f at every element of the shape, and gives its work. Then sets
+ * `prepared` to the output, and each parameter's view as function_walk takes it: an element is
+ * converted and broadcast; a pointer's operand is `whole`, packed and in one tile; a neighbourhood
+ * is dense. */
+struct work function_place(struct call *call, const pld_function *f, struct operand out,
+                           const struct view *views, const struct view *shape,
+                           struct map_operand *prepared);
 
 /* A guess at the flops of one element, from the body's text. */
 double function_flops(const pld_internal_code *code);
-
-/* After call_place: parameter k's view as function_walk takes it. An element is converted and
- * broadcast; a pointer's operand is `whole`, packed and in one tile; a neighbourhood is dense. */
-struct map_operand function_prepare(struct call *call, const pld_function *f, int k,
-                                    struct view view, const struct view *shape);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "call/perform.h"
 #include "ops/function.h"
-#include "patterns/place.h"
 
 enum { OUT, INPUTS };
 
@@ -16,18 +15,14 @@ static void check(struct call *call, const struct operation_value *value, struct
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {
     const pld_function *f = value->function;
-    const struct view *out = &views[OUT], *inputs = views + INPUTS;
-    const int count = f->pld_code.count;
-    struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {{*out, PLD_WRITE}};
-    struct work work = function_work(f, inputs, out, stored + 1);
-    work.bytes += (double)view_bytes(out);
-    call_place(call, work, 0, 1 + count, stored);
-
-    struct map_operand all[1 + FUNCTION_MOST_OPERANDS] = {{*out, PLD_WRITE, false}};
-    for (int k = 0; k < count; k++) all[1 + k] = function_prepare(call, f, k, inputs[k], out);
+    const struct view *out = &views[OUT];
+    struct map_operand all[1 + FUNCTION_MOST_OPERANDS];
+    const struct work work =
+        function_place(call, f, (struct operand){*out, PLD_WRITE}, views + INPUTS, out, all);
     const double flops = work.flops / (double)most_of(1, view_size(out));
     const struct map_argument argument = {f};
-    map_submit(call, (struct job){&map_kernel, &argument, sizeof argument, flops}, 1 + count, all);
+    map_submit(call, (struct job){&map_kernel, &argument, sizeof argument, flops},
+               1 + f->pld_code.count, all);
 }
 
 pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_array *operands) {

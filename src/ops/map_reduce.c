@@ -1,4 +1,5 @@
 #include "call/perform.h"
+#include "ops/check.h"
 #include "ops/function.h"
 #include "ops/reduce.h"
 #include "ops/reducer.h"
@@ -8,21 +9,6 @@
 
 static bool is_element(const pld_function *f, int k) {
     return parameter_kind(&f->pld_code.parameters[k]) == PLD_INTERNAL_ELEMENT;
-}
-
-static struct view as_matrix(struct view view) {
-    if (view.dimensions == 1) view = view_transposed(view);
-    view.dimensions = 2;
-    return view;
-}
-
-/* The first extent other than 1 counts, so that a later operand that disagrees is the one named. */
-static void widen(struct view *shape, struct view operand) {
-    if (operand.dimensions == 2) *shape = as_matrix(*shape);
-    if (shape->dimensions == 2) operand = as_matrix(operand);
-    shape->dimensions = (uint8_t)most_of(shape->dimensions, operand.dimensions);
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
-        if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis];
 }
 
 /* The shape of f's values. Where the results differ by pld_index alone, `out` says how many there
@@ -35,7 +21,7 @@ static struct view shape_of(struct call *call, const struct view *out, pld_over 
     for (int k = 0; k < f->pld_code.count; k++) {
         if (!is_element(f, k)) continue;
         const bool is_index = views[k].kind == VIEW_INDEX;
-        if (views[k].array) widen(&shape, views[k]);
+        if (views[k].array) shape_widen(&shape, views[k]);
         has_elements = true;
         has_index = has_index || is_index;
         indexes_results = indexes_results || (is_index && views[k].value.i64 == axis);
@@ -45,8 +31,8 @@ static struct view shape_of(struct call *call, const struct view *out, pld_over 
         "no operand of %s has a shape to reduce over: pld_index and pointers have none, so "
         "give it a vector or a matrix as an element",
         f->pld_code.result.name);
-    if (over != PLD_ALL && indexes_results && as_matrix(shape).extent[axis] == 1) {
-        shape = as_matrix(shape);
+    if (over != PLD_ALL && indexes_results && view_as_matrix(shape).extent[axis] == 1) {
+        shape = view_as_matrix(shape);
         shape.extent[axis] = out->extent[ROWS];
     }
     shape.layout = PLD_ROW_MAJOR;
@@ -98,14 +84,10 @@ static void submit(struct call *call, const struct operation_value *value, struc
     const pld_reducer *op = value->reducers[0];
     const pld_over over = (pld_over)value->options[OVER];
     const struct view *out = &checked[OUT], *shape = &checked[SHAPE], *views = checked + INPUTS;
-    const int count = f->pld_code.count;
-    struct operand operands[1 + FUNCTION_MOST_OPERANDS] = {{*out, PLD_WRITE}};
-    struct work work = function_work(f, views, shape, operands + 1);
-    work.bytes += (double)view_bytes(out);
-    call_place(call, work, 0, 1 + count, operands);
+    struct map_operand prepared[1 + FUNCTION_MOST_OPERANDS];
+    const struct work work =
+        function_place(call, f, (struct operand){*out, PLD_WRITE}, views, shape, prepared);
 
-    struct map_operand inputs[FUNCTION_MOST_OPERANDS];
-    for (int k = 0; k < count; k++) inputs[k] = function_prepare(call, f, k, views[k], shape);
     struct fold fold = reduce_fold_for(op, shape->type);
     fold.argument.function = f;
     fold.argument.flops += function_flops(&f->pld_code);
@@ -115,7 +97,7 @@ static void submit(struct call *call, const struct operation_value *value, struc
     else if (is_all_pairs(f, views, shape))
         results = call_share_out(call, out, work);
     if (shares.array != out->array) fold.shares = &shares;
-    fold_submit(call, fold, over, &results, count, inputs);
+    fold_submit(call, fold, over, &results, f->pld_code.count, prepared + 1);
     if (results.array != out->array) map_copy(call, out, &results);
 }
 

@@ -4,7 +4,6 @@
 #include "call/scalar.h"
 #include "ops/check.h"
 #include "ops/function.h"
-#include "patterns/place.h"
 
 #include <inttypes.h>
 #include <pleiad/stencil.h>
@@ -112,17 +111,11 @@ static void check(struct call *call, const struct operation_value *value, struct
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {
     const pld_function *f = value->function;
-    const struct view *out = &views[OUT], *inputs = views + INPUTS;
-    const int count = f->pld_code.count;
+    const struct view *out = &views[OUT];
     const pld_window window = window_of(value);
-    const pld_access access = rim_of(&window) ? PLD_READ_WRITE : PLD_WRITE;
-    struct operand stored[1 + FUNCTION_MOST_OPERANDS] = {{*out, access}};
-    struct work work = function_work(f, inputs, out, stored + 1);
-    work.bytes += (double)view_bytes(out);
-    call_place(call, work, 0, 1 + count, stored);
-
-    struct map_operand prepared[1 + FUNCTION_MOST_OPERANDS] = {{*out, access, false}};
-    for (int k = 0; k < count; k++) prepared[1 + k] = function_prepare(call, f, k, inputs[k], out);
+    struct map_operand prepared[1 + FUNCTION_MOST_OPERANDS];
+    function_place(call, f, (struct operand){*out, rim_of(&window) ? PLD_READ_WRITE : PLD_WRITE},
+                   views + INPUTS, out, prepared);
     stencil_submit(call, argument_for(f, &window, out), function_flops(&f->pld_code),
                    inside_rim(out, rim_of(&window)), prepared);
 }

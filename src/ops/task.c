@@ -1,4 +1,5 @@
 #include "call/perform.h"
+#include "ops/check.h"
 #include "patterns/custom.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
@@ -93,14 +94,7 @@ static int describe_operands(const struct operation_value *value, const struct v
 static struct view shape_of(int count, const struct custom_operand *operands) {
     struct view shape = {.extent = {1, 1}};
     for (int i = 0; i < count; i++)
-        if (!operands[i].whole && operands[i].view.dimensions > shape.dimensions)
-            shape.dimensions = operands[i].view.dimensions;
-    for (int i = 0; i < count; i++) {
-        struct view view = operands[i].view;
-        if (view.dimensions == 1 && shape.dimensions == 2) view = view_transposed(view);
-        for (int axis = ROWS; axis <= COLUMNS && !operands[i].whole; axis++)
-            if (shape.extent[axis] == 1) shape.extent[axis] = view.extent[axis];
-    }
+        if (!operands[i].whole) shape_widen(&shape, operands[i].view);
     return shape;
 }
 

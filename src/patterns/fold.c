@@ -104,11 +104,7 @@ static int64_t next_cut(const struct dense *x, int axis, int64_t at) {
 static void add_piece(struct call *call, struct chain *chain, const struct device *device,
                       const struct dense *x, struct piece piece, bool last) {
     struct piece_operand inputs[FOLD_MOST_INPUTS];
-    for (int i = 0; i < x->count; i++) {
-        const struct view *view = &x->inputs[i].view;
-        inputs[i] = (struct piece_operand){view, x->inputs[i].whole ? view_whole(view) : piece,
-                                           .access = PLD_READ};
-    }
+    for (int i = 0; i < x->count; i++) inputs[i] = map_part(&x->inputs[i], piece);
     const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
     add_link(call, chain, device,
              (struct job){&reduce_kernel, .flops = chain->fold->argument.flops * elements}, last,

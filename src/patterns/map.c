@@ -47,11 +47,7 @@ static void submit_pieces(struct call *call, struct job job, int count,
     const struct view *guide = map_guide(count, operands);
     for (struct piece piece = {0}; call_ok(call) && map_next_piece(count, operands, &piece);) {
         struct piece_operand parts[PIECE_MOST_OPERANDS];
-        for (int i = 0; i < count; i++) {
-            const struct view *view = &operands[i].view;
-            parts[i] = (struct piece_operand){view, operands[i].whole ? view_whole(view) : piece,
-                                              .access = operands[i].access};
-        }
+        for (int i = 0; i < count; i++) parts[i] = map_part(&operands[i], piece);
         job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
         piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
     }

@@ -48,4 +48,11 @@ struct view map_prepare_input(struct call *call, struct view input, const struct
  * reaches whatever reads the result. Other views come back as they are. */
 struct view scalar_narrow(struct call *call, const char *name, struct view view, pld_type type);
 
+/* What a task on this piece is given of the operand. */
+static inline struct piece_operand map_part(const struct map_operand *operand, struct piece piece) {
+    const struct view *view = &operand->view;
+    return (struct piece_operand){view, operand->whole ? view_whole(view) : piece,
+                                  .access = operand->access};
+}
+
 #endif

@@ -52,12 +52,7 @@ static void submit_piece(struct call *call, const struct layout *layout, struct 
                          const struct device *device, const struct halo *halos) {
     struct piece_operand parts[STENCIL_MOST_OPERANDS];
     int count = 0;
-    for (; count < layout->count; count++) {
-        const struct map_operand *operand = &layout->operands[count];
-        parts[count] = (struct piece_operand){&operand->view,
-                                              operand->whole ? view_whole(&operand->view) : piece,
-                                              .access = operand->access};
-    }
+    for (; count < layout->count; count++) parts[count] = map_part(&layout->operands[count], piece);
     for (int j = 0; j < layout->near_count; j++) {
         parts[layout->nears[j]].piece = halos[j].middle;
         for (int i = 0; i < 2; i++) parts[count++] = whole_operand(&halos[j].sides[i], PLD_READ);

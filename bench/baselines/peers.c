@@ -39,8 +39,8 @@ static double peer_seconds(const char *name, int64_t size) {
     char number[64];
     snprintf(number, sizeof number, "%lld", (long long)size);
     char *const arguments[] = {setting("PYTHON", "python3"),
-                               setting("BENCH_PEERS", "bench/peers.py"), (char *)name, number,
-                               NULL};
+                               setting("BENCH_PEERS", "bench/baselines/peers.py"), (char *)name,
+                               number, NULL};
     require(access(arguments[1], R_OK) == 0, "BENCH_PEERS to name peers.py");
     return seconds_printed_by(arguments);
 }
