@@ -47,7 +47,9 @@ SIMD_BODY void pack_sized(char *to, const char *from, const struct walker *walke
                           int64_t width, int64_t size) {
     const int64_t line_stride = walker->line_stride, step = walker->step;
     const bool crosses = walker_crosses(walker), is_transposed = crosses && line_stride == 1;
-    if (is_transposed && lines == 2 && step == 2)
+    if (!step && !line_stride)
+        copy_sized(to, 1, from, 0, lines * width, size);
+    else if (is_transposed && lines == 2 && step == 2)
         deinterleave(to, from, 2, width, size);
     else if (is_transposed && lines == 3 && step == 3)
         deinterleave(to, from, 3, width, size);
@@ -65,22 +67,21 @@ SIMD_BODY void pack_sized(char *to, const char *from, const struct walker *walke
 }
 
 SIMD_BODY void pack_body(char *to, const char *from, const struct walker *walker,
-                         struct patch patch, int64_t size) {
+                         const struct patch *patch, int64_t size) {
     if (size == 4)
-        pack_sized(to, from, walker, patch.lines, patch.width, 4);
+        pack_sized(to, from, walker, patch->lines, patch->width, 4);
     else
-        pack_sized(to, from, walker, patch.lines, patch.width, 8);
+        pack_sized(to, from, walker, patch->lines, patch->width, 8);
 }
 SIMD_FUNCTION(pack, pack_body,
-              (char *to, const char *from, const struct walker *walker, struct patch patch,
+              (char *to, const char *from, const struct walker *walker, const struct patch *patch,
                int64_t size),
               (to, from, walker, patch, size))
 
 /* A constant has the type already. */
-void stage_in(void *to, pld_type type, const struct walker *from, struct patch patch) {
-    static void (*const converters[])(void *, const struct walker *, struct patch) =
+void stage_in(void *to, pld_type type, const struct walker *from, const struct patch *patch) {
+    static void (*const converters[])(void *, const struct walker *, const struct patch *) =
         BY_TYPE(convert_patch);
-    if (!from->step && !from->line_stride) patch.width *= patch.lines, patch.lines = 1;
     if (from->is_index || (from->data && from->type != type)) {
         converters[type](to, from, patch);
         return;
@@ -90,19 +91,19 @@ void stage_in(void *to, pld_type type, const struct walker *from, struct patch p
     pack(to, data + patch_start(from, patch) * size, from, patch, size);
 }
 
-void stage_out(const struct walker *to, const void *from, struct patch patch) {
-    const int64_t size = (int64_t)type_size(to->type), bytes = patch.width * size;
+void stage_out(const struct walker *to, const void *from, const struct patch *patch) {
+    const int64_t size = (int64_t)type_size(to->type), bytes = patch->width * size;
     char *first = (char *)to->data + patch_start(to, patch) * size;
-    if (patch.width < least_of(patch.lines, QUAD)) {
-        for (int64_t i = 0; i < patch.width; i++)
+    if (patch->width < least_of(patch->lines, QUAD)) {
+        for (int64_t i = 0; i < patch->width; i++)
             copy_run(first + i * to->step * size, to->line_stride, (const char *)from + i * size,
-                     patch.width, patch.lines, size);
+                     patch->width, patch->lines, size);
         return;
     }
-    for (int64_t line = 0; line < patch.lines; line++) {
+    for (int64_t line = 0; line < patch->lines; line++) {
         char *start = first + line * to->line_stride * size;
         /* After a square, the next patch goes on here, in more lines than the hardware follows. */
-        if (to->step == 1 && patch.width == patch.lines) prefetch(start, bytes, bytes);
-        copy_run(start, to->step, (const char *)from + line * bytes, 1, patch.width, size);
+        if (to->step == 1 && patch->width == patch->lines) prefetch(start, bytes, bytes);
+        copy_run(start, to->step, (const char *)from + line * bytes, 1, patch->width, size);
     }
 }

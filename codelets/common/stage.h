@@ -35,21 +35,22 @@ static inline struct patch patch_at(const struct patches *all, int64_t index) {
     return patch;
 }
 
-static inline int64_t patch_start(const struct walker *walker, struct patch patch) {
-    return patch.line * walker->line_stride + patch.at * walker->step;
+static inline int64_t patch_start(const struct walker *walker, const struct patch *patch) {
+    return patch->line * walker->line_stride + patch->at * walker->step;
 }
 
 /* The operand's own memory if it has the type and is contiguous in the patch, else NULL. */
-static inline void *in_place(const struct walker *walker, pld_type type, struct patch patch) {
+static inline void *in_place(const struct walker *walker, pld_type type,
+                             const struct patch *patch) {
     const bool is_contiguous =
-        walker->step == 1 && (patch.lines == 1 || walker->line_stride == patch.width);
+        walker->step == 1 && (patch->lines == 1 || walker->line_stride == patch->width);
     if (!is_contiguous || walker->type != type || !walker->data) return NULL;
     return (char *)walker->data + patch_start(walker, patch) * (int64_t)type_size(type);
 }
 
 /* Copies the patch into a buffer, line after line, converted to the type; and back. */
-void stage_in(void *to, pld_type type, const struct walker *from, struct patch patch);
-void stage_out(const struct walker *to, const void *from, struct patch patch);
+void stage_in(void *to, pld_type type, const struct walker *from, const struct patch *patch);
+void stage_out(const struct walker *to, const void *from, const struct patch *patch);
 
 /* Copies `count` elements of 4 or 8 bytes, which lie so many apart. */
 void copy_run(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,

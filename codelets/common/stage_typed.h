@@ -9,18 +9,21 @@ SIMD_BODY void TYPED(convert_run)(pld_type type, T *to, const struct walker *fro
 }
 
 /* For an index, or memory of another type. */
-SIMD_BODY void TYPED(convert_body)(void *buffer, const struct walker *from, struct patch patch) {
+SIMD_BODY void TYPED(convert_body)(void *buffer, const struct walker *from,
+                                   const struct patch *patch) {
     int64_t start = patch_start(from, patch);
-    for (T *to = buffer; patch.lines--; to += patch.width, start += from->line_stride) {
+    T *to = buffer;
+    for (int64_t lines = patch->lines, width = patch->width; lines--;
+         to += width, start += from->line_stride) {
         const int64_t first = from->is_index ? from->value.i64 + start : 0, step = from->step;
         if (from->is_index)
-            for (int64_t i = 0; i < patch.width; i++) to[i] = TYPED(from_integer)(first + i * step);
+            for (int64_t i = 0; i < width; i++) to[i] = TYPED(from_integer)(first + i * step);
         else
-            WITH_TYPE(from->type, known, TYPED(convert_run)(known, to, from, start, patch.width));
+            WITH_TYPE(from->type, known, TYPED(convert_run)(known, to, from, start, width));
     }
 }
 SIMD_FUNCTION(TYPED(convert_patch), TYPED(convert_body),
-              (void *to, const struct walker *from, struct patch patch), (to, from, patch))
+              (void *to, const struct walker *from, const struct patch *patch), (to, from, patch))
 
 /* Reals move as integers, always through memcpy. */
 #if !IS_REAL

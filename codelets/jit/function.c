@@ -55,17 +55,17 @@ void function_stage_begin(struct function_stage *stage, const struct function_wa
 
 static const void *consecutive(struct function_stage *stage, int k, struct patch patch) {
     const struct walker *operand = &stage->walk->operands[k];
-    const void *own = in_place(operand, operand->type, patch);
+    const void *own = in_place(operand, operand->type, &patch);
     if (own) return own;
 
     /* What is broadcast is staged once. */
     struct function_held *held = &stage->held[k],
-                         part = {patch_start(operand, patch), patch.lines, patch.width};
+                         part = {patch_start(operand, &patch), patch.lines, patch.width};
     if (!operand->step && !operand->line_stride) part.width *= part.lines, part.lines = 1;
     const bool is_held = part.start == held->start && part.lines <= held->lines &&
                          (part.lines == 1 ? part.width <= held->width : part.width == held->width);
     if (!is_held) {
-        stage_in(stage->buffers[k], operand->type, operand, patch);
+        stage_in(stage->buffers[k], operand->type, operand, &patch);
         *held = part;
     }
     return stage->buffers[k];

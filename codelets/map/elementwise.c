@@ -13,7 +13,8 @@ enum { BLOCK = 1024, SIDE = 64, SQUARE = SIDE * SIDE };
 #include "codelets/common/each_type.h"
 
 static pld_status elementwise_cpu(const pld_tile *tiles, const void *argument) {
-    static void (*const apply_by_type[])(const struct walk *, struct patch) = BY_TYPE(apply);
+    static void (*const apply_by_type[])(const struct walk *, const struct patch *) =
+        BY_TYPE(apply);
     struct walk walk = elementwise_walk(tiles, argument);
     if (!walk.lines || !walk.width) return PLD_OK;
     for (int i = 0; i < ELEMENTWISE_MOST_EACH; i++)
@@ -23,8 +24,10 @@ static pld_status elementwise_cpu(const pld_tile *tiles, const void *argument) {
             ? patches_of(walk.lines, walk.width, SQUARE, SQUARE / least_of(walk.lines, SIDE))
             : patches_of(walk.lines, walk.width, BLOCK, BLOCK);
 #pragma omp parallel for schedule(guided, 8) if (omp_get_max_threads() > 1)
-    for (int64_t i = 0; i < patches.count; i++)
-        apply_by_type[tiles->type](&walk, patch_at(&patches, i));
+    for (int64_t i = 0; i < patches.count; i++) {
+        const struct patch patch = patch_at(&patches, i);
+        apply_by_type[tiles->type](&walk, &patch);
+    }
     return PLD_OK;
 }
 

@@ -29,7 +29,7 @@ SIMD_FUNCTION(TYPED(loop), TYPED(loop_body),
               (operation, out, xs, ys, a, b, count))
 
 /* The factors' values are converted already. */
-static void TYPED(apply)(const struct walk *walk, struct patch patch) {
+static void TYPED(apply)(const struct walk *walk, const struct patch *patch) {
     _Alignas(CACHE_LINE) T staged[ELEMENTWISE_MOST_EACH][SQUARE];
     _Alignas(CACHE_LINE) T results[ELEMENTWISE_MOST_EACH][SQUARE];
     const enum elementwise operation = walk->operation;
@@ -45,7 +45,7 @@ static void TYPED(apply)(const struct walk *walk, struct patch patch) {
 
     const T *xs = inputs[0], *ys = inputs[walk->input_count > 1];
     const T a = walk->factors[0].value.SUFFIX, b = walk->factors[1].value.SUFFIX;
-    const int64_t count = patch.lines * patch.width;
+    const int64_t count = patch->lines * patch->width;
     if (walk->output_count > 1) TYPED(loop)(operation, results[1], ys, xs, a, -b, count);
     if (operation != ELEMENTWISE_copy || xs != result)
         TYPED(loop)(operation, result, xs, ys, a, b, count);

@@ -33,9 +33,9 @@ static pld_status map_cpu(const pld_tile *tiles, const void *argument) {
 #pragma omp for schedule(dynamic, divide_up(patches.count, turns)) nowait
         for (int64_t i = 0; i < patches.count; i++) {
             const struct patch patch = patch_at(&patches, i);
-            void *direct = may_store ? in_place(&walk.out, tiles->type, patch) : NULL;
+            void *direct = may_store ? in_place(&walk.out, tiles->type, &patch) : NULL;
             function_evaluate(&stage, patch, direct ? direct : results);
-            if (!direct) stage_out(&walk.out, results, patch);
+            if (!direct) stage_out(&walk.out, results, &patch);
         }
     }
     return PLD_OK;

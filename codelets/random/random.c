@@ -28,7 +28,7 @@ SIMD_BODY void fill_body(const struct draws *draws, int64_t line, int64_t at, in
         random_block(words + i * BLOCK_WORDS, draws->seed, draws->law, first + i, 0);
     random_values(&values, draws->law, out->type, words, blocks);
 
-    stage_out(out, (const char *)&values + skipped * size, (struct patch){line, 1, at, count});
+    stage_out(out, (const char *)&values + skipped * size, &(struct patch){line, 1, at, count});
 }
 SIMD_FUNCTION(fill, fill_body, (const struct draws *draws, int64_t line, int64_t at, int64_t count),
               (draws, line, at, count))

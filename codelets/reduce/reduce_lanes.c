@@ -92,7 +92,7 @@ SIMD_BODY void take_elements(struct rule rule, struct lanes *lanes, const struct
         if (!is_in_rows) {
             const struct walker across = {(void *)rows.data, rule.type, .line_stride = x->stride,
                                           .step = x->line_stride};
-            stage_in(&packed[0], rule.type, &across, (struct patch){0, length, 0, x->count});
+            stage_in(&packed[0], rule.type, &across, &(struct patch){0, length, 0, x->count});
             if (pairs) copy_run(&packed[1], 1, rows.other, x->other_stride, length, size);
             rows = (struct rows){(char *)&packed[0], (char *)&packed[1], count, rows.first};
         }

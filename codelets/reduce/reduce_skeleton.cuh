@@ -173,6 +173,32 @@ template <typename Job> __device__ __forceinline__ void reduce_along(const Job &
         sink_put(job.rule(), &job.to, line * gridDim.y + blockIdx.y, state);
 }
 
+/* Takes the elements of PACK lines that are `spacing` apart, of which those among the `left` from
+ * `line` on exist. One test for each load is measurably faster than a sweep's two. */
+template <typename Job>
+__device__ __forceinline__ void take_singly(const Job &job, partial *states, Index line,
+                                            int spacing, int left, Index first, Index end,
+                                            int step) {
+#pragma unroll 1
+    for (; first < end; first += step * Job::LOADS) {
+        const int elements = int(min(end - first, Index(step * Job::LOADS)));
+        decltype(job.template load<1>(0, 0)) loaded[Job::LOADS][Job::PACK] = {};
+#pragma unroll
+        for (int k = 0; k < Job::LOADS; k++)
+#pragma unroll
+            for (int e = 0; e < Job::PACK; e++)
+                if (k * step < elements && e * spacing < left)
+                    loaded[k][e] = job.template load<1>(line + e * spacing, first + k * step);
+#pragma unroll
+        for (int k = 0; k < Job::LOADS; k++) {
+            if (k * step >= elements) break;
+#pragma unroll
+            for (int e = 0; e < Job::PACK; e++)
+                states[e] = job.take(states[e], loaded[k][e], 0, first + k * step);
+        }
+    }
+}
+
 /* For lines that run across memory, or are very short: a lane has a pack's worth of lines, and the
  * block's layers of lanes share them. If `packed`, the count is a multiple of a pack. */
 template <bool UNROLLS, typename Job>
@@ -190,9 +216,6 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
     partial states[PACK];
 #pragma unroll
     for (partial &state : states) state = partial_identity(job.rule());
-    struct Singles {
-        decltype(job.template load<1>(0, 0)) each[PACK];
-    };
     if (packed)
         sweep<Job::LOADS>(
             job, states, from + layer, to, layers,
@@ -202,20 +225,7 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
                 for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], pack, e, i);
             });
     else if constexpr (!Job::IS_PACKED)
-        sweep<Job::LOADS>(
-            job, states, from + layer, to, layers,
-            [&](Index i) INLINED {
-                Singles singles = {};
-#pragma unroll
-                for (int e = 0; e < PACK; e++)
-                    if (e * lanes < lines_left)
-                        singles.each[e] = job.template load<1>(line + e * lanes, i);
-                return singles;
-            },
-            [&](partial *into, const Singles &singles, Index i) INLINED {
-#pragma unroll
-                for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], singles.each[e], 0, i);
-            });
+        take_singly(job, states, line, lanes, lines_left, from + layer, to, layers);
 
 #pragma unroll(UNROLLS ? PACK : 1)
     for (int e = 0; e < PACK; e++) {

@@ -24,9 +24,12 @@ struct ValuesJob : Op {
     }
 };
 
-extern "C" __global__ __launch_bounds__(THREADS) void map_reduce(Function f, Index count,
-                                                                 Index length, sink to, Grid grid,
-                                                                 Finish finish) {
+/* Told how many blocks suffice, the compiler spends registers on keeping the loads in flight. */
+constexpr int BLOCKS = VALUES_LOADS > 1 ? 4 : 2;
+
+extern "C" __global__ __launch_bounds__(THREADS, BLOCKS) void map_reduce(Function f, Index count,
+                                                                         Index length, sink to,
+                                                                         Grid grid, Finish finish) {
     /* Knowing this, the compiler keeps such operands in registers: one side of all pairs. */
 #pragma unroll
     for (int k = 0; REPEATED >> k; k++)

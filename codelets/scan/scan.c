@@ -109,17 +109,17 @@ static void advance(const struct link *link, struct partial *state, int64_t firs
     union element buffer[BLOCK];
     for (; first < end; first += BLOCK) {
         const struct patch patch = {0, 1, first, least_of(BLOCK, end - first)};
-        void *to = stores ? in_place(&out, type, patch) : NULL, *from = in_place(&x, type, patch);
+        void *to = stores ? in_place(&out, type, &patch) : NULL, *from = in_place(&x, type, &patch);
         const struct run run = {state, stores && !to ? buffer : to, from ? from : buffer,
                                 patch.width, launch->is_exclusive};
-        if (!from) stage_in(buffer, type, &x, patch);
+        if (!from) stage_in(buffer, type, &x, &patch);
         if (link->rule.method != USERS)
             run_built_in(link->rule, run);
         else if (type == PLD_F32)
             run_users_floats(link->rule.users, run);
         else
             run_users(link->rule.users, run);
-        if (run.out != to) stage_out(&out, buffer, patch);
+        if (run.out != to) stage_out(&out, buffer, &patch);
     }
 }
 
