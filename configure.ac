@@ -20,6 +20,7 @@ PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
 STARPU_CFLAGS=$(echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g')
 PKG_CHECK_VAR([STARPU_LIBDIR], [starpu-1.4], [libdir])
 PKG_CHECK_MODULES([HWY], [libhwy-contrib libhwy])
+PKG_CHECK_MODULES([SLEEF], [sleef >= 3.5])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
 CPPFLAGS="$CPPFLAGS $ZLIB_CFLAGS"
 PLEIAD_CUDA

@@ -17,7 +17,7 @@ include codelets/eigen/Makefile.inc
 include codelets/random/Makefile.inc
 include codelets/custom/Makefile.inc
 
-libcore_la_LIBADD += $(DL_LIBS)
+libcore_la_LIBADD += $(DL_LIBS) $(SLEEF_LIBS)
 if HAVE_CUDA
 libcore_la_LIBADD += -lcublas
 nodist_libcore_la_SOURCES = codelets/embedded.c

@@ -51,7 +51,8 @@ libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/com
 	src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c src/patterns/scatter.h \
 	src/patterns/sparse.c src/patterns/sparse.h src/patterns/stencil.c src/patterns/stencil.h
 
-libcore_la_SOURCES += src/ops/blas1.c src/ops/check.c src/ops/check.h src/ops/create.c \
+libcore_la_SOURCES += src/ops/blas1.c src/ops/check.c src/ops/check.h src/ops/compare.c \
+	src/ops/create.c \
 	src/ops/create.h src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c \
 	src/ops/elementwise.h src/ops/function.c src/ops/function.h src/ops/lifetime.c \
 	src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c src/ops/product.c \

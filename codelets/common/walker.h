@@ -59,18 +59,25 @@ static inline bool walker_is_packed(const struct walker *walker, int64_t lines) 
            (lines <= 1 || walker->line_stride * (int64_t)type_size(walker->type) % 16 == 0);
 }
 
-/* The element at this offset, converted. */
-ANY_DEVICE union element walker_get(const struct walker *walker, pld_type type, int64_t at) {
+/* The element at this offset, as it is stored; an index is a PLD_I64. */
+ANY_DEVICE union element walker_load(const struct walker *walker, int64_t at) {
     union element value = walker->value;
-    if (walker->is_index) {
+    if (walker->is_index)
         value.i64 += at;
-        return convert(type, PLD_I64, value);
-    }
-    if (walker->data && type_size(walker->type) == 4)
+    else if (walker->data && type_size(walker->type) == 4)
         value.i32 = ((const int32_t *)walker->data)[at];
     else if (walker->data)
         value.i64 = ((const int64_t *)walker->data)[at];
-    return convert(type, walker->type, value);
+    return value;
+}
+
+ANY_DEVICE union element walker_convert(const struct walker *walker, pld_type type,
+                                        union element loaded) {
+    return convert(type, walker->is_index ? PLD_I64 : walker->type, loaded);
+}
+
+ANY_DEVICE union element walker_get(const struct walker *walker, pld_type type, int64_t at) {
+    return walker_convert(walker, type, walker_load(walker, at));
 }
 
 #endif

@@ -1,5 +1,6 @@
 libcore_la_SOURCES += codelets/map/elementwise.c codelets/map/elementwise.def \
-	codelets/map/elementwise.h codelets/map/elementwise_typed.h codelets/map/elementwise_walk.c \
+	codelets/map/elementwise.h codelets/map/elementwise_typed.h codelets/map/elementwise_vectors.c \
+	codelets/map/elementwise_walk.c \
 	codelets/map/map.c codelets/map/map.h codelets/map/narrow.c \
 	codelets/map/narrow.h
 if HAVE_CUDA

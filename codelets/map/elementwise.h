@@ -22,9 +22,15 @@ struct formula {
 
 extern const struct formula elementwise_formulas[ELEMENTWISE_COUNT];
 
-/* The operands are the outputs, the inputs, and then the factors, which are scalars. Only a factor
- * or a copy's input may have another type. An input may be the very elements of an output, but not
- * overlap one otherwise. */
+static inline bool elementwise_compares(enum elementwise operation) {
+    return operation == ELEMENTWISE_less || operation == ELEMENTWISE_less_equal ||
+           operation == ELEMENTWISE_equal;
+}
+
+/* The operands are the outputs, the inputs, and then the factors, which are scalars. Only a factor,
+ * a condition, or the input of a copy or a comparison may have another type than the output. An
+ * input may be the very elements of an output, but not overlap one otherwise. */
+enum { ELEMENTWISE_CONDITION = 2 }; /* among the inputs */
 enum { ELEMENTWISE_MOST_EACH = 2, ELEMENTWISE_MOST_OPERANDS = 3 * ELEMENTWISE_MOST_EACH };
 
 struct elementwise_argument {
@@ -37,10 +43,11 @@ extern const struct kernel elementwise_kernel;
  * Those that the formula does not have are the constant 0. */
 struct walk {
     enum elementwise operation;
-    int output_count, input_count;
+    pld_type type;                 /* in which it computes */
+    int output_count, input_count; /* not counting a condition */
     int64_t lines, width;
     struct walker outputs[ELEMENTWISE_MOST_EACH], inputs[ELEMENTWISE_MOST_EACH];
-    struct walker factors[ELEMENTWISE_MOST_EACH];
+    struct walker factors[ELEMENTWISE_MOST_EACH], condition;
 };
 
 struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_argument *argument);
@@ -49,6 +56,11 @@ static inline bool walk_transposes(const struct walk *walk) {
     return walk->lines > 1 &&
            (walker_crosses(&walk->inputs[0]) || walker_crosses(&walk->inputs[1]));
 }
+
+/* The functions of <math.h> in vectors, on `count` consecutive reals. Returns false, having done
+ * nothing, for any other operation, or if the CPU is too old for them. */
+bool elementwise_in_vectors(enum elementwise operation, pld_type type, void *out, const void *x,
+                            const void *y, int64_t count);
 
 pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *stream);
 

@@ -1,5 +1,6 @@
 /* Three kernels, by how the operands lie. Only the first is compiled for each operation: the others
- * have time to choose it as they run. */
+ * have time to choose it as they run, among either the cheap ones or the costly, whose many
+ * registers would slow the rest. */
 #include "codelets/common/launch.cuh"
 #include "codelets/map/elementwise.h"
 
@@ -9,14 +10,17 @@ namespace {
 
 constexpr int THREADS = 256, UNROLL = 4;
 constexpr int64_t MOST_BLOCKS = 1 << 30;
+constexpr int COSTLY_FLOPS = 50;
 
 #define FORMULA(name, output_count, input_count, factor_count, integers, flops, integer, real)     \
     struct op_##name {                                                                             \
         static constexpr int outputs = output_count, inputs = input_count, factors = factor_count; \
+        static constexpr bool is_costly = flops >= COSTLY_FLOPS;                                   \
         template <typename T> static constexpr bool takes = integers || !std::is_integral_v<T>;    \
         template <typename T>                                                                      \
         static __device__ T apply([[maybe_unused]] T x, [[maybe_unused]] T y,                      \
-                                  [[maybe_unused]] T a, [[maybe_unused]] T b) {                    \
+                                  [[maybe_unused]] T a, [[maybe_unused]] T b,                      \
+                                  [[maybe_unused]] bool c = false) {                               \
             using U [[maybe_unused]] = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;     \
             if constexpr (std::is_integral_v<T>)                                                   \
                 return (T)(integer);                                                               \
@@ -37,13 +41,14 @@ __device__ __forceinline__ void apply(T (&x)[COUNT], T (&y)[COUNT], T a, T b) {
     }
 }
 
-template <typename T, int COUNT>
+template <bool COSTLY, typename T, int COUNT>
 __device__ __forceinline__ void apply_any(enum elementwise operation, T (&x)[COUNT], T (&y)[COUNT],
                                           T a, T b) {
     switch (operation) {
-#define FORMULA(name, ...)   \
-    case ELEMENTWISE_##name: \
-        return apply<op_##name>(x, y, a, b);
+#define FORMULA(name, ...)                                                          \
+    case ELEMENTWISE_##name:                                                        \
+        if constexpr (op_##name::is_costly == COSTLY) apply<op_##name>(x, y, a, b); \
+        return;
 #include "codelets/map/elementwise.def"
     default: return;
     }
@@ -118,9 +123,13 @@ __device__ __forceinline__ void load_some(T (&to)[UNROLL], const walker &from, i
                 to[k] = static_cast<const T *>(from.data)[at + k * step];
         return;
     }
+    element loaded[UNROLL] = {}; /* all are in flight before the first is converted */
 #pragma unroll
     for (int k = 0; k < UNROLL; k++)
-        if (k * int(blockDim.x) < left) to[k] = load<T>(from, at + k * step);
+        if (k * int(blockDim.x) < left) loaded[k] = walker_load(&from, at + k * step);
+#pragma unroll
+    for (int k = 0; k < UNROLL; k++)
+        to[k] = value_of<T>(walker_convert(&from, type_of<T>, loaded[k]));
 }
 
 template <typename T>
@@ -133,8 +142,25 @@ __device__ __forceinline__ void store_some(const T (&from)[UNROLL], const walker
         if (k * int(blockDim.x) < left) at[k * step] = from[k];
 }
 
-/* Any strides. A block covers blockDim.y lines, and UNROLL * blockDim.x elements of each. */
+/* The same for the results of a comparison, in an output of another type. */
 template <typename T>
+__device__ __forceinline__ void store_truths(const T (&from)[UNROLL], const walker &to,
+                                             int64_t line, int64_t first, int left) {
+    const auto store = [&](auto one) {
+        decltype(one) truths[UNROLL];
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++) truths[k] = from[k] != 0 ? one : 0;
+        store_some(truths, to, line, first, left);
+    };
+    const element one = convert(to.type, PLD_I32, {1});
+    if (type_size(to.type) == 4)
+        store(one.i32);
+    else
+        store(one.i64);
+}
+
+/* Any strides. A block covers blockDim.y lines, and UNROLL * blockDim.x elements of each. */
+template <typename T, bool COSTLY>
 __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across, int64_t blocks) {
     const T a = load<T>(w.factors[0], 0), b = load<T>(w.factors[1], 0);
     for (int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
@@ -145,8 +171,19 @@ __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across,
         T x[UNROLL] = {}, y[UNROLL] = {};
         load_some(x, w.inputs[0], line, first, left);
         if (w.input_count > 1) load_some(y, w.inputs[1], line, first, left);
-        apply_any(w.operation, x, y, a, b);
-        store_some(x, w.outputs[0], line, first, left);
+        if (!COSTLY && w.operation == ELEMENTWISE_where) {
+            double conditions[UNROLL] = {}; /* no conversion to double makes a 0 */
+            load_some(conditions, w.condition, line, first, left);
+#pragma unroll
+            for (int k = 0; k < UNROLL; k++)
+                x[k] = op_where::apply(x[k], y[k], a, b, conditions[k] != 0);
+        } else {
+            apply_any<COSTLY>(w.operation, x, y, a, b);
+        }
+        if (holds<T>(w.outputs[0]))
+            store_some(x, w.outputs[0], line, first, left);
+        else
+            store_truths(x, w.outputs[0], line, first, left);
         if (w.output_count > 1) store_some(y, w.outputs[1], line, first, left);
     }
 }
@@ -191,7 +228,7 @@ __device__ __forceinline__ void stage(T *to, const walker &from, const Patches &
 
 /* For inputs that cross the output's lines: all pass through shared memory. A plain copy, as in a
  * transpose, has no time to spare, and is compiled apart. */
-template <typename T, bool COPIES>
+template <typename T, bool COPIES, bool COSTLY>
 __global__ void __launch_bounds__(THREADS) transposing(const walk w, const Patches all) {
     extern __shared__ int64_t shared[];
     T *xs = reinterpret_cast<T *>(shared);
@@ -218,7 +255,7 @@ __global__ void __launch_bounds__(THREADS) transposing(const walk w, const Patch
         if (!COPIES && w.operation == ELEMENTWISE_geam)
             apply<op_geam>(x, y, a, b);
         else if (!COPIES)
-            apply_any(w.operation, x, y, a, b);
+            apply_any<COSTLY>(w.operation, x, y, a, b);
         *out = *x;
         if (!COPIES && w.output_count > 1)
             place<T>(w.outputs[1], patch.line + line, patch.at + i) = *y;
@@ -229,24 +266,25 @@ bool is_packed(const walk &w) {
     bool result = w.lines == 1 && w.width / THREADS < MOST_BLOCKS;
     for (int i = 0; i < w.output_count; i++) result = result && walker_is_packed(&w.outputs[i], 1);
     for (const walker &each : w.inputs)
-        result = result && !each.is_index && each.type == w.outputs[0].type &&
+        result = result && !each.is_index && each.type == w.type &&
                  (walker_is_packed(&each, 1) || each.step == 0);
     return result;
 }
 
 template <typename T, typename Op> void launch_packed(const walk &w, cudaStream_t stream) {
     const int64_t threads = w.width / pack<T>::size + w.width % pack<T>::size;
-    if constexpr (Op::template takes<T>)
+    if constexpr (Op::template takes<T> && Op::inputs <= ELEMENTWISE_MOST_EACH)
         packed<T, Op><<<unsigned(divide_up(threads, THREADS)), THREADS, 0, stream>>>(w);
 }
 
-template <typename T> void launch_strided(const walk &w, cudaStream_t stream) {
+template <typename T, bool COSTLY> void launch_strided(const walk &w, cudaStream_t stream) {
     unsigned wide = 1;
     while (wide < THREADS && wide < w.width / (wide < 32 ? 1 : UNROLL)) wide *= 2;
     const dim3 block(wide, THREADS / wide);
     const int64_t across = divide_up(w.width, int64_t{wide} * UNROLL);
     const int64_t blocks = across * divide_up(w.lines, block.y);
-    strided<T><<<unsigned(least_of(blocks, MOST_BLOCKS)), block, 0, stream>>>(w, across, blocks);
+    strided<T, COSTLY>
+        <<<unsigned(least_of(blocks, MOST_BLOCKS)), block, 0, stream>>>(w, across, blocks);
 }
 
 /* Enough for the extent, but at most `most`. */
@@ -256,7 +294,7 @@ int bits_for(int64_t extent, int most) {
     return bits;
 }
 
-template <typename T> void launch_transposing(const walk &w, cudaStream_t stream) {
+template <typename T, bool COSTLY> void launch_transposing(const walk &w, cudaStream_t stream) {
     const int area_bits = sizeof(T) == 4 ? 12 : 11, side_bits = 5; /* 16 KiB for each input */
     Patches all;
     all.width_bits = bits_for(w.width, area_bits - bits_for(w.lines, side_bits));
@@ -265,8 +303,8 @@ template <typename T> void launch_transposing(const walk &w, cudaStream_t stream
     all.across = unsigned(divide_up(w.width, 1 << all.width_bits));
     const auto blocks = unsigned(all.across * divide_up(w.lines, 1 << all.line_bits));
     const size_t bytes = sizeof(T) * w.input_count * (all.pitch << all.line_bits);
-    const auto kernel =
-        w.operation == ELEMENTWISE_copy ? transposing<T, true> : transposing<T, false>;
+    const auto kernel = w.operation == ELEMENTWISE_copy ? transposing<T, true, false>
+                                                        : transposing<T, false, COSTLY>;
     kernel<<<blocks, THREADS, bytes, stream>>>(w, all);
 }
 
@@ -275,12 +313,15 @@ template <typename T> void launch(const walk &w, cudaStream_t stream) {
 #define FORMULA(name, ...) launch_packed<T, op_##name>,
 #include "codelets/map/elementwise.def"
     };
-    if (is_packed(w))
+    constexpr bool REAL = !std::is_integral_v<T>;
+    const bool is_costly = elementwise_formulas[w.operation].flops >= COSTLY_FLOPS;
+    const bool has_one_type = w.operation != ELEMENTWISE_where && w.outputs[0].type == w.type;
+    if (has_one_type && is_packed(w))
         packed_launchers[w.operation](w, stream);
-    else if (walk_transposes(&w) && w.lines * w.width / THREADS < MOST_BLOCKS / 2)
-        launch_transposing<T>(w, stream);
+    else if (has_one_type && walk_transposes(&w) && w.lines * w.width / THREADS < MOST_BLOCKS / 2)
+        (is_costly ? launch_transposing<T, REAL> : launch_transposing<T, false>)(w, stream);
     else
-        launch_strided<T>(w, stream);
+        (is_costly ? launch_strided<T, REAL> : launch_strided<T, false>)(w, stream);
 }
 
 } // namespace
@@ -288,7 +329,7 @@ template <typename T> void launch(const walk &w, cudaStream_t stream) {
 pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const walk w = elementwise_walk(tiles, static_cast<const elementwise_argument *>(argument));
     if (!w.lines || !w.width) return PLD_OK;
-    with_type(tiles->type,
+    with_type(w.type,
               [&](auto zero) { launch<decltype(zero)>(w, static_cast<cudaStream_t>(stream)); });
     return launch_status();
 }

@@ -13,18 +13,23 @@ struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_arg
     const bool down = runs_down(out);
     struct walk walk = {.operation = argument->operation,
                         .output_count = formula->outputs,
-                        .input_count = formula->inputs,
+                        .type = tiles[elementwise_compares(argument->operation) ? 1 : 0].type,
+                        .input_count = (int)least_of(formula->inputs, ELEMENTWISE_MOST_EACH),
                         .lines = down ? out->columns : out->rows,
                         .width = down ? out->rows : out->columns};
     const pld_tile *inputs = tiles + formula->outputs, *factors = inputs + formula->inputs;
-    const struct walker zero = {.type = out->type};
+    const struct walker zero = {.type = walk.type};
+    walk.condition = formula->inputs > ELEMENTWISE_CONDITION
+                         ? walker_of(&inputs[ELEMENTWISE_CONDITION], down)
+                         : zero;
     for (int i = 0; i < ELEMENTWISE_MOST_EACH; i++) {
         walk.outputs[i] = i < formula->outputs ? walker_of(&tiles[i], down) : zero;
         walk.inputs[i] = i < formula->inputs ? walker_of(&inputs[i], down) : zero;
         walk.factors[i] = i < formula->factors ? walker_of(&factors[i], down) : zero;
     }
     if (walkers_join(walk.outputs, formula->outputs, walk.width) &&
-        walkers_join(walk.inputs, formula->inputs, walk.width)) {
+        walkers_join(walk.inputs, walk.input_count, walk.width) &&
+        walkers_join(&walk.condition, 1, walk.width)) {
         walk.width *= walk.lines;
         walk.lines = 1;
     }

@@ -38,7 +38,7 @@ static void fill_with_counts(const struct draws *draws, int64_t line, int64_t at
 }
 
 static pld_status random_cpu(const pld_tile *tiles, const void *argument) {
-    const struct draws draws = draws_of(tiles, argument);
+    const struct draws draws = draws_seeded(draws_of(tiles, argument));
     const int64_t across = divide_up(draws.width, RUN);
     const int64_t count = across * divide_up(draws.lines, LINES_AT_ONCE);
 #pragma omp parallel for schedule(guided) if (omp_get_max_threads() > 1)

@@ -15,25 +15,32 @@ enum random_law { RANDOM_UNIFORM = 0, RANDOM_NORMAL = 1, RANDOM_POISSON = 2 };
 
 struct random_argument {
     enum random_law law;
-    uint64_t seed;
     int64_t columns; /* of the whole output */
 };
 
-/* Only RANDOM_POISSON has a mean, of any type and source, which may be the output's very elements.
+/* The seed is a PLD_I64 scalar or constant.
+ * Only RANDOM_POISSON has a mean, of any type and source, which may be the output's very elements.
  * poisson_kernel checks it first, and random_kernel takes it to be valid. */
-enum { RANDOM_OUT, RANDOM_MEAN, POISSON_OPERANDS };
+enum { RANDOM_OUT, RANDOM_SEED, RANDOM_MEAN, POISSON_OPERANDS };
 extern const struct kernel random_kernel, poisson_kernel;
 
 /* The piece as lines of consecutive indices. */
 struct draws {
     enum random_law law;
-    uint64_t seed;
+    uint64_t seed;              /* see draws_seeded */
+    const int64_t *stored_seed; /* or NULL */
     int64_t lines, width;
     int64_t origin, pitch; /* the index of the first element, and from line to line */
     struct walker out, mean;
 };
 
 struct draws draws_of(const pld_tile *tiles, const struct random_argument *argument);
+
+/* Reads the seed, which only the device that has it can do. */
+ANY_DEVICE struct draws draws_seeded(struct draws draws) {
+    if (draws.stored_seed) draws.seed = (uint64_t)*draws.stored_seed;
+    return draws;
+}
 
 ANY_DEVICE double draws_mean(const struct draws *draws, int64_t line, int64_t i) {
     const struct walker *mean = &draws->mean;

@@ -30,7 +30,8 @@ struct Items {
 
 /* An item is one block of the generator, of which a line may need only a part. */
 template <typename T, random_law LAW>
-__global__ void __launch_bounds__(THREADS) fill(const draws d, const Items items) {
+__global__ void __launch_bounds__(THREADS) fill(const draws given, const Items items) {
+    const draws d = draws_seeded(given);
     constexpr int EACH = BLOCK_BYTES / sizeof(T);
     items.visit([&](int64_t line, int64_t item) {
         const uint64_t index = d.origin + line * d.pitch;
@@ -66,8 +67,9 @@ __global__ void __launch_bounds__(THREADS)
 
 /* With no verdict, all elements have one mean. */
 __global__ void __launch_bounds__(THREADS)
-    fill_with_counts(const draws d, const Items items, const unsigned long long *verdict,
+    fill_with_counts(const draws given, const Items items, const unsigned long long *verdict,
                      int64_t *report) {
+    const draws d = draws_seeded(given);
     const double first = verdict ? 0 : draws_mean(&d, 0, 0);
     if (verdict ? *verdict == ALL_VALID : mean_is_valid(first, d.out.type))
         items.visit([&](int64_t line, int64_t i) { poisson_store(&d, line, i); });

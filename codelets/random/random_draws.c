@@ -5,7 +5,8 @@ struct draws draws_of(const pld_tile *tiles, const struct random_argument *argum
     const pld_tile *out = &tiles[RANDOM_OUT];
     const bool down = argument->columns == 1;
     struct draws draws = {.law = argument->law,
-                          .seed = argument->seed,
+                          .seed = (uint64_t)tile_constant(&tiles[RANDOM_SEED]).i64,
+                          .stored_seed = tiles[RANDOM_SEED].data,
                           .lines = down ? 1 : out->rows,
                           .width = down ? out->rows : out->columns,
                           .origin = out->first_row * argument->columns + out->first_column,

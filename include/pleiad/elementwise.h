@@ -35,6 +35,22 @@ pld_future pld_abs(pld_array out, pld_array x);
 pld_future pld_sqrt(pld_array out, pld_array x);
 pld_future pld_exp(pld_array out, pld_array x);
 pld_future pld_log(pld_array out, pld_array x);
+pld_future pld_sin(pld_array out, pld_array x);
+pld_future pld_cos(pld_array out, pld_array x);
+pld_future pld_tanh(pld_array out, pld_array x);
+pld_future pld_erf(pld_array out, pld_array x);
+pld_future pld_floor(pld_array out, pld_array x);
+pld_future pld_power(pld_array out, pld_array x, pld_array y);
+
+/* 1 or 0, in an output of any type; 0 if either is NaN. Arrays x and y have one type, to which a
+ * scalar beside a vector or matrix converts. A constant is rounded to a real type, and is compared
+ * with integers by its own value: 2 is less than 2.5. */
+pld_future pld_less(pld_array out, pld_array x, pld_array y);
+pld_future pld_less_equal(pld_array out, pld_array x, pld_array y);
+pld_future pld_equal(pld_array out, pld_array x, pld_array y);
+
+/* x where `condition`, of any type, is not 0, and y elsewhere. NaN is not 0. */
+pld_future pld_where(pld_array out, pld_array condition, pld_array x, pld_array y);
 
 /* out[c][r] = matrix[r][c]. Nothing broadcasts. They may overlap, which takes a temporary copy.
  * Where a view will do, pld_transposed costs nothing. */

@@ -22,6 +22,12 @@ pld_future pld_random_normal(pld_array out, uint64_t seed);
  * count might not fit the output's type fails the call with PLD_E_VALUE. */
 pld_future pld_random_poisson(pld_array out, pld_array mean, uint64_t seed);
 
+/* As those, with the seed in `state`, a PLD_I64 scalar that then grows by 1. So each call, and each
+ * replay of a graph, draws new numbers. */
+pld_future pld_draw_uniform(pld_array out, pld_array state);
+pld_future pld_draw_normal(pld_array out, pld_array state);
+pld_future pld_draw_poisson(pld_array out, pld_array mean, pld_array state);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,9 +15,8 @@ void elementwise_require_type(struct call *call, enum elementwise operation, con
     if (!elementwise_formulas[operation].takes_integers) require_real(call, name, out);
 }
 
-void elementwise_submit(struct call *call, const struct operation_value *value,
-                        struct view *views) {
-    const enum elementwise operation = (enum elementwise)value->class->variant;
+void elementwise_run(struct call *call, enum elementwise operation, pld_type type,
+                     const struct view *views) {
     const struct formula *formula = &elementwise_formulas[operation];
     const int arrays = formula->outputs + formula->inputs, count = arrays + formula->factors;
     struct operand stored[ELEMENTWISE_MOST_OPERANDS] = {0};
@@ -31,19 +30,26 @@ void elementwise_submit(struct call *call, const struct operation_value *value,
 
     struct map_operand operands[ELEMENTWISE_MOST_OPERANDS];
     for (int i = 0; i < count; i++) {
-        const bool is_factor = i >= arrays, converts = operation == ELEMENTWISE_copy;
-        struct view view = views[i];
-        if (i >= formula->outputs && !converts)
-            view = scalar_narrow(
-                call, is_factor ? factor_names[i - arrays] : input_names[i - formula->outputs],
-                view, views->type);
-        if (i >= formula->outputs && !is_factor)
-            view = map_prepare_input(call, view, views, converts);
+        const int input = i - formula->outputs;
+        const bool is_factor = i >= arrays,
+                   is_condition = !is_factor && input == ELEMENTWISE_CONDITION;
+        const bool converts = operation == ELEMENTWISE_copy || is_condition;
+        struct view view = views[i], shape = *views;
+        shape.type = (uint8_t)(is_condition ? PLD_F64 : type);
+        if (input >= 0 && !converts)
+            view = scalar_narrow(call, is_factor ? factor_names[i - arrays] : input_names[input],
+                                 view, type);
+        if (input >= 0 && !is_factor) view = map_prepare_input(call, view, &shape, converts);
         operands[i] = (struct map_operand){view, stored[i].access, is_factor};
     }
     const struct elementwise_argument argument = {operation};
     map_submit(call, (struct job){&elementwise_kernel, &argument, sizeof argument, formula->flops},
                count, operands);
+}
+
+void elementwise_submit(struct call *call, const struct operation_value *value,
+                        struct view *views) {
+    elementwise_run(call, (enum elementwise)value->class->variant, views->type, views);
 }
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {

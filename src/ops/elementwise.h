@@ -14,4 +14,8 @@ void elementwise_require_type(struct call *call, enum elementwise operation, con
  * that is updated is both an output and an input. */
 operation_step elementwise_submit;
 
+/* The same for any operation, which computes in this type. */
+void elementwise_run(struct call *call, enum elementwise operation, pld_type type,
+                     const struct view *views);
+
 #endif

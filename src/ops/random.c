@@ -6,11 +6,12 @@
 #include "patterns/place.h"
 
 #include <pleiad/random.h>
+#include <pleiad/view.h>
 
 static const double flops_of[] = {
     [RANDOM_UNIFORM] = 20, [RANDOM_NORMAL] = 150, [RANDOM_POISSON] = 600};
 
-enum { OUT, MEAN };
+enum { OUT, MEAN, STATE };
 
 static void check_mean(struct call *call, const struct view *mean, const struct view *out) {
     map_check_input(call, "mean", *mean, "out", out, true);
@@ -31,14 +32,15 @@ static void check(struct call *call, const struct operation_value *value, struct
     if (law == RANDOM_POISSON) check_mean(call, &views[MEAN], &views[OUT]);
 }
 
-static void submit(struct call *call, const struct operation_value *value, struct view *views) {
+static void draw(struct call *call, enum random_law law, const struct view *views,
+                 struct view seed) {
     const struct view *out = &views[OUT], *mean = &views[MEAN];
-    const struct random_argument argument = {(enum random_law)value->class->variant,
-                                             (uint64_t)value->options[0], out->extent[COLUMNS]};
-    const int count = argument.law == RANDOM_POISSON ? POISSON_OPERANDS : 1;
+    const struct random_argument argument = {law, out->extent[COLUMNS]};
+    const int count = argument.law == RANDOM_POISSON ? POISSON_OPERANDS : RANDOM_MEAN;
     const struct job job = {mean->array ? &poisson_kernel : &random_kernel, &argument,
                             sizeof argument, flops_of[argument.law]};
-    const struct operand stored[] = {{*out, PLD_WRITE}, {view_stored(mean), PLD_READ}};
+    const struct operand stored[] = {
+        {*out, PLD_WRITE}, {seed, PLD_READ}, {view_stored(mean), PLD_READ}};
     const struct work work = {.bytes = (double)view_bytes(out),
                               .flops = job.flops * (double)view_size(out)};
     call_place(call, work, 0, count, stored);
@@ -46,11 +48,16 @@ static void submit(struct call *call, const struct operation_value *value, struc
     /* A mean keeps its fraction, whatever the output's type. */
     struct view real_shape = *out;
     real_shape.type = PLD_F64;
-    struct map_operand operands[POISSON_OPERANDS] = {{*out, PLD_WRITE, false}};
+    struct map_operand operands[POISSON_OPERANDS] = {{*out, PLD_WRITE, false},
+                                                     {seed, PLD_READ, true}};
     if (count > RANDOM_MEAN)
         operands[RANDOM_MEAN] = (struct map_operand){
             map_prepare_input(call, *mean, &real_shape, true), PLD_READ, false};
     map_submit(call, job, count, operands);
+}
+
+static void submit(struct call *call, const struct operation_value *value, struct view *views) {
+    draw(call, (enum random_law)value->class->variant, views, view_of(pld_int(value->options[0])));
 }
 
 pld_future pld_random_uniform(pld_array out, uint64_t seed) {
@@ -66,4 +73,43 @@ pld_future pld_random_normal(pld_array out, uint64_t seed) {
 pld_future pld_random_poisson(pld_array out, pld_array mean, uint64_t seed) {
     static const struct operation_class class = {__func__, check, submit, RANDOM_POISSON};
     return PERFORM(class, .arrays = {out, mean}, .options = {(int64_t)seed});
+}
+
+static void check_with_state(struct call *call, const struct operation_value *value,
+                             struct view *views) {
+    const struct view *state = &views[STATE];
+    check(call, value, views);
+    views[STATE] = call_update(call, "state", value->arrays[STATE]);
+    call_require_dimensions(call, "state", state, 0);
+    CALL_REQUIRE(call, state->type == PLD_I64, "state is %s, and must be PLD_I64",
+                 type_name(state->type));
+    CALL_REQUIRE(call, !views_may_overlap(state, &views[OUT]), "state overlaps out");
+}
+
+static void submit_with_state(struct call *call, const struct operation_value *value,
+                              struct view *views) {
+    const struct view state = views[STATE];
+    draw(call, (enum random_law)value->class->variant, views, state);
+    const struct map_operand operands[] = {{state, PLD_WRITE, false},
+                                           {state, PLD_READ, false},
+                                           {view_of(pld_int(1)), PLD_READ, false}};
+    map_submit(call, add_job, 3, operands);
+}
+
+pld_future pld_draw_uniform(pld_array out, pld_array state) {
+    static const struct operation_class class = {__func__, check_with_state, submit_with_state,
+                                                 RANDOM_UNIFORM};
+    return PERFORM(class, .arrays = {[OUT] = out, [STATE] = state});
+}
+
+pld_future pld_draw_normal(pld_array out, pld_array state) {
+    static const struct operation_class class = {__func__, check_with_state, submit_with_state,
+                                                 RANDOM_NORMAL};
+    return PERFORM(class, .arrays = {[OUT] = out, [STATE] = state});
+}
+
+pld_future pld_draw_poisson(pld_array out, pld_array mean, pld_array state) {
+    static const struct operation_class class = {__func__, check_with_state, submit_with_state,
+                                                 RANDOM_POISSON};
+    return PERFORM(class, .arrays = {[OUT] = out, [MEAN] = mean, [STATE] = state});
 }

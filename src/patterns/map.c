@@ -3,7 +3,11 @@
 #include "call/placement.h"
 #include "call/scalar.h"
 #include "codelets/common/convert.h"
+#include "codelets/map/elementwise.h"
 #include "patterns/sparse.h"
+
+static const struct elementwise_argument addition = {ELEMENTWISE_add};
+const struct job add_job = {&elementwise_kernel, &addition, sizeof addition, 1};
 
 static int64_t extent_from(int count, const struct map_operand *operands, int axis, int64_t at) {
     int64_t cut = operands[0].view.extent[axis];

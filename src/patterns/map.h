@@ -48,6 +48,9 @@ struct view map_prepare_input(struct call *call, struct view input, const struct
  * reaches whatever reads the result. Other views come back as they are. */
 struct view scalar_narrow(struct call *call, const char *name, struct view view, pld_type type);
 
+/* out = x + y. */
+extern const struct job add_job;
+
 /* What a task on this piece is given of the operand. */
 static inline struct piece_operand map_part(const struct map_operand *operand, struct piece piece) {
     const struct view *view = &operand->view;

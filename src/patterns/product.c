@@ -4,7 +4,6 @@
 #include "patterns/product.h"
 
 #include "call/scalar.h"
-#include "codelets/map/elementwise.h"
 #include "codelets/product/product_sparse.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
@@ -122,9 +121,6 @@ static bool advance(const struct product_views *p, const struct box *within, str
     box->to[axis] = least_of(within->to[axis], least_of(one, other));
     return true;
 }
-
-static const struct elementwise_argument addition = {ELEMENTWISE_add};
-static const struct job add_job = {&elementwise_kernel, &addition, sizeof addition, 1};
 
 /* Tasks add into c one after another, and some kernels add each term so. Where floats would drift,
  * this gives the cut at which to halve the box's inner extent. Else it gives 0. */
