@@ -7,7 +7,8 @@ AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(CUDA_CPPFLAGS) \
 	$(HWY_CFLAGS) $(CHECK_CFLAGS) $(LAPACKE_CFLAGS)
 # Nothing reads errno or floating-point flags after arithmetic, and without them loops vectorise.
 AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
-	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS)
+	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS) \
+	$(STRUCT_CFLAGS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) -pthread $(OPENMP_CFLAGS)
 AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 
@@ -77,14 +78,15 @@ include examples/Makefile.inc
 
 # nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
 # word without a dash for the source file, so options are joined to their values, or pass through
-# -Wc. NVCC_LAUNCHER may name ccache.
+# -Wc. NVCC_LAUNCHER may name ccache. codelets/map/formulas.cuh says why some files have no fmad.
 SUFFIXES = .cu
 NVCC_COMPILE = $(NVCC_LAUNCHER) $(NVCC) -ccbin=$(CXX) -std=c++17 $(CUDA_ARCH_FLAGS) \
 	$(OWN_CPPFLAGS) $(HWY_CFLAGS) \
 	$(CPPFLAGS) -Xcompiler=-Wall,-Wextra $(NVCC_WERROR) $(NVCCFLAGS) -MMD -MP
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile \
-		$(NVCC_COMPILE) -prefer-non-pic -Wc,-Xcompiler=-fPIC,-MT,$@,-MF,$*.cu.d -c -o $@ $<
+		$(NVCC_COMPILE) $$(case $@ in */map/* | */fuse/*) echo --fmad=false ;; esac) \
+		-prefer-non-pic -Wc,-Xcompiler=-fPIC,-MT,$@,-MF,$*.cu.d -c -o $@ $<
 .cu.o:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC_COMPILE) -MT $@ -MF $*.cu.d -c -o $@ $<
 @HAVE_CUDA_TRUE@-include codelets/*/*.cu.d examples/*.cu.d tests/*/*.cu.d bench/*/*.cu.d

@@ -14,6 +14,15 @@ LT_INIT([disable-static])
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([$CC does not support OpenMP])])
 
+# gcc on x86 clears and copies structures with string instructions, which are slow to start. A call of
+# the library does that dozens of times.
+STRUCT_CFLAGS=-mstringop-strategy=libcall
+given_cflags=$CFLAGS
+CFLAGS="$CFLAGS -Werror $STRUCT_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([int probe;])], [], [STRUCT_CFLAGS=])
+CFLAGS=$given_cflags
+AC_SUBST([STRUCT_CFLAGS])
+
 PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
   [AC_MSG_ERROR([StarPU 1.4 was not found. ./bootstrap builds it.])])
 # Its headers are not ours to warn about, and the library must find it without LD_LIBRARY_PATH.

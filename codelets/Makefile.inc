@@ -6,6 +6,7 @@ include codelets/common/Makefile.inc
 include codelets/jit/Makefile.inc
 include codelets/map/Makefile.inc
 include codelets/reduce/Makefile.inc
+include codelets/fuse/Makefile.inc
 include codelets/scan/Makefile.inc
 include codelets/select/Makefile.inc
 include codelets/sort/Makefile.inc

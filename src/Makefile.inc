@@ -2,7 +2,8 @@ libcore_la_SOURCES += src/base/activity.c src/base/activity.h src/base/clock.h \
 	src/base/environment.c src/base/environment.h src/base/error.c src/base/error.h \
 	src/base/fault.c src/base/fault.h src/base/float_state.h src/base/hash.h src/base/launcher.h \
 	src/base/ordering.h src/base/pause.c src/base/pause.h src/base/place.c src/base/place.h \
-	src/base/state.c src/base/state.h src/base/threads.c src/base/threads.h
+	src/base/recycler.c src/base/recycler.h src/base/state.c src/base/state.h src/base/threads.c \
+	src/base/threads.h
 
 libcore_la_SOURCES += src/future/callbacks.c src/future/callbacks.h src/future/cause.c \
 	src/future/cause.h src/future/future.c src/future/future.h src/future/loans.c \
@@ -24,9 +25,14 @@ libcore_la_SOURCES += src/trace/record/labels.c src/trace/record/labels.h src/tr
 	src/trace/record/tracing.h
 
 libcore_la_SOURCES += src/task/batch.c src/task/batch.h src/task/batch_run.c \
-	src/task/batch_steps.h src/task/bus.c src/task/bus.h src/task/engine.c src/task/engine.h \
-	src/task/message.c src/task/message.h src/task/submit.c src/task/submit.h src/task/task.c \
-	src/task/task.h src/task/tile.c src/task/tile.h src/task/workers.c src/task/workers.h
+	src/task/batch_steps.h src/task/bundle.c src/task/bundle.h src/task/bundle_gpu.c \
+	src/task/bundle_gpu.h src/task/bus.c src/task/bus.h src/task/engine.c src/task/engine.h \
+	src/task/hold.c src/task/hold.h src/task/hold_set.c src/task/hold_set.h src/task/layout.c \
+	src/task/layout.h src/task/message.c src/task/message.h src/task/repeats.c src/task/repeats.h \
+	src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h \
+	src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h src/task/window.c \
+	src/task/window.h src/task/window_plan.c src/task/window_plan.h src/task/workers.c \
+	src/task/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \
@@ -52,8 +58,7 @@ libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/com
 	src/patterns/sparse.c src/patterns/sparse.h src/patterns/stencil.c src/patterns/stencil.h
 
 libcore_la_SOURCES += src/ops/blas1.c src/ops/check.c src/ops/check.h src/ops/compare.c \
-	src/ops/create.c \
-	src/ops/create.h src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c \
+	src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c \
 	src/ops/elementwise.h src/ops/function.c src/ops/function.h src/ops/lifetime.c \
 	src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c src/ops/product.c \
 	src/ops/random.c src/ops/read_write.c src/ops/record.c src/ops/reduce.c src/ops/reduce.h \
@@ -66,7 +71,8 @@ libcore_la_SOURCES += src/lifecycle/config.c src/lifecycle/config.h src/lifecycl
 
 if HAVE_CUDA
 libcore_la_SOURCES += src/device/cuda/gpu_context.c src/device/cuda/gpu_copy.c \
-	src/device/cuda/gpu_cuda.c src/device/cuda/gpu_cuda.h src/device/cuda/gpu_stamp.c
+	src/device/cuda/gpu_cuda.c src/device/cuda/gpu_cuda.h src/device/cuda/gpu_lanes.c \
+	src/device/cuda/gpu_stamp.c
 else
 libcore_la_SOURCES += src/device/gpu_none.c
 endif

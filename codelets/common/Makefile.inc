@@ -6,7 +6,7 @@ libcore_la_SOURCES += codelets/common/bits.h codelets/common/convert.h codelets/
 	src/base/types.h
 if HAVE_CUDA
 libcore_la_SOURCES += codelets/common/gpu_traits.c codelets/common/gpu_traits.h \
-	codelets/common/probe_cuda.cu
+	codelets/common/launch.c codelets/common/launch.h codelets/common/probe_cuda.cu
 endif
 EMBEDDED += codelets/common/bits.h codelets/common/convert.h codelets/common/csr.h \
 	codelets/common/kernel.h codelets/common/walker.h src/base/types.h

@@ -8,6 +8,7 @@ extern "C" {
 
 int gpu_multiprocessors(void); /* at least 1 */
 int gpu_architecture(void);    /* such as 90 */
+int gpu_shared_bytes(void);    /* the most that a block can ask for */
 
 #ifdef __cplusplus
 }

@@ -38,7 +38,8 @@ ANY_DEVICE union element tile_constant(const pld_tile *tile) {
 /* More tiles follow a task's operands, from tiles[operands] on:
  *   TILE_SCRATCH  what the kernel asked for, uninitialised and aligned to 256 bytes
  *   TILE_REPORT   one int64_t, zero at first; a GPU reaches it by plain stores, as host memory
- *   TILE_TICKET   on a GPU, one unsigned that is 0 when the kernel starts, and that it leaves 0 */
+ *   TILE_TICKET   on a GPU, KERNEL_TICKET_BYTES that are 0 when the kernel starts, and that it
+ * leaves 0 */
 enum { TILE_SCRATCH, TILE_REPORT, TILE_TICKET, TILE_EXTRAS };
 
 struct kernel {
@@ -60,6 +61,9 @@ struct kernel {
     /* For a kernel that runs a function of the user's: that function's name, or NULL. */
     const char *(*name_of)(const void *argument);
 
+    /* Optional, for such a kernel: a hash of that code, wherever it lies. */
+    uint64_t (*code_hash)(const void *argument);
+
     /* Optional: told that a task has ended, whether or not the kernel ran. */
     void (*is_over)(const void *argument);
 
@@ -67,9 +71,10 @@ struct kernel {
     bool is_transfer;    /* it only moves bytes to or from the caller, and counts as no task */
     bool is_serial;      /* `cpu` is given one thread, so that many tasks run side by side */
     bool eludes_capture; /* `cuda` does more than launch on its stream, so no CUDA graph holds it */
+    bool is_recordable;  /* `cuda` does nothing but launch through launch.h, and never reports */
 };
 
-enum { KERNEL_CHEAP_SCRATCH = 1 << 20 };
+enum { KERNEL_CHEAP_SCRATCH = 1 << 20, KERNEL_TICKET_BYTES = 2048 };
 
 static inline const char *kernel_name(const struct kernel *kernel, const void *argument) {
     const char *function = kernel->name_of ? kernel->name_of(argument) : NULL;

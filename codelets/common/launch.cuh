@@ -4,6 +4,7 @@
 
 #include "codelets/common/gpu_traits.h"
 #include "codelets/common/kernel.h"
+#include "codelets/common/launch.h"
 
 #include <cuda_runtime.h>
 
@@ -12,6 +13,17 @@ static inline pld_status launch_status(cudaError_t error = cudaSuccess) {
     const cudaError_t last = cudaGetLastError();
     if (error == cudaSuccess) error = last;
     return error == cudaSuccess ? PLD_OK : kernel_fail(PLD_E_EXECUTION, cudaGetErrorString(error));
+}
+
+/* launcher(kernel, blocks, threads, bytes, stream)(...) is a launch that can be recorded. */
+template <typename... Parameters>
+static auto launcher(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, size_t shared_bytes,
+                     void *stream) {
+    return [=](Parameters... arguments) {
+        void *addresses[] = {&arguments...};
+        launch_kernel(reinterpret_cast<const void *>(kernel), blocks, threads, addresses,
+                      shared_bytes, stream);
+    };
 }
 
 /* Calls `function` with a zero of the C type that `type` names. See WITH_TYPE. */

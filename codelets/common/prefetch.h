@@ -14,4 +14,11 @@ SIMD_BODY void prefetch(const void *base, int64_t offset, int64_t bytes) {
         __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + byte)));
 }
 
+/* Only into the second cache, which can have more requests under way. */
+SIMD_BODY void prefetch_far(const void *base, int64_t offset, int64_t bytes) {
+    for (int64_t byte = 0; byte < bytes; byte += CACHE_LINE)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + byte)), 0, 2);
+}
+
 #endif

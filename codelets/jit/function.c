@@ -1,5 +1,6 @@
 #include "codelets/jit/function.h"
 
+#include "base/hash.h"
 #include "codelets/common/simd.h"
 
 int function_target(void) {
@@ -7,6 +8,18 @@ int function_target(void) {
                                   [SIMD_AVX2] = PLD_INTERNAL_AVX2,
                                   [SIMD_AVX512] = PLD_INTERNAL_AVX512};
     return targets[simd_chosen()];
+}
+
+static uint64_t hash_parameter(uint64_t state, const pld_internal_parameter *parameter) {
+    return hash(hash(state, parameter->name, strlen(parameter->name) + 1), &parameter->form,
+                sizeof parameter->form);
+}
+
+uint64_t code_hash(const pld_internal_code *code) {
+    uint64_t state =
+        hash_parameter(hash(HASH_START, code->body, strlen(code->body)), &code->result);
+    for (int k = 0; k < code->count; k++) state = hash_parameter(state, &code->parameters[k]);
+    return state;
 }
 
 /* ---- Operands as lines */

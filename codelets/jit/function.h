@@ -21,6 +21,8 @@ static inline int parameter_kind(const pld_internal_parameter *parameter) {
     return (int)(parameter->form & 0xf0);
 }
 
+uint64_t code_hash(const pld_internal_code *code);
+
 /* Which of the user's copies of a loop this CPU runs. */
 int function_target(void);
 

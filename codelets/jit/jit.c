@@ -3,14 +3,17 @@
 #include "codelets/jit/jit.h"
 
 #include "base/hash.h"
+#include "base/threads.h"
 #include "codelets/common/gpu_traits.h"
+#include "codelets/common/launch.h"
 #include "codelets/jit/jit_nvrtc.h"
 #include "codelets/jit/jit_source.h"
 
-#include <cuda_runtime_api.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { BUCKETS = 1024, MESSAGE_BYTES = 800 };
 
@@ -18,6 +21,12 @@ struct program {
     struct program *next;
     struct bytes image; /* none if the source was rejected */
     char *rejection;
+    enum {
+        IS_BUILT,
+        WAS_ASKED_FOR,
+        IS_BEING_BUILT,
+        HAS_FAILED
+    } _Atomic state; /* see jit_is_at_hand */
     cudaLibrary_t library;
     struct {
         const char *name;
@@ -141,13 +150,18 @@ static char *describe_rejection(const struct jit_request *request, char *log) {
                : text;
 }
 
+static struct bytes source_for(const struct jit_request *request, int architecture) {
+    char heading[MESSAGE_BYTES];
+    const int at = snprintf(heading, sizeof heading, "sm_%d ", architecture);
+    nvrtc_describe(heading + at, sizeof heading - (size_t)at);
+    return jit_source_of(request, heading);
+}
+
 /* A rejection is kept. Any other failure may pass, and is tried again the next time. */
 static pld_status build(struct program *program, const struct jit_request *request,
                         int architecture) {
     static _Thread_local char text[MESSAGE_BYTES];
-    const int at = snprintf(text, sizeof text, "sm_%d ", architecture);
-    nvrtc_describe(text + at, sizeof text - (size_t)at);
-    const struct bytes source = jit_source_of(request, text);
+    const struct bytes source = source_for(request, architecture);
     if (!source.data) return kernel_fail(PLD_E_MEMORY, "no host memory is left");
     pld_status status = PLD_OK;
     program->image = cache_load(source);
@@ -189,6 +203,86 @@ pld_status jit_compile(const struct jit_request *request, int architecture) {
     return find_program(&program, request, architecture);
 }
 
+/* ---- In the background, one at a time. It takes no lock that another compile needs. */
+
+static struct background {
+    pthread_mutex_t lock;
+    pthread_cond_t ended;
+    _Atomic pid_t process; /* a child has no such thread */
+    atomic_bool is_stopped;
+    struct program *program; /* NULL while there is none */
+    struct bytes source;
+    int architecture;
+} background = {.lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER};
+
+static void *build_in_background(void *unused) {
+    (void)unused;
+    struct program *program = background.program;
+    char log[MESSAGE_BYTES];
+    thread_prepare();
+    const bool is_built = !nvrtc_compile(&program->image, background.source.data,
+                                         background.architecture, log, sizeof log);
+    if (is_built) cache_store(background.source, program->image);
+    free(background.source.data);
+    pthread_mutex_lock(&background.lock);
+    program->state = is_built ? IS_BUILT : HAS_FAILED;
+    background.program = NULL;
+    pthread_cond_broadcast(&background.ended);
+    pthread_mutex_unlock(&background.lock);
+    return NULL;
+}
+
+static void begin_in_background(struct program *program, const struct jit_request *request,
+                                int architecture) {
+    pthread_t thread;
+    background.source = source_for(request, architecture);
+    background.architecture = architecture;
+    background.program = program;
+    background.process = getpid();
+    program->state = IS_BEING_BUILT;
+    if (background.source.data && !pthread_create(&thread, NULL, build_in_background, NULL)) {
+        pthread_detach(thread);
+        return;
+    }
+    free(background.source.data);
+    background.program = NULL;
+    program->state = HAS_FAILED;
+}
+
+static struct program *load_from_cache(const struct key *key, const struct jit_request *request) {
+    struct program *program = calloc(1, sizeof *program + key->size);
+    if (!program) return NULL;
+    const struct bytes source = source_for(request, key->architecture);
+    if (source.data) program->image = cache_load(source);
+    free(source.data);
+    program->state = program->image.data ? IS_BUILT : WAS_ASKED_FOR;
+    enter(program, key);
+    return program;
+}
+
+bool jit_is_at_hand(const struct jit_request *request) {
+    struct key key;
+    make_key(&key, request, gpu_architecture());
+    struct program *program = look_up(&key);
+    if (program && program->state != WAS_ASKED_FOR) return program->state == IS_BUILT;
+    pthread_mutex_lock(&background.lock);
+    program = look_up(&key);
+    if (!program)
+        program = load_from_cache(&key, request);
+    else if (program->state == WAS_ASKED_FOR && !background.program && !background.is_stopped)
+        begin_in_background(program, request, key.architecture);
+    pthread_mutex_unlock(&background.lock);
+    return program && program->state == IS_BUILT;
+}
+
+void jit_stop_background(void) {
+    background.is_stopped = true;
+    if (background.process != getpid()) return;
+    pthread_mutex_lock(&background.lock);
+    while (background.program) pthread_cond_wait(&background.ended, &background.lock);
+    pthread_mutex_unlock(&background.lock);
+}
+
 /* ---- Launching */
 
 static cudaError_t find_kernel(cudaKernel_t *handle, struct program *program, const char *name) {
@@ -223,9 +317,10 @@ pld_status jit_launch(const struct jit_request *request, const char *name, struc
     if (status) return status;
     cudaKernel_t handle = NULL;
     cudaError_t error = find_kernel(&handle, program, name);
+    if (!error && !launch_allow_shared(handle, grid.shared_bytes)) error = cudaErrorInvalidValue;
     if (!error)
-        error = cudaLaunchKernel(handle, extents(grid.blocks), extents(grid.threads), arguments,
-                                 grid.shared_bytes, stream);
+        error = launch_kernel(handle, extents(grid.blocks), extents(grid.threads), arguments,
+                              grid.shared_bytes, stream);
     if (!error) return PLD_OK;
     cudaGetLastError(); /* StarPU must not find it */
     return kernel_fail(PLD_E_EXECUTION, cudaGetErrorString(error));

@@ -19,7 +19,8 @@ void jit_print(struct jit_source *source, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Pastes a file that the Makefile lists in EMBEDDED, such as "codelets/reduce/reduce_skeleton.cuh",
- * and the listed files that it includes. Each is pasted once; other includes are dropped. */
+ * and the listed files that it includes. Each but a .def is pasted once; other includes are
+ * dropped. */
 void jit_include(struct jit_source *source, const char *path);
 
 /* Defines the device function `user::as`, with the code's parameters, right after the prelude. It
@@ -31,7 +32,7 @@ const char *jit_type_name(pld_type type);
 
 /* ---- Running it */
 
-enum { JIT_MOST_CODES = 2, JIT_MOST_KERNELS = 4 };
+enum { JIT_MOST_CODES = 4, JIT_MOST_KERNELS = 4 };
 
 /* All that a source depends on. `write` is called only if no equal request came before, so it may
  * read nothing else. A variant is compared as bytes: it has no padding, or is zeroed first. */
@@ -39,7 +40,7 @@ struct jit_request {
     void (*write)(struct jit_source *source, const struct jit_request *request);
     const void *variant;
     size_t variant_bytes;
-    const pld_internal_code *codes[JIT_MOST_CODES]; /* either may be NULL */
+    const pld_internal_code *codes[JIT_MOST_CODES]; /* any may be NULL */
 };
 
 struct jit_grid {
@@ -53,7 +54,14 @@ struct jit_grid {
 pld_status jit_launch(const struct jit_request *request, const char *name, struct jit_grid grid,
                       void **arguments, void *stream);
 
-/* The first half of that, for an architecture such as 90. It needs no GPU. */
+/* Whether that would wait for no compiler. From the second time that a request is asked about, it
+ * is compiled in the background. */
+bool jit_is_at_hand(const struct jit_request *request);
+
+/* Waits for that compile, and lets no other begin. A process must not exit in the middle of one. */
+void jit_stop_background(void);
+
+/* The first half of jit_launch, for an architecture such as 90. It needs no GPU. */
 pld_status jit_compile(const struct jit_request *request, int architecture);
 
 #ifdef __cplusplus

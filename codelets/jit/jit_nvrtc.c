@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ static const char *toolkit_path(char path[PATH_MAX]) {
 }
 
 /* NULL, or why it cannot be opened. */
-static const char *open_nvrtc(void) {
+static const char *open_if_closed(void) {
     if (nvrtc.is_open) return NULL;
     char path[PATH_MAX];
     const char *name = toolkit_path(path);
@@ -60,6 +61,14 @@ static const char *open_nvrtc(void) {
     NVRTC_CALLS(FIND)
     nvrtc.is_open = true;
     return NULL;
+}
+
+static const char *open_nvrtc(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const char *why = open_if_closed();
+    pthread_mutex_unlock(&lock);
+    return why;
 }
 
 /* Opening NVRTC takes longer than all the rest of a load from the cache. Its file's size and date

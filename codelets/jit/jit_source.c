@@ -46,7 +46,7 @@ static bool paste(struct jit_source *source, const char *name, size_t length) {
     while (file->path && !is_word(name, length, as_included(file->path))) file++;
     if (!file->path) return false;
     if (source->is_pasted[file - embedded_files]) return true;
-    source->is_pasted[file - embedded_files] = true;
+    source->is_pasted[file - embedded_files] = !strstr(file->path, ".def");
 
     jit_print(source, "#line 1 \"%s\"\n", file->path);
     int number = 1;

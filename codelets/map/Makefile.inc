@@ -1,10 +1,10 @@
 libcore_la_SOURCES += codelets/map/elementwise.c codelets/map/elementwise.def \
 	codelets/map/elementwise.h codelets/map/elementwise_typed.h codelets/map/elementwise_vectors.c \
-	codelets/map/elementwise_walk.c \
-	codelets/map/map.c codelets/map/map.h codelets/map/narrow.c \
+	codelets/map/elementwise_walk.c codelets/map/map.c codelets/map/map.h codelets/map/narrow.c \
 	codelets/map/narrow.h
 if HAVE_CUDA
-libcore_la_SOURCES += codelets/map/elementwise_cuda.cu codelets/map/map_jit.c \
-	codelets/map/narrow_cuda.cu
+libcore_la_SOURCES += codelets/map/elementwise_cuda.cu codelets/map/formulas.cuh \
+	codelets/map/map_jit.c codelets/map/narrow_cuda.cu
 endif
-EMBEDDED += codelets/map/map_skeleton.cuh
+EMBEDDED += codelets/map/elementwise.def codelets/map/elementwise.h codelets/map/formulas.cuh \
+	codelets/map/map_skeleton.cuh

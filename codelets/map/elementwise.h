@@ -57,10 +57,23 @@ static inline bool walk_transposes(const struct walk *walk) {
            (walker_crosses(&walk->inputs[0]) || walker_crosses(&walk->inputs[1]));
 }
 
-/* The functions of <math.h> in vectors, on `count` consecutive reals. Returns false, having done
- * nothing, for any other operation, or if the CPU is too old for them. */
-bool elementwise_in_vectors(enum elementwise operation, pld_type type, void *out, const void *x,
-                            const void *y, int64_t count);
+/* A formula on consecutive elements of one type, on a CPU. `out` may be x or y. */
+struct formula_run {
+    enum elementwise operation;
+    pld_type type;
+    void *out;
+    const void *x, *y;
+    const double *conditions; /* no conversion to double makes a 0 */
+    union element factors[ELEMENTWISE_MOST_EACH];
+    bool is_turned; /* for a second output: the second factor is negated */
+    int64_t count;
+};
+
+void elementwise_loop(const struct formula_run *run);
+
+/* What that does for the functions of <math.h>. Returns false, having done nothing, for any other
+ * operation, or if the CPU is too old for them. */
+bool elementwise_in_vectors(const struct formula_run *run);
 
 pld_status elementwise_cuda(const pld_tile *tiles, const void *argument, void *stream);
 

@@ -2,7 +2,7 @@
  * have time to choose it as they run, among either the cheap ones or the costly, whose many
  * registers would slow the rest. */
 #include "codelets/common/launch.cuh"
-#include "codelets/map/elementwise.h"
+#include "codelets/map/formulas.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -10,25 +10,6 @@ namespace {
 
 constexpr int THREADS = 256, UNROLL = 4;
 constexpr int64_t MOST_BLOCKS = 1 << 30;
-constexpr int COSTLY_FLOPS = 50;
-
-#define FORMULA(name, output_count, input_count, factor_count, integers, flops, integer, real)     \
-    struct op_##name {                                                                             \
-        static constexpr int outputs = output_count, inputs = input_count, factors = factor_count; \
-        static constexpr bool is_costly = flops >= COSTLY_FLOPS;                                   \
-        template <typename T> static constexpr bool takes = integers || !std::is_integral_v<T>;    \
-        template <typename T>                                                                      \
-        static __device__ T apply([[maybe_unused]] T x, [[maybe_unused]] T y,                      \
-                                  [[maybe_unused]] T a, [[maybe_unused]] T b,                      \
-                                  [[maybe_unused]] bool c = false) {                               \
-            using U [[maybe_unused]] = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;     \
-            if constexpr (std::is_integral_v<T>)                                                   \
-                return (T)(integer);                                                               \
-            else                                                                                   \
-                return real;                                                                       \
-        }                                                                                          \
-    };
-#include "codelets/map/elementwise.def"
 
 /* Leaves the first output in x, and any second in y. */
 template <typename Op, typename T, int COUNT>
@@ -274,7 +255,7 @@ bool is_packed(const walk &w) {
 template <typename T, typename Op> void launch_packed(const walk &w, cudaStream_t stream) {
     const int64_t threads = w.width / pack<T>::size + w.width % pack<T>::size;
     if constexpr (Op::template takes<T> && Op::inputs <= ELEMENTWISE_MOST_EACH)
-        packed<T, Op><<<unsigned(divide_up(threads, THREADS)), THREADS, 0, stream>>>(w);
+        launcher(packed<T, Op>, unsigned(divide_up(threads, THREADS)), THREADS, 0, stream)(w);
 }
 
 template <typename T, bool COSTLY> void launch_strided(const walk &w, cudaStream_t stream) {
@@ -283,8 +264,8 @@ template <typename T, bool COSTLY> void launch_strided(const walk &w, cudaStream
     const dim3 block(wide, THREADS / wide);
     const int64_t across = divide_up(w.width, int64_t{wide} * UNROLL);
     const int64_t blocks = across * divide_up(w.lines, block.y);
-    strided<T, COSTLY>
-        <<<unsigned(least_of(blocks, MOST_BLOCKS)), block, 0, stream>>>(w, across, blocks);
+    launcher(strided<T, COSTLY>, unsigned(least_of(blocks, MOST_BLOCKS)), block, 0,
+             stream)(w, across, blocks);
 }
 
 /* Enough for the extent, but at most `most`. */
@@ -305,7 +286,7 @@ template <typename T, bool COSTLY> void launch_transposing(const walk &w, cudaSt
     const size_t bytes = sizeof(T) * w.input_count * (all.pitch << all.line_bits);
     const auto kernel = w.operation == ELEMENTWISE_copy ? transposing<T, true, false>
                                                         : transposing<T, false, COSTLY>;
-    kernel<<<blocks, THREADS, bytes, stream>>>(w, all);
+    launcher(kernel, blocks, THREADS, bytes, stream)(w, all);
 }
 
 template <typename T> void launch(const walk &w, cudaStream_t stream) {

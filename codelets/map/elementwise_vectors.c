@@ -1,5 +1,7 @@
-/* exp, log and their kin by SLEEF, within one unit in the last place. The end of a run goes through
- * the same code as the rest, so that an element's bits do not depend on where tiles are cut. */
+/* exp, log and their kin by SLEEF, within one unit in the last place. An element's bits must not
+ * depend on where patches are cut. So the end of a run goes through the same code as the rest, and
+ * these are the "finz" functions: the others let one large element change how its neighbours are
+ * computed. */
 #include "codelets/common/simd.h"
 #include "codelets/map/elementwise.h"
 
@@ -24,14 +26,14 @@ typedef void vector_loop(char *out, const char *x, const char *y, size_t bytes);
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 #define DEFINE_LOOP(operation, name, inputs, Vector, suffix, features)                        \
     __attribute__((target(features)))                                                         \
-    Vector Sleef_##name##suffix(INPUTS_##inputs(Vector, Vector));                             \
+    Vector Sleef_finz_##name##suffix(INPUTS_##inputs(Vector, Vector));                        \
     __attribute__((target(features))) static void name##suffix(char *out, const char *x,      \
                                                                const char *y, size_t bytes) { \
         for (size_t at = 0; at < bytes; at += sizeof(Vector)) {                               \
             Vector a, b;                                                                      \
             memcpy(&a, x + at, sizeof a);                                                     \
             memcpy(&b, y + at, sizeof b);                                                     \
-            a = Sleef_##name##suffix(INPUTS_##inputs(a, b));                                  \
+            a = Sleef_finz_##name##suffix(INPUTS_##inputs(a, b));                             \
             memcpy(out + at, &a, sizeof a);                                                   \
         }                                                                                     \
     }
@@ -53,27 +55,25 @@ FUNCTIONS(DEFINE_LOOP, f64x8, d8_u10avx512f, "avx512f")
                                  [SIMD_AVX512] = {name##f16_u10avx512f, name##d8_u10avx512f}},
 static vector_loop *const loops[ELEMENTWISE_COUNT][SIMD_AVX512 + 1][2] = {FUNCTIONS(LOOP_ROW, )};
 
-bool elementwise_in_vectors(enum elementwise operation, pld_type type, void *out, const void *x,
-                            const void *y, int64_t count) {
-    vector_loop *const loop = loops[operation][simd_chosen()][type == PLD_F64];
+bool elementwise_in_vectors(const struct formula_run *run) {
+    vector_loop *const loop = loops[run->operation][simd_chosen()][run->type == PLD_F64];
     if (!loop) return false;
-    const size_t bytes = (size_t)count * type_size(type), rest = bytes % WIDEST,
+    const size_t bytes = (size_t)run->count * type_size(run->type), rest = bytes % WIDEST,
                  most = bytes - rest;
-    loop(out, x, y, most);
+    loop(run->out, run->x, run->y, most);
     if (!rest) return true;
     char last_x[WIDEST] = {0}, last_y[WIDEST] = {0};
-    memcpy(last_x, (const char *)x + most, rest);
-    memcpy(last_y, (const char *)y + most, rest);
+    memcpy(last_x, (const char *)run->x + most, rest);
+    memcpy(last_y, (const char *)run->y + most, rest);
     loop(last_x, last_x, last_y, WIDEST);
-    memcpy((char *)out + most, last_x, rest);
+    memcpy((char *)run->out + most, last_x, rest);
     return true;
 }
 
 #else
 
-bool elementwise_in_vectors(enum elementwise operation, pld_type type, void *out, const void *x,
-                            const void *y, int64_t count) {
-    (void)operation, (void)type, (void)out, (void)x, (void)y, (void)count;
+bool elementwise_in_vectors(const struct formula_run *run) {
+    (void)run;
     return false;
 }
 

@@ -45,5 +45,13 @@ static const char *name_of(const void *argument) {
     return ((const struct map_argument *)argument)->function->pld_code.result.name;
 }
 
-const struct kernel map_kernel = {
-    .name = "the map", .cpu = map_cpu, .cuda = IF_CUDA(map_cuda), .name_of = name_of};
+static uint64_t hash_of(const void *argument) {
+    return code_hash(&((const struct map_argument *)argument)->function->pld_code);
+}
+
+const struct kernel map_kernel = {.name = "the map",
+                                  .cpu = map_cpu,
+                                  .cuda = IF_CUDA(map_cuda),
+                                  .name_of = name_of,
+                                  .code_hash = hash_of,
+                                  .is_recordable = true};

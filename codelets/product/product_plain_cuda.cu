@@ -155,7 +155,8 @@ void pass_over(product p, void *factors, cudaStream_t stream) {
     const int64_t down = least_of(divide_up(p.c.rows, THREADS >> lane_bits), MOST_BLOCKS / across);
     const dim3 blocks{unsigned(across), unsigned(down)};
     with_number(p.type, [&](auto zero) {
-        outer<<<blocks, THREADS, 0, stream>>>(p, lane_bits, static_cast<decltype(zero) *>(factors));
+        launcher(outer<decltype(zero)>, blocks, THREADS, 0,
+                 stream)(p, lane_bits, static_cast<decltype(zero) *>(factors));
     });
 }
 

@@ -160,4 +160,5 @@ const struct kernel sparse_product_kernel = {.name = "the sparse product",
                                              .cpu = sparse_product_cpu,
                                              .cuda = IF_CUDA(sparse_product_cuda),
                                              .cpu_scratch = sparse_product_scratch,
-                                             .cuda_scratch = IF_CUDA(sparse_product_cuda_scratch)};
+                                             .cuda_scratch = IF_CUDA(sparse_product_cuda_scratch),
+                                             .is_recordable = true};

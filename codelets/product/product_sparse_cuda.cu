@@ -286,15 +286,15 @@ void launch_transposed(Job job, int64_t steps, void *scratch, cudaStream_t strea
     const unsigned blocks = blocks_for(job.stretches);
     if (widens) {
         const int64_t count = c.rows * c.columns;
-        cudaMemsetAsync(scratch, 0, size_t(count) * sizeof(double), stream);
-        transposed<T, Column, Wide<T>>
-            <<<blocks, THREADS, 0, stream>>>(job, {scratch, c.rows, c.columns, c.columns, 1});
-        add_sums<<<unsigned(divide_up(count, THREADS)), THREADS, 0, stream>>>(
-            job.p, static_cast<double *>(scratch));
+        launch_fill(scratch, 0, size_t(count) * sizeof(double), stream);
+        launcher(transposed<T, Column, Wide<T>>, blocks, THREADS, 0,
+                 stream)(job, {scratch, c.rows, c.columns, c.columns, 1});
+        launcher(add_sums, unsigned(divide_up(count, THREADS)), THREADS, 0,
+                 stream)(job.p, static_cast<double *>(scratch));
     } else {
         if (!factor_is(job.p.beta, job.p.type, 1))
             launch_outer(product_without_term(job.p), stream);
-        transposed<T, Column, T><<<blocks, THREADS, 0, stream>>>(job, c);
+        launcher(transposed<T, Column, T>, blocks, THREADS, 0, stream)(job, c);
     }
 }
 
@@ -308,15 +308,15 @@ void launch(Job job, const sparse_product_argument &argument, int64_t mean_lengt
                                        argument.longest_row <= WIDE_LONGEST_ROW)) {
         job.lane_bits = bits_within(columns, THREAD_BITS);
         const auto blocks = unsigned(divide_up(job.a.rows << job.lane_bits, THREADS));
-        by_wide_rows<T, Column><<<blocks, THREADS, 0, stream>>>(job);
+        launcher(by_wide_rows<T, Column>, blocks, THREADS, 0, stream)(job);
     } else {
         job.stretches = stretches_for(steps, columns,
                                       argument.longest_row <= WINDOW ? EVEN_WAVES : UNEVEN_WAVES);
         const bool is_even = argument.longest_row <= most_of(WINDOW, steps / job.stretches / 2);
         job.carries = is_even || job.stretches == 1 ? nullptr : scratch;
         const unsigned blocks = blocks_for(job.stretches * columns);
-        by_stretches<T, Column><<<blocks, THREADS, 0, stream>>>(job);
-        if (job.carries) add_carries<T><<<blocks, THREADS, 0, stream>>>(job);
+        launcher(by_stretches<T, Column>, blocks, THREADS, 0, stream)(job);
+        if (job.carries) launcher(add_carries<T>, blocks, THREADS, 0, stream)(job);
     }
 }
 

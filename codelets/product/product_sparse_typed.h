@@ -1,5 +1,33 @@
 /* Sparse products for one type; see each_type.h. */
 
+/* The usual case of the next: narrow columns, packed vectors, no beta, and short rows. Returns the
+ * first row that it has left. */
+__attribute__((noinline)) static int64_t TYPED(gather_short)(const struct csr *a, int64_t from,
+                                                             int64_t to, const NUMBER *x,
+                                                             NUMBER alpha, NUMBER *y) {
+    const NUMBER *values = a->values;
+    const int32_t *columns = a->columns;
+    const int64_t *starts = a->starts, first = a->first_entry;
+    to = least_of(to, a->starts_count - 1);
+    for (int64_t entry = csr_start(a, from); from < to; from++) {
+        const int64_t end = starts[from + 1] - first;
+        if (end - entry > RUN_ENTRIES) break;
+        NUMBER sum = 0;
+        for (; entry + 4 <= end; entry += 4) {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) sum += values[entry + i] * x[columns[entry + i]];
+            __asm__(""); /* keeps it scalar: starting a vector loop takes longer than a row */
+        }
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++, entry++) {
+            if (entry == end) break;
+            sum += values[entry] * x[columns[entry]];
+        }
+        y[from] = alpha * sum;
+    }
+    return from;
+}
+
 /* Rows [from, to) of c, one column at a time. */
 static void TYPED(gather_column)(const struct sparse_job *job, int64_t from, int64_t to,
                                  int64_t column) {
@@ -9,6 +37,8 @@ static void TYPED(gather_column)(const struct sparse_job *job, int64_t from, int
     const NUMBER beta = NUMBER_OF(job->p.beta, job->p.type);
     const NUMBER *values = a.values, *x = (const NUMBER *)b.data + column * b.column_stride;
     NUMBER *y = (NUMBER *)c.data + column * c.column_stride;
+    if (a.column_type == PLD_I32 && b.row_stride == 1 && c.row_stride == 1 && beta == 0)
+        from = TYPED(gather_short)(&a, from, to, x, alpha, y);
     for (int64_t row = from, entry = csr_start(&a, from); row < to; row++) {
         const int64_t end = csr_start(&a, row + 1);
         WIDE sum = 0;

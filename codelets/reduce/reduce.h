@@ -16,12 +16,12 @@ enum reduction {
     REDUCE_MAX,
     REDUCE_ARGMIN,
     REDUCE_ARGMAX,
-    REDUCE_NORM, /* the root of the sum of squares; only OF_MAGNITUDES */
     REDUCE_USERS
 };
 
-/* What is reduced. Level-1 BLAS takes the magnitudes of a vector, or the products of two. */
-enum reduce_terms { OF_ELEMENTS, OF_MAGNITUDES, OF_PRODUCTS };
+/* What is reduced. Level-1 BLAS takes the magnitudes of a vector, or the products of two; or the
+ * squares, and then the root of their sum. */
+enum reduce_terms { OF_ELEMENTS, OF_MAGNITUDES, OF_PRODUCTS, OF_SQUARES };
 
 /* What has one result. Dense kernels are not given REDUCE_COLUMNS: the piece is transposed. */
 enum reduce_over { REDUCE_WHOLE, REDUCE_ROWS, REDUCE_COLUMNS };
@@ -52,7 +52,7 @@ struct reduce_argument {
 
 /* The carry is a contiguous PLD_I64 vector, aligned to 16 bytes, with this many elements for each
  * result. It means the same on every kind of device, and is empty if `first` and `last`. */
-enum { REDUCE_CARRY_WORDS = 2 };
+int64_t reduce_carry_words(const struct reduce_argument *argument, pld_type out_type);
 
 /* The output is a vector of any stride with one element for each result, and is empty unless
  * `last`. Its type, which every link is given since it decides what the carry holds, is the

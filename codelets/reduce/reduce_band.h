@@ -33,7 +33,7 @@ static inline struct band band_of(const pld_tile *tiles, const struct reduce_arg
 static inline bool band_is_vector(struct rule rule, const struct reduce_argument *argument) {
     return argument->over == REDUCE_WHOLE && rule.method != FIRST_LEAST_KEY &&
            rule.method != USERS &&
-           (!argument->with_zeros || rule.method == WRAPPING_SUM || rule.method == REAL_SUM);
+           (!argument->with_zeros || rule.method == WRAPPING_SUM || rule.method == EXACT_SUM);
 }
 
 static inline struct lines band_values(const struct band *band, int64_t from, int64_t to,

@@ -52,13 +52,21 @@ void reduce_in_lanes(struct rule rule, const struct lines_job *job);
 void reduce_by_halves(struct rule rule, const struct lines_job *job);
 
 struct partial reduce_one_line(struct rule rule, const struct lines *line);
+/* Lines in memory of at most REDUCE_GRAIN elements each, with the results of reduce_lines. */
+void reduce_lines_here(struct rule rule, const struct lines *lines, const struct sink *sink);
+
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);
 
 /* ---- With all threads. `values` is NULL for lines in memory. */
 
-size_t reduce_lines_scratch(const struct lines *lines, const struct values *values);
+size_t reduce_lines_scratch(struct rule rule, const struct lines *lines,
+                            const struct values *values);
 void reduce_lines(struct rule rule, const struct lines *lines, const struct values *values,
                   const struct sink *sink, struct partial *scratch);
+
+/* What that does for an EXACT_SUM. A function's values must run `along`. */
+void reduce_exactly(struct rule rule, const struct lines *lines, const struct values *values,
+                    const struct sink *sink);
 
 /* The transposed band lies in the scratch, and has values but no columns. */
 size_t band_transposed_scratch(const struct band *x, pld_type type);

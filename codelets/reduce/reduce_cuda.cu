@@ -55,6 +55,11 @@ template <typename Op> struct DenseJob : Op {
         else
             return partial_take(this->rule(), a, in.of[0].elements, e, i);
     }
+    template <int N>
+    __device__ partial take_exactly(partial a, partial &far, const Loaded<N> &in) const {
+        return exactly::take_elements<Op::TERMS, T, N>(a, far, in.of[0].elements,
+                                                       in.of[INPUTS - 1].elements);
+    }
     __device__ partial leave(partial state, Index line) const {
         if (Op::METHOD == FIRST_LEAST_KEY && state.extra >= 0)
             state.extra = x.origin + line * x.line_weight + state.extra * x.weight;
@@ -97,12 +102,19 @@ template <method METHOD> __global__ __launch_bounds__(THREADS) void fold(Fold jo
     reduce_along(FoldJob<METHOD>{job}, grid);
 }
 
+__global__ __launch_bounds__(THREADS) void merge_exactly(const exact_packed *other, bool takes_root,
+                                                         sink to) {
+    exactly::put([&](int i) { return int64_t{other->words[i]}; }, takes_root, to);
+}
+
 struct Plan {
     lines x;
     bool along;
     Grid grid;
 
-    size_t scratch() const { return x.count ? lines_scratch(&x, grid.segments) : 0; }
+    size_t scratch(struct rule rule) const {
+        return x.count && rule.method != EXACT_SUM ? lines_scratch(&x, grid.segments) : 0;
+    }
 };
 
 Plan plan_of(const lines &x, bool along, int64_t pack) {
@@ -137,7 +149,7 @@ pld_status run_plan(struct rule rule, const Plan &plan, const sink &to, const pl
                     cudaStream_t stream, Launch launch) {
     const lines &x = plan.x;
     if (!x.count) return PLD_OK;
-    if (!plan.scratch()) return launch(to, Finish{});
+    if (!plan.scratch(rule)) return launch(to, Finish{});
     auto *partials = static_cast<partial *>(extras[TILE_SCRATCH].data);
     auto *ticket = static_cast<unsigned *>(extras[TILE_TICKET].data);
     const int64_t results = x.whole ? 1 : x.count;
@@ -175,24 +187,32 @@ pld_status launch_fold(struct rule rule, const partial *partials, int64_t count,
         early.val.programmaticStreamSerializationAllowed = 1;
         const cudaLaunchConfig_t launch = {dimensions_of(grid),      THREADS, 0, stream, &early,
                                            compiled.ptxVersion >= 90};
-        status = launch_status(cudaLaunchKernelEx(&launch, kernel, job, grid));
+        if (launch_is_recorded())
+            launcher(kernel, launch.gridDim, THREADS, 0, stream)(job, grid);
+        else
+            cudaLaunchKernelEx(&launch, kernel, job, grid);
+        status = launch_status();
     }
     if (status || grid.segments == 1) return status;
     return launch_fold(rule, scratch, 1, grid.segments, to, nullptr, stream);
 }
 
-size_t launch_lines_scratch(struct rule rule, const lines &x) { return plan_of(rule, x).scratch(); }
+size_t launch_lines_scratch(struct rule rule, const lines &x) {
+    return plan_of(rule, x).scratch(rule);
+}
 
 pld_status launch_lines(struct rule rule, const lines &x, const sink &to, const pld_tile *extras,
                         cudaStream_t stream) {
     const Plan plan = plan_of(rule, x);
     return run_plan(rule, plan, to, extras, stream, [&](const sink &into, const Finish &finish) {
-        with_operator(rule, [&](auto op) {
-            const DenseJob<decltype(op)> job = {op, x.count, x.length, x, into, false};
+        with_operator<true>(rule, [&](auto op) {
+            using Job = DenseJob<decltype(op)>;
+            const Job job = {op, x.count, x.length, x, into, false};
             if (plan.along)
-                along<<<dimensions_of(plan.grid), THREADS, 0, stream>>>(job, plan.grid, finish);
+                launcher(along<Job>, dimensions_of(plan.grid), THREADS, 0, stream)(job, plan.grid,
+                                                                                   finish);
             else if constexpr (op.TERMS == OF_ELEMENTS)
-                across<<<dimensions_of(plan.grid), THREADS, 0, stream>>>(job, plan.grid);
+                launcher(across<Job>, dimensions_of(plan.grid), THREADS, 0, stream)(job, plan.grid);
         });
         return launch_status();
     });
@@ -208,7 +228,7 @@ size_t reduce_cuda_scratch(const pld_tile *tiles, const void *untyped) {
     values made;
     reducer_variant variant;
     return argument->function
-               ? plan_of(&made, &variant, tiles, argument).scratch()
+               ? plan_of(&made, &variant, tiles, argument).scratch(rule)
                : launch_lines_scratch(rule, lines_of(rule, &tiles[REDUCE_INPUT], argument));
 }
 
@@ -237,7 +257,13 @@ pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *untyped
 pld_status reduce_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream) {
     const auto *argument = static_cast<const reduce_argument *>(untyped);
     const pld_tile &other = tiles[REDUCE_INPUT];
+    if (rule_of(tiles, argument).method == EXACT_SUM) {
+        launcher(merge_exactly, 1, THREADS, 0, static_cast<cudaStream_t>(stream))(
+            static_cast<const exact_packed *>(other.data), argument->terms == OF_SQUARES,
+            sink_of(tiles, argument));
+        return launch_status();
+    }
     return launch_fold(rule_of(tiles, argument), static_cast<const partial *>(other.data),
-                       other.rows / REDUCE_CARRY_WORDS, 1, sink_of(tiles, argument), nullptr,
+                       other.rows / PARTIAL_WORDS, 1, sink_of(tiles, argument), nullptr,
                        static_cast<cudaStream_t>(stream));
 }

@@ -11,7 +11,8 @@
 namespace skeleton {
 
 /* Calls `function` with the Operator of a built-in rule. */
-template <typename Function> void with_operator(struct rule rule, Function function) {
+template <bool MAY_BE_EXACT = false, typename Function>
+void with_operator(struct rule rule, Function function) {
     with_type(rule.type, [&](auto zero) {
         using T = decltype(zero);
 #define RULE_ROW(METHOD, TERMS, integers, reals)            \
@@ -19,6 +20,9 @@ template <typename Function> void with_operator(struct rule rule, Function funct
         if (rule.method == METHOD && rule.terms == TERMS)   \
             function(Operator<METHOD, T, TERMS>{rule.flip});
         BUILT_IN_RULES(RULE_ROW)
+        if constexpr (MAY_BE_EXACT) {
+            EXACT_RULES(RULE_ROW)
+        }
 #undef RULE_ROW
     });
 }

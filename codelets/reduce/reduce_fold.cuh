@@ -41,7 +41,7 @@ struct Finish {
 /* After reduce_along has left partials that all belong to one result: the block that ends last
  * combines them, in an order that does not depend on which it is. */
 template <typename Job>
-__device__ __forceinline__ void finish_in_last_block(const Job &job, const Finish &finish) {
+__device__ __forceinline__ void fold_in_last_block(const Job &job, const Finish &finish) {
     if (!finish.ticket) return;
     const unsigned last = gridDim.x * gridDim.y - 1;
     __syncthreads();
@@ -58,6 +58,12 @@ __device__ __forceinline__ void finish_in_last_block(const Job &job, const Finis
     state = sweep_line<1, fold.LOADS>(fold, state, 0, threadIdx.x, fold.length, THREADS);
     state = combine_in_block(fold, state, 1, THREADS);
     if (threadIdx.x == 0) sink_put(fold.rule(), &fold.to, 0, state);
+}
+
+/* An exact sum has finished by itself. */
+template <typename Job>
+__device__ __forceinline__ void finish_in_last_block(const Job &job, const Finish &finish) {
+    if constexpr (Job::METHOD != EXACT_SUM) fold_in_last_block(job, finish);
 }
 
 } // namespace skeleton

@@ -76,6 +76,13 @@ struct partial reduce_one_line(struct rule rule, const struct lines *line) {
     return result;
 }
 
+void reduce_lines_here(struct rule rule, const struct lines *lines, const struct sink *sink) {
+    const struct plan plan = plan_of(lines, NULL);
+    for (int64_t line = 0; line < lines->count; line += plan.width)
+        run_job(rule, &(struct lines_job){part_of(rule, *lines, &plan, line, 0, NULL), plan.depth,
+                                          *sink, line, 1, NULL});
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the count has bits
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count) {
     if (count > CHAIN) {
@@ -88,13 +95,16 @@ struct partial reduce_partials(struct rule rule, const struct partial *partials,
     return result;
 }
 
-size_t reduce_lines_scratch(const struct lines *lines, const struct values *values) {
-    return lines->count == 0 ? 0 : lines_scratch(lines, plan_of(lines, values).segments);
+size_t reduce_lines_scratch(struct rule rule, const struct lines *lines,
+                            const struct values *values) {
+    if (lines->count == 0 || rule.method == EXACT_SUM) return 0;
+    return lines_scratch(lines, plan_of(lines, values).segments);
 }
 
 void reduce_lines(struct rule rule, const struct lines *lines, const struct values *values,
                   const struct sink *sink, struct partial *scratch) {
-    if (lines->count == 0) return;
+    if (rule.method == EXACT_SUM) reduce_exactly(rule, lines, values, sink);
+    if (lines->count == 0 || rule.method == EXACT_SUM) return;
     const struct plan plan = plan_of(lines, values);
     const bool direct = lines_scratch(lines, plan.segments) == 0;
     const int64_t jobs = plan.blocks * plan.segments;

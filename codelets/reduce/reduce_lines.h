@@ -6,11 +6,17 @@
 
 enum { CHEAP_PARTIALS = KERNEL_CHEAP_SCRATCH / sizeof(struct partial) };
 
-static inline struct rule rule_of(const pld_tile *tiles, const struct reduce_argument *argument) {
-    struct rule rule =
-        rule_for(argument->reduction, argument->users, argument->type, tiles[REDUCE_OUT].type);
+enum { PARTIAL_WORDS = sizeof(struct partial) / sizeof(int64_t) };
+
+static inline struct rule rule_into(pld_type out_type, const struct reduce_argument *argument) {
+    struct rule rule = rule_for(argument->reduction, argument->users, argument->type, out_type);
     rule.terms = argument->terms;
+    if (rule.method == REAL_SUM && argument->over == REDUCE_WHOLE) rule.method = EXACT_SUM;
     return rule;
+}
+
+static inline struct rule rule_of(const pld_tile *tiles, const struct reduce_argument *argument) {
+    return rule_into(tiles[REDUCE_OUT].type, argument);
 }
 
 static inline struct sink sink_of(const pld_tile *tiles, const struct reduce_argument *argument) {
@@ -20,12 +26,13 @@ static inline struct sink sink_of(const pld_tile *tiles, const struct reduce_arg
                               out->row_stride,
                               type_size(out->type) == 4,
                               argument->first,
-                              argument->last};
+                              argument->last,
+                              tiles[REDUCE_INPUT + argument->inputs + TILE_TICKET].data};
     return sink;
 }
 
 static inline struct sink sink_into(struct partial *partials) {
-    const struct sink sink = {partials, NULL, 0, false, true, false};
+    const struct sink sink = {partials, NULL, 0, false, true, false, NULL};
     return sink;
 }
 

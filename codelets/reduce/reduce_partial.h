@@ -15,7 +15,7 @@ enum method {
     WRAPPING_PRODUCT, /* modulo 2^64 */
     REAL_SUM,         /* a double                     a double: what rounding took from it */
     REAL_PRODUCT,     /* a double                     the power of PRODUCT_UNIT that scales it */
-    SCALED_SQUARES,   /* a double                     the power of SQUARES_UNIT in its root */
+    EXACT_SUM,        /* of reals with one result; its carry is rather that of exact.h */
     LEAST_KEY,        /* see key_of */
     FIRST_LEAST_KEY,  /* see key_of                   its position, or -1 */
     USERS             /* a word; see word_of */
@@ -29,13 +29,15 @@ enum method {
     ROW(WRAPPING_SUM, OF_PRODUCTS, true, false)     \
     ROW(WRAPPING_PRODUCT, OF_ELEMENTS, true, false) \
     ROW(REAL_SUM, OF_ELEMENTS, true, true)          \
-    ROW(REAL_SUM, OF_MAGNITUDES, true, true)        \
-    ROW(REAL_SUM, OF_PRODUCTS, true, true)          \
     ROW(REAL_PRODUCT, OF_ELEMENTS, true, true)      \
-    ROW(SCALED_SQUARES, OF_MAGNITUDES, false, true) \
     ROW(LEAST_KEY, OF_ELEMENTS, true, true)         \
     ROW(FIRST_LEAST_KEY, OF_ELEMENTS, true, true)   \
     ROW(FIRST_LEAST_KEY, OF_MAGNITUDES, true, true)
+#define EXACT_RULES(ROW)                      \
+    ROW(EXACT_SUM, OF_ELEMENTS, true, true)   \
+    ROW(EXACT_SUM, OF_MAGNITUDES, true, true) \
+    ROW(EXACT_SUM, OF_PRODUCTS, true, true)   \
+    ROW(EXACT_SUM, OF_SQUARES, false, true)
 
 struct __attribute__((aligned(16))) partial {
     int64_t value, extra;
@@ -57,7 +59,6 @@ static inline struct rule rule_for(enum reduction reduction, const struct pld_re
     if (reduction == REDUCE_SUM) rule.method = real ? REAL_SUM : WRAPPING_SUM;
     if (reduction == REDUCE_PRODUCT) rule.method = real ? REAL_PRODUCT : WRAPPING_PRODUCT;
     if (reduction == REDUCE_MIN || reduction == REDUCE_MAX) rule.method = LEAST_KEY;
-    if (reduction == REDUCE_NORM) rule.method = SCALED_SQUARES;
     if (reduction == REDUCE_USERS) rule.method = USERS;
     return rule;
 }
@@ -107,28 +108,6 @@ FOLDED double unscale(struct partial product) {
     const int64_t steps = product.extra < 0 ? -product.extra : product.extra;
     return real_of(product.value) * (steps > 0 ? unit : 1) * (steps > 1 ? unit : 1) *
            (steps > 2 ? unit : 1);
-}
-
-/* Blue's method (ACM TOMS 4, 1978): large and small elements are scaled before they are squared.
- * Here one sum serves for all three, in the scale of the largest so far. */
-#define SQUARES_UNIT 0x1p600
-FOLDED double squares_unit(int64_t power) {
-    return power > 0 ? SQUARES_UNIT : power < 0 ? 1 / SQUARES_UNIT : 1;
-}
-
-FOLDED struct partial scaled_square(double x) {
-    const int power = fabs(x) > 0x1p480 ? 1 : fabs(x) < 0x1p-480 ? -1 : 0;
-    const double scaled = x * squares_unit(-power);
-    return partial_of(bits_of(scaled * scaled), power);
-}
-
-/* Two scales apart, the lesser sum is still too small to count after one step. */
-FOLDED struct partial add_squares(struct partial a, struct partial b) {
-    const double a_unit = a.extra < b.extra ? 1 / SQUARES_UNIT : 1;
-    const double b_unit = b.extra < a.extra ? 1 / SQUARES_UNIT : 1;
-    return partial_of(
-        bits_of(real_of(a.value) * a_unit * a_unit + real_of(b.value) * b_unit * b_unit),
-        most_of(a.extra, b.extra));
 }
 
 /* Turn the bits of a real into an integer of the same order, and back. */
@@ -181,7 +160,6 @@ FOLDED struct partial partial_identity(struct rule rule) {
     switch (rule.method) {
     case WRAPPING_PRODUCT: return partial_of(1, 0);
     case REAL_PRODUCT: return partial_of(bits_of(1), 0);
-    case SCALED_SQUARES: return partial_of(0, rule.type == PLD_F64 ? -1 : 0);
     case LEAST_KEY: return partial_of(last_key, 0);
     case FIRST_LEAST_KEY: return partial_of(last_key, -1);
     case USERS: return partial_of(USERS_IDENTITY(rule.users), 0);
@@ -196,7 +174,6 @@ FOLDED struct partial partial_combine(struct rule rule, struct partial a, struct
     case REAL_SUM:
         return add_exactly(real_of(a.value), real_of(b.value), real_of(a.extra) + real_of(b.extra));
     case REAL_PRODUCT: return rescale(real_of(a.value) * real_of(b.value), a.extra + b.extra);
-    case SCALED_SQUARES: return add_squares(a, b);
     case USERS: return partial_of(USERS_COMBINE(rule.users, a.value, b.value), 0);
     case LEAST_KEY: return partial_of(key_is_less(rule, b.value, a.value) ? b.value : a.value, 0);
     default: {
@@ -212,23 +189,27 @@ FOLDED struct partial take_key(struct rule rule, struct partial a, int64_t key, 
     return partial_of(choose(wins, key, a.value), choose(wins, position, a.extra));
 }
 
-/* A double has some 20 bits to spare for narrow elements. */
-FOLDED struct partial take_term(struct rule rule, struct partial a, double term) {
-    if (type_size(rule.type) == 4) return partial_of(bits_of(real_of(a.value) + term), a.extra);
-    return add_exactly(real_of(a.value), term, real_of(a.extra));
+/* What an exact sum adds for element `at`. `y` has the other factors of products. A double holds
+ * the product of two floats; that of two doubles is rounded, and never fused with the addition. */
+FOLDED double real_term(struct rule rule, const void *x, const void *y, int64_t at) {
+    const double element = real_at(rule.type, x, at);
+    if (rule.terms <= OF_MAGNITUDES) return rule.terms == OF_ELEMENTS ? element : fabs(element);
+    const double factor = rule.terms == OF_SQUARES ? element : real_at(rule.type, y, at);
+#ifdef __CUDA_ARCH__
+    return __dmul_rn(element, factor);
+#else
+    return element * factor;
+#endif
 }
 
 /* Takes in data[at], whose position must not be before that of any element taken so far. */
 FOLDED struct partial partial_take(struct rule rule, struct partial a, const void *data, int64_t at,
                                    int64_t position) {
     switch (rule.method) {
-    case REAL_SUM: {
+    case REAL_SUM: { /* a double has some 20 bits to spare for narrow elements */
         const double x = real_at(rule.type, data, at);
-        return take_term(rule, a, rule.terms == OF_MAGNITUDES ? fabs(x) : x);
-    }
-    case SCALED_SQUARES: { /* a double holds the square of any float */
-        const double x = real_at(rule.type, data, at);
-        return rule.type == PLD_F32 ? take_term(rule, a, x * x) : add_squares(a, scaled_square(x));
+        if (type_size(rule.type) == 4) return partial_of(bits_of(real_of(a.value) + x), a.extra);
+        return add_exactly(real_of(a.value), x, real_of(a.extra));
     }
     case USERS: return partial_combine(rule, a, partial_of(word_of(rule.type, data, at), 0));
     case REAL_PRODUCT: {
@@ -242,11 +223,9 @@ FOLDED struct partial partial_take(struct rule rule, struct partial a, const voi
     }
 }
 
-/* The same, for a sum OF_PRODUCTS. */
+/* The same, for a WRAPPING_SUM OF_PRODUCTS. */
 FOLDED struct partial partial_take_product(struct rule rule, struct partial a, const void *x,
                                            const void *y, int64_t at) {
-    if (rule.method == REAL_SUM)
-        return take_term(rule, a, real_at(rule.type, x, at) * real_at(rule.type, y, at));
     const uint64_t product = integer_term(rule, x, at) * integer_term(rule, y, at);
     return partial_combine(rule, a, partial_of((int64_t)product, 0));
 }
@@ -266,8 +245,6 @@ FOLDED struct partial partial_take_zeros(struct rule rule, struct partial a, int
 
 FOLDED double real_result(struct rule rule, struct partial partial) {
     if (rule.method == REAL_PRODUCT) return unscale(partial);
-    if (rule.method == SCALED_SQUARES)
-        return sqrt(real_of(partial.value)) * squares_unit(partial.extra);
     if (rule.method == REAL_SUM) {
         const double sum = real_of(partial.value), error = real_of(partial.extra);
         return sum + (fabs(error) < INFINITY ? error : 0);
@@ -280,16 +257,19 @@ FOLDED double real_result(struct rule rule, struct partial partial) {
     return key == INT32_MIN ? NAN : real;
 }
 
-/* Stores the result in out[at], whose elements have 4 bytes if `narrow`, and else 8. */
+/* These store a result in out[at], whose elements have 4 bytes if `narrow`, and else 8. */
+FOLDED void real_store(double result, void *out, int64_t at, bool narrow) {
+    if (narrow)
+        ((float *)out)[at] = (float)result;
+    else
+        ((double *)out)[at] = result;
+}
+
 FOLDED void partial_store(struct rule rule, struct partial partial, void *out, int64_t at,
                           bool narrow) {
-    if (rule.method == REAL_SUM || rule.method == REAL_PRODUCT || rule.method == SCALED_SQUARES ||
+    if (rule.method == REAL_SUM || rule.method == REAL_PRODUCT ||
         (rule.method == LEAST_KEY && type_is_real(rule.type))) {
-        const double result = real_result(rule, partial);
-        if (narrow)
-            ((float *)out)[at] = (float)result;
-        else
-            ((double *)out)[at] = result;
+        real_store(real_result(rule, partial), out, at, narrow);
         return;
     }
     const int64_t result = rule.method == FIRST_LEAST_KEY ? partial.extra
@@ -307,6 +287,7 @@ struct sink {
     void *out;
     int64_t stride;
     bool narrow, first, last;
+    void *ticket; /* the task's, for an exact sum on a GPU */
 };
 
 FOLDED void sink_put(struct rule rule, const struct sink *sink, int64_t result,

@@ -1,10 +1,10 @@
-/* Positions and norms of one contiguous line. They need a choice for each element, which does not
+/* Positions in one contiguous line. They need a choice for each element, which does not
  * vectorise well. Here it is made for each block instead, from the block's least key, and the block
  * is read again while it is in the cache. */
 #include "codelets/common/simd.h"
 #include "codelets/reduce/reduce_cpu.h"
 
-enum { BLOCK = 1024, LANES = 32 };
+enum { BLOCK = 1024 };
 enum { LONG_LINE = 4 * BLOCK }; /* beside which looking through one block again costs little */
 
 SIMD_BODY int64_t least_key(struct rule rule, const struct lines *x, int64_t from) {
@@ -26,25 +26,6 @@ SIMD_BODY struct partial search(struct rule rule, const struct lines *x) {
     return partial_of(best.value, x->origin + best.extra * x->weight);
 }
 
-SIMD_BODY struct partial add_scaled_squares(const struct lines *line) {
-    const struct rule largest = {FIRST_LEAST_KEY, PLD_F64, -1, OF_MAGNITUDES, NULL};
-    struct partial result = scaled_square(0);
-    for (int64_t first = 0; first < line->length; first += BLOCK) {
-        const int64_t count = least_of(BLOCK, line->length - first);
-        const double *x = (const double *)line->data + first;
-        const int64_t power = scaled_square(real_of(~least_key(largest, line, first))).extra;
-        const double unit = squares_unit(-power);
-        double sums[LANES] = {0}, sum = 0;
-        int64_t at = 0;
-        for (; at + LANES <= count; at += LANES)
-            for (int64_t i = 0; i < LANES; i++) sums[i] += x[at + i] * unit * (x[at + i] * unit);
-        for (; at < count; at++) sum += x[at] * unit * (x[at] * unit);
-        for (int i = 0; i < LANES; i++) sum += sums[i];
-        result = add_squares(result, partial_of(bits_of(sum), power));
-    }
-    return result;
-}
-
 SIMD_BODY struct partial search_as(struct rule rule, pld_type type, const struct lines *x) {
     return rule.terms == OF_MAGNITUDES
                ? search((struct rule){FIRST_LEAST_KEY, type, rule.flip, OF_MAGNITUDES, NULL}, x)
@@ -52,18 +33,13 @@ SIMD_BODY struct partial search_as(struct rule rule, pld_type type, const struct
 }
 
 SIMD_BODY void run_body(struct rule rule, const struct lines *x, struct partial *result) {
-    if (rule.method == SCALED_SQUARES)
-        *result = add_scaled_squares(x);
-    else
-        WITH_TYPE(rule.type, known, *result = search_as(rule, known, x));
+    WITH_TYPE(rule.type, known, *result = search_as(rule, known, x));
 }
 SIMD_FUNCTION(run, run_body, (struct rule rule, const struct lines *x, struct partial *result),
               (rule, x, result))
 
 bool reduce_if_search(struct rule rule, const struct lines_job *job) {
-    const bool pays = rule.method == FIRST_LEAST_KEY
-                          ? job->x.length >= LONG_LINE
-                          : rule.method == SCALED_SQUARES && rule.type == PLD_F64;
+    const bool pays = rule.method == FIRST_LEAST_KEY && job->x.length >= LONG_LINE;
     if (!pays || job->x.count != 1 || job->x.stride != 1) return false;
     struct partial result;
     run(rule, &job->x, &result);

@@ -1,7 +1,7 @@
 /* Sums, minima and maxima of lines so short that keeping their partials in lanes would take longer
  * than reading them. With a constant length, one loop vectorises from the elements to the result.
  * The results are those of reduce_lanes.c. */
-#include "codelets/common/simd.h"
+#include "codelets/common/prefetch.h"
 #include "codelets/reduce/reduce_cpu.h"
 
 SIMD_BODY void reduce_each(struct rule rule, const void *restrict data, void *restrict out,
@@ -15,11 +15,28 @@ SIMD_BODY void reduce_each(struct rule rule, const void *restrict data, void *re
     }
 }
 
+SIMD_BODY void reduce_ahead(struct rule rule, const struct lines *x, char *out, int64_t length,
+                            int64_t line_stride, int64_t stride) {
+    enum { BLOCK = 64, AHEAD = 1024 }; /* lines */
+    const int64_t size = (int64_t)type_size(rule.type);
+    const char *data = x->data;
+    int64_t left = x->count;
+    for (; left >= BLOCK; left -= BLOCK, data += BLOCK * line_stride * size, out += BLOCK * size) {
+        for (int64_t i = 0; i < length; i++)
+            prefetch_far(data,
+                         (AHEAD * line_stride + i * (line_stride > 1 ? BLOCK : stride)) * size,
+                         BLOCK * size);
+        prefetch_far(out, AHEAD * size, BLOCK * size);
+        reduce_each(rule, data, out, BLOCK, length, line_stride, stride);
+    }
+    reduce_each(rule, data, out, left, length, line_stride, stride);
+}
+
 SIMD_BODY void by_layout(struct rule rule, const struct lines *x, void *out, int64_t length) {
     if (x->line_stride == 1)
-        reduce_each(rule, x->data, out, x->count, length, 1, x->stride);
+        reduce_ahead(rule, x, out, length, 1, x->stride);
     else
-        reduce_each(rule, x->data, out, x->count, length, length, 1);
+        reduce_ahead(rule, x, out, length, length, 1);
 }
 
 SIMD_BODY void by_length(struct rule rule, const struct lines *x, void *out) {

@@ -8,11 +8,12 @@
  *   IS_PACKED, IS_LONG             optional: the grid is always `packed`; its lines are long
  *   load<N>(line, i)               one element, or if the grid is `packed` a pack from there
  *   take(partial, loaded, e, i)    takes the e-th that was loaded, which is number i of its line
+ *   take_exactly(partial, far, loaded)  instead, for an EXACT_SUM: takes all that was loaded
  *   leave(partial, line)           once a thread has taken its elements, in ascending order */
 #ifndef CODELETS_REDUCE_REDUCE_SKELETON_CUH
 #define CODELETS_REDUCE_REDUCE_SKELETON_CUH
 
-#include "codelets/reduce/reduce_partial.h"
+#include "codelets/reduce/exact_gpu.cuh"
 
 namespace skeleton {
 
@@ -40,9 +41,8 @@ template <method METHOD_, typename T, reduce_terms TERMS_ = OF_ELEMENTS> struct 
     static constexpr reduce_terms TERMS = TERMS_;
 
     /* Within a block most methods need only a partial's value, which halves the shuffles. */
-    static constexpr bool IS_LEAN = METHOD == REAL_SUM || METHOD == SCALED_SQUARES
-                                        ? sizeof(T) == 4
-                                        : METHOD != REAL_PRODUCT && METHOD != FIRST_LEAST_KEY;
+    static constexpr bool IS_LEAN =
+        METHOD == REAL_SUM ? sizeof(T) == 4 : METHOD != REAL_PRODUCT && METHOD != FIRST_LEAST_KEY;
     static constexpr bool IS_PACKED = false, IS_LONG = false;
     int32_t flip;
 
@@ -141,14 +141,19 @@ __device__ __forceinline__ void sweep(const Job &job, partial (&states)[N], Inde
 template <int N, int LOADS, typename Job>
 __device__ __forceinline__ partial sweep_line(const Job &job, partial state, Index line,
                                               Index first, Index end, int step) {
-    partial states[] = {state};
+    partial states[] = {state}, far = {};
     sweep<LOADS>(
         job, states, first, end, step,
         [&](Index i) INLINED { return job.template load<N>(line, i); },
         [&](partial *into, const auto &loaded, Index i) INLINED {
+            if constexpr (Job::METHOD == EXACT_SUM) {
+                *into = job.take_exactly(*into, far, loaded);
+            } else {
 #pragma unroll
-            for (int e = 0; e < N; e++) *into = job.take(*into, loaded, e, i + e);
+                for (int e = 0; e < N; e++) *into = job.take(*into, loaded, e, i + e);
+            }
         });
+    exactly::spill_both(far);
     return *states;
 }
 
@@ -161,6 +166,7 @@ template <typename Job> __device__ __forceinline__ void reduce_along(const Job &
     const Index to = line < job.count ? min(job.length, from + grid.segment_length) : 0;
 
     partial state = partial_identity(job.rule());
+    if constexpr (Job::METHOD == EXACT_SUM) exactly::begin();
     if (Job::IS_PACKED || grid.packed) {
         const Index end = to & -PACK;
         state = sweep_line<PACK, LOADS>(job, state, line, from + lane * PACK, end, lanes * PACK);
@@ -168,17 +174,21 @@ template <typename Job> __device__ __forceinline__ void reduce_along(const Job &
     } else if constexpr (!Job::IS_PACKED) {
         state = sweep_line<1, LOADS * PACK>(job, state, line, from + lane, to, lanes);
     }
-    state = combine_in_block(job, job.leave(state, line), 1, lanes);
-    if (lane == 0 && line < job.count)
-        sink_put(job.rule(), &job.to, line * gridDim.y + blockIdx.y, state);
+    if constexpr (Job::METHOD == EXACT_SUM) {
+        exactly::finish(state, job.rule().terms == OF_SQUARES, job.to);
+    } else {
+        state = combine_in_block(job, job.leave(state, line), 1, lanes);
+        if (lane == 0 && line < job.count)
+            sink_put(job.rule(), &job.to, line * gridDim.y + blockIdx.y, state);
+    }
 }
 
 /* Takes the elements of PACK lines that are `spacing` apart, of which those among the `left` from
  * `line` on exist. One test for each load is measurably faster than a sweep's two. */
 template <typename Job>
-__device__ __forceinline__ void take_singly(const Job &job, partial *states, Index line,
-                                            int spacing, int left, Index first, Index end,
-                                            int step) {
+__device__ __forceinline__ void take_singly(const Job &job, partial *states, partial &far,
+                                            Index line, int spacing, int left, Index first,
+                                            Index end, int step) {
 #pragma unroll 1
     for (; first < end; first += step * Job::LOADS) {
         const int elements = int(min(end - first, Index(step * Job::LOADS)));
@@ -194,7 +204,10 @@ __device__ __forceinline__ void take_singly(const Job &job, partial *states, Ind
             if (k * step >= elements) break;
 #pragma unroll
             for (int e = 0; e < Job::PACK; e++)
-                states[e] = job.take(states[e], loaded[k][e], 0, first + k * step);
+                if constexpr (Job::METHOD == EXACT_SUM) /* what was not loaded is 0 */
+                    *states = job.take_exactly(*states, far, loaded[k][e]);
+                else
+                    states[e] = job.take(states[e], loaded[k][e], 0, first + k * step);
         }
     }
 }
@@ -213,28 +226,37 @@ __device__ __forceinline__ void reduce_across(const Job &job, Grid grid) {
     const Index from = blockIdx.y * grid.segment_length;
     const Index to = lines_left > 0 ? min(job.length, from + grid.segment_length) : 0;
 
-    partial states[PACK];
+    partial states[PACK], far = {};
 #pragma unroll
     for (partial &state : states) state = partial_identity(job.rule());
+    if constexpr (Job::METHOD == EXACT_SUM) exactly::begin();
     if (packed)
         sweep<Job::LOADS>(
             job, states, from + layer, to, layers,
             [&](Index i) INLINED { return job.template load<PACK>(line, i); },
             [&](partial *into, const auto &pack, Index i) INLINED {
+                if constexpr (Job::METHOD == EXACT_SUM) {
+                    *into = job.take_exactly(*into, far, pack);
+                } else {
 #pragma unroll
-                for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], pack, e, i);
+                    for (int e = 0; e < PACK; e++) into[e] = job.take(into[e], pack, e, i);
+                }
             });
     else if constexpr (!Job::IS_PACKED)
-        take_singly(job, states, line, lanes, lines_left, from + layer, to, layers);
-
+        take_singly(job, states, far, line, lanes, lines_left, from + layer, to, layers);
+    if constexpr (Job::METHOD == EXACT_SUM) {
+        exactly::spill_both(far);
+        exactly::finish(*states, false, job.to);
+    } else {
 #pragma unroll(UNROLLS ? PACK : 1)
-    for (int e = 0; e < PACK; e++) {
-        const Index own = line + e * spacing;
-        const partial state = combine_in_block(job, job.leave(states[0], own), lanes, THREADS);
+        for (int e = 0; e < PACK; e++) {
+            const Index own = line + e * spacing;
+            const partial state = combine_in_block(job, job.leave(states[0], own), lanes, THREADS);
 #pragma unroll
-        for (int later = 1; later < PACK; later++) states[later - 1] = states[later];
-        if (layer == 0 && e * spacing < lines_left)
-            sink_put(job.rule(), &job.to, own * gridDim.y + blockIdx.y, state);
+            for (int later = 1; later < PACK; later++) states[later - 1] = states[later];
+            if (layer == 0 && e * spacing < lines_left)
+                sink_put(job.rule(), &job.to, own * gridDim.y + blockIdx.y, state);
+        }
     }
 }
 

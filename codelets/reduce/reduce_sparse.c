@@ -207,7 +207,7 @@ size_t reduce_sparse_scratch(const pld_tile *tiles, const void *untyped, int thr
     const struct band x = band_of(tiles, argument);
     if (band_is_vector(rule, argument)) {
         const struct lines values = band_values(&x, 0, x.csr.entries, rule.type);
-        return reduce_lines_scratch(&values, NULL);
+        return reduce_lines_scratch(rule, &values, NULL);
     }
     const size_t chunk_bytes = (size_t)chunk_count(&x) * sizeof(struct partial);
     if (argument->over != REDUCE_COLUMNS) return chunk_bytes;

@@ -22,6 +22,14 @@ struct ValuesJob : Op {
         const Element value = f.apply(inputs, e);
         return partial_take(rule(), a, &value, 0, 0);
     }
+    template <int N>
+    __forceinline__ partial take_exactly(partial a, partial &far,
+                                         const Function::Inputs<N> &inputs) const {
+        Element values[N];
+#pragma unroll
+        for (int e = 0; e < N; e++) values[e] = f.apply(inputs, e);
+        return exactly::take_elements<OF_ELEMENTS, Element, N>(a, far, values, values);
+    }
 };
 
 /* Told how many blocks suffice, the compiler spends registers on keeping the loads in flight. */

@@ -179,4 +179,5 @@ const struct kernel scan_kernel = {.name = "the scan",
                                    .cpu = scan_cpu,
                                    .cuda = IF_CUDA(scan_cuda),
                                    .cuda_scratch = IF_CUDA(scan_cuda_scratch),
-                                   .name_of = name_of};
+                                   .name_of = name_of,
+                                   .is_recordable = true};

@@ -54,7 +54,9 @@ void launch_built_in(rule by, const scan_launch &launch, unsigned blocks, cudaSt
     constexpr bool REAL = std::is_floating_point_v<T>;
     constexpr method SUM = REAL ? REAL_SUM : WRAPPING_SUM;
     constexpr method PRODUCT = REAL ? REAL_PRODUCT : WRAPPING_PRODUCT;
-    const auto run = [&](auto op) { scan<<<blocks, SCAN_THREADS, 0, stream>>>(op, launch); };
+    const auto run = [&](auto op) {
+        launcher(scan<decltype(op)>, blocks, SCAN_THREADS, 0, stream)(op, launch);
+    };
     if (by.method == SUM) run(BuiltIn<T, SUM>{});
     if (by.method == PRODUCT) run(BuiltIn<T, PRODUCT>{});
     if (by.method == LEAST_KEY) run(BuiltIn<T, LEAST_KEY>{by.flip});
@@ -81,7 +83,7 @@ pld_status scan_cuda(const pld_tile *tiles, const void *argument, void *stream) 
     launch.notices = tiles[SCAN_OPERANDS + TILE_SCRATCH].data;
     if (blocks > 1)
         if (const auto error =
-                cudaMemsetAsync(launch.notices, 0, scan_cuda_scratch(tiles, what), queue))
+                launch_fill(launch.notices, 0, scan_cuda_scratch(tiles, what), queue))
             return launch_status(error);
     if (!reducer_is_built_in(what->op)) return scan_jit(what->op, &launch, blocks, stream);
     const pld_type type = tiles[SCAN_OUT].type;

@@ -140,13 +140,24 @@ static int64_t share_bytes(const struct merge *merge) {
     return cuts_bytes(merge) + (merge->outputs > 1 ? 2 * spare : 0);
 }
 
+static bool only_joins(const struct merge_argument *argument) { return argument->only_joins; }
+
 static size_t merge_cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
     const struct merge merge = merge_of(tiles, argument);
-    return (size_t)(threads * share_bytes(&merge));
+    return only_joins(argument) ? 0 : (size_t)(threads * share_bytes(&merge));
+}
+
+static pld_status join_all(const struct merge *merge, void *stream) {
+    pld_status status = PLD_OK;
+    for (int i = 0; i < merge->outputs && !status; i++)
+        status = join_parts(&merge->sorted[i], merge->parts + i * merge->count,
+                            (struct join_argument){merge->count, 0}, stream);
+    return status;
 }
 
 static pld_status merge_cpu(const pld_tile *tiles, const void *argument) {
     const struct merge merge = merge_of(tiles, argument);
+    if (only_joins(argument)) return join_all(&merge, NULL);
     const int64_t length = tiles->rows;
 #pragma omp parallel
     {
@@ -172,11 +183,8 @@ static size_t merge_cuda_scratch(const pld_tile *tiles, const void *argument) {
 
 static pld_status merge_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const struct merge merge = merge_of(tiles, argument);
-    for (int i = 0; i < merge.outputs; i++) {
-        const pld_status status = join_parts(&tiles[i], merge.parts + i * merge.count,
-                                             (struct join_argument){merge.count, 0}, stream);
-        if (status) return status;
-    }
+    const pld_status status = join_all(&merge, stream);
+    if (status) return status;
     return sort_cuda(merge.sorted, &((const struct merge_argument *)argument)->order, stream);
 }
 #endif

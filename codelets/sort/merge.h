@@ -11,6 +11,7 @@ struct merge_argument {
     struct sort_argument order;
     int outputs;
     int64_t parts;
+    bool only_joins; /* on CPUs: the parts are laid end to end, for a GPU to sort */
 };
 
 extern const struct kernel merge_kernel;

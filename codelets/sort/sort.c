@@ -182,4 +182,5 @@ const struct kernel sort_kernel = {.name = "sort",
                                    .cpu = sort_cpu,
                                    .cuda = IF_CUDA(sort_cuda),
                                    .cpu_scratch = sort_cpu_scratch,
-                                   .cuda_scratch = IF_CUDA(sort_cuda_scratch)};
+                                   .cuda_scratch = IF_CUDA(sort_cuda_scratch),
+                                   .is_recordable = true};

@@ -62,7 +62,8 @@ template <typename S> cudaError_t sort(const pld_tile *tiles, Order order, cudaS
     Key *own_keys = static_cast<Key *>(tiles[SORT_KEYS].data);
     Value *own_values = static_cast<Value *>(tiles[SORT_VALUES].data);
     if (count <= FEW) {
-        sort_few<<<1, FEW_THREADS, 0, stream>>>(own_keys, own_values, int(count), order);
+        launcher(sort_few<Key, Value>, 1, FEW_THREADS, 0, stream)(own_keys, own_values, int(count),
+                                                                  order);
         return cudaSuccess;
     }
 
@@ -72,19 +73,19 @@ template <typename S> cudaError_t sort(const pld_tile *tiles, Order order, cudaS
     Key *keys[] = {own_keys, reinterpret_cast<Key *>(spare_keys)};
     Value *values[] = {own_values, reinterpret_cast<Value *>(spare_values)};
     constexpr size_t SHARED = sizeof(typename S::Shared);
-    cudaError_t error = cudaMemsetAsync(tallies, 0, cleared_bytes<S>(count), stream);
+    cudaError_t error = launch_fill(tallies, 0, cleared_bytes<S>(count), stream);
     if (error == cudaSuccess)
         error = cudaFuncSetAttribute(sweep<S>, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED);
     if (error != cudaSuccess) return error;
 
     const int blocks = least_of(divide_up(count, COUNT_THREADS * COUNT_ITEMS),
                                 gpu_multiprocessors() * COUNT_BLOCKS_PER_MULTIPROCESSOR);
-    count_digits<<<blocks, COUNT_THREADS, 0, stream>>>(tallies, own_keys, count, order);
+    launcher(count_digits<Key>, blocks, COUNT_THREADS, 0, stream)(tallies, own_keys, count, order);
     for (int pass = 0; pass < int{sizeof(Key)}; pass++) {
         const int from = pass % 2;
-        sweep<S><<<divide_up(count, S::CHUNK), S::THREADS, SHARED, stream>>>(
-            {keys[!from], keys[from], values[!from], values[from], count, tallies,
-             reinterpret_cast<Count *>(tallies + 1), pass, order});
+        launcher(sweep<S>, divide_up(count, S::CHUNK), S::THREADS, SHARED,
+                 stream)({keys[!from], keys[from], values[!from], values[from], count, tallies,
+                          reinterpret_cast<Count *>(tallies + 1), pass, order});
     }
     return cudaSuccess;
 }

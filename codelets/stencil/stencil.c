@@ -246,6 +246,10 @@ static const char *name_of(const void *argument) {
     return ((const struct stencil_argument *)argument)->function->pld_code.result.name;
 }
 
+static uint64_t hash_of(const void *argument) {
+    return code_hash(&((const struct stencil_argument *)argument)->function->pld_code);
+}
+
 static void explain(char *text, size_t size, int64_t report, const void *argument) {
     (void)argument;
     const int64_t radius = report & (STRAY_UNIT - 1), offset = (report - radius) / STRAY_UNIT;
@@ -257,6 +261,6 @@ static void explain(char *text, size_t size, int64_t report, const void *argumen
 #define STENCIL_KERNEL                                                               \
     .name = "the stencil kernel", .cpu = stencil_cpu, .cuda = IF_CUDA(stencil_cuda), \
     .cpu_scratch = stencil_scratch, .name_of = name_of
-const struct kernel stencil_kernel = {STENCIL_KERNEL};
+const struct kernel stencil_kernel = {STENCIL_KERNEL, .code_hash = hash_of, .is_recordable = true};
 const struct kernel watched_stencil_kernel = {STENCIL_KERNEL, .explain = explain,
                                               .writes_before_reporting = true};

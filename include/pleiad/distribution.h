@@ -1,4 +1,4 @@
-/* Distributions: where an array lives. They change no result, beyond the rounding of sums. */
+/* Distributions: where an array lives. They change no result, beyond the rounding of some sums. */
 #ifndef PLEIAD_DISTRIBUTION_H
 #define PLEIAD_DISTRIBUTION_H
 

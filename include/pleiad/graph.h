@@ -1,4 +1,4 @@
-/* Recorded graphs, which make loops of small operations cheap. */
+/* Recorded graphs, which spare a loop of small operations the work of each call. */
 #ifndef PLEIAD_GRAPH_H
 #define PLEIAD_GRAPH_H
 

@@ -19,7 +19,8 @@ typedef struct {
     int64_t tile_bytes;   /* largest tile, but never less than a row */
     int64_t device_bytes; /* cap on the memory used for arrays and workspace on each GPU */
     const char *trace;    /* folder that receives a trace at pld_shutdown */
-    int64_t reserved[16]; /* must be zero */
+    int64_t window;       /* PLD_NONE (PLEIAD_WINDOW=0): fuse and batch no calls, for comparison */
+    int64_t reserved[15]; /* must be zero */
 } pld_config;
 
 /* Starts the runtime, and StarPU unless the program already has. NULL gives the defaults. */
@@ -40,7 +41,7 @@ int pld_rank(void);
 int pld_rank_count(void);
 
 typedef struct {
-    int64_t cpu_tasks, gpu_tasks;
+    int64_t cpu_tasks, gpu_tasks;           /* calls that share a task count as one */
     int64_t bytes_to_gpus, bytes_from_gpus; /* from and to host memory */
     int64_t bytes_between_devices;          /* GPU to GPU, and host memory to host memory */
     int64_t bytes_sent_to_ranks;

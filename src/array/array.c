@@ -3,6 +3,7 @@
 #include "array/wrapping.h"
 #include "codelets/common/kernel.h"
 #include "net/cluster.h"
+#include "task/window.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define ARRAY_ARRAY_H
 
 #include "array/distribution.h"
-#include "task/tile.h"
+#include "task/hold.h"
 
 #include <pleiad/array.h>
 

@@ -87,6 +87,9 @@ struct view view_transposed(struct view view) {
 
 bool view_broadcast(struct view *view, const struct view *shape) {
     if (view->dimensions > shape->dimensions) return false;
+    if (view->dimensions == shape->dimensions && view->extent[ROWS] == shape->extent[ROWS] &&
+        view->extent[COLUMNS] == shape->extent[COLUMNS])
+        return true;
     struct view result = *view;
     if (view->dimensions == 1 && shape->dimensions == 2) result = view_transposed(result);
     for (int axis = ROWS; axis <= COLUMNS; axis++) {

@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdbool.h>
+#include <stdint.h>
 
 static cpu_set_t runtime_cores;
 
@@ -73,4 +73,19 @@ void thread_prepare(void) {
     float_state_enter();
     sched_setaffinity(0, sizeof runtime_cores, &runtime_cores);
     team_unbind(1);
+}
+
+bool thread_may_run_kernels(void) {
+    enum { KERNEL_STACK_BYTES = 1 << 20 };
+    static _Thread_local bool is_known;
+    static _Thread_local void *stack;
+    static _Thread_local size_t bytes;
+    pthread_attr_t about;
+    if (!is_known && !pthread_getattr_np(pthread_self(), &about)) {
+        pthread_attr_getstack(&about, &stack, &bytes);
+        pthread_attr_destroy(&about);
+    }
+    is_known = true;
+    const uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack;
+    return room >= KERNEL_STACK_BYTES && room < bytes && !openmp_binds();
 }

@@ -5,6 +5,8 @@
 #ifndef BASE_THREADS_H
 #define BASE_THREADS_H
 
+#include <stdbool.h>
+
 /* Calls the function on a new thread and waits for it; on this one, if no thread can be made. It
  * has all of the process's cores and the default floating-point modes, and threads that it makes
  * inherit them. It may change its affinity and its CUDA device. */
@@ -17,5 +19,9 @@ void thread_prepare(void);
 /* Before this thread's first parallel region, and before one with a larger team: lets a team of so
  * many threads run on all of this thread's cores, wherever OpenMP would bind it. */
 void team_unbind(int threads);
+
+/* Whether a kernel can run on this thread, which is the program's, and leave no trace: its stack
+ * has room, and a parallel region would not bind it. */
+bool thread_may_run_kernels(void);
 
 #endif

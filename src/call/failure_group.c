@@ -83,7 +83,7 @@ static void hold(struct call *call, struct failure_group *group, struct tile *ti
 void failure_group_add(struct call *call, struct failure_group *group, const struct array *array,
                        enum group_role role) {
     for (int64_t i = 0; group && i < array->tile_count; i++)
-        if (array->tiles[i]->handle)
+        if (array->tiles[i]->is_used)
             hold(call, group, array->tiles[i], role, &group->waiting_here, count_down_here);
 }
 

@@ -9,9 +9,9 @@
 bool parcel_is_better(const struct call *call, const struct view *view, struct piece piece,
                       const struct device *device);
 
-/* Packs a window of a vector on one device, for a task on another. The piece is only an estimate of
+/* Packs a cutout of a vector on one device, for a task on another. The piece is only an estimate of
  * its length. Returns the parcel on the rank of `to`, and elsewhere a view of no array. */
-struct view parcel_of_window(struct call *call, const struct device *from, const struct device *to,
+struct view parcel_of_cutout(struct call *call, const struct device *from, const struct device *to,
                              const struct piece_operand *contents, const struct view *plan);
 
 /* Gives every rank a tile's values, unless they have them. */

@@ -23,7 +23,7 @@ static struct task_operand operand_for(struct call *call, const struct piece_ope
     struct task_operand result = {
         .tile = piece_tile(view, piece),
         .access = operand->access,
-        .window = operand->window,
+        .cutout = operand->cutout,
         .part = {
             .type = view->type,
             .rows = piece.extent[ROWS],
@@ -155,7 +155,7 @@ static void parcel_receive(struct call *call, const struct piece_operand *operan
     call_drop(call, &parcel);
 }
 
-struct view parcel_of_window(struct call *call, const struct device *from, const struct device *to,
+struct view parcel_of_cutout(struct call *call, const struct device *from, const struct device *to,
                              const struct piece_operand *contents, const struct view *plan) {
     const bool sends = device_is_local(from), receives = device_is_local(to);
     if (!sends && !receives) return (struct view){0};
@@ -163,7 +163,7 @@ struct view parcel_of_window(struct call *call, const struct device *from, const
         call, contents->view->type, contents->piece.extent[ROWS], sends ? from : to);
     struct piece_operand operands[] = {whole_operand(&parcel, PLD_WRITE), *contents,
                                        whole_operand(plan, PLD_READ)};
-    operands->window = (struct window){contents->window.plan, contents->window.count_at, -1};
+    operands->cutout = (struct cutout){contents->cutout.plan, contents->cutout.count_at, -1};
     if (sends) piece_submit_directly(call, from, &copy_job, 3, operands);
     if (!sends) message_receive(call->operation, tile_of(&parcel), from->info.rank);
     if (receives) return parcel;

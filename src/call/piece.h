@@ -23,7 +23,7 @@ struct piece_operand {
     struct piece piece;
     pld_access access;
     bool needs_packing; /* the kernel cannot take its strides */
-    struct window window;
+    struct cutout cutout;
 };
 
 static inline struct piece_operand whole_operand(const struct view *view, pld_access access) {

@@ -106,8 +106,7 @@ static struct option weigh(struct call *call, const struct device *device, struc
                                       views_coincide(&operands[j].view, &operands[i].view));
         if (!is_repeat) option.moving += moving_seconds(call, &operands[i], &tasks);
     }
-    option.running =
-        cost_on(device, work) + (double)(tasks - 1) * cost_on(device, (struct work){0});
+    option.running = cost_on(device, work) + (double)(tasks - 1) * cost_of_a_task(device);
     return option;
 }
 

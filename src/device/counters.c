@@ -13,6 +13,8 @@ void counters_reset(void) {
 
 void counters_add(enum counter counter, int64_t amount) { counts[counter] += amount; }
 
+int64_t counter_value(enum counter counter) { return counts[counter]; }
+
 pld_status pld_get_counters(pld_counters *counters) {
     if (!runtime_is_running()) return error_set(PLD_E_CONFIG, "pld_get_counters: " NOT_RUNNING);
     if (!counters) return error_set(PLD_E_ARGUMENT, "pld_get_counters: counters is NULL");

@@ -10,10 +10,17 @@ enum counter {
     COUNT_BYTES_FROM_GPUS,
     COUNT_BYTES_BETWEEN_DEVICES,
     COUNT_BYTES_SENT_TO_RANKS,
+
+    /* Only for tests. Those above count a bundle as one task. */
+    COUNT_KERNELS,
+    COUNT_PASSES,
+    COUNT_REPEATS,
+    COUNT_RUN_BY_CALLERS,
     COUNTERS
 };
 
 void counters_reset(void);
 void counters_add(enum counter counter, int64_t amount);
+int64_t counter_value(enum counter counter);
 
 #endif

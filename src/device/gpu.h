@@ -60,6 +60,31 @@ void *gpu_capture_end(void *stream, bool is_wanted);
 const char *gpu_graph_launch(void *graph, void *stream);
 void gpu_graph_free(void *graph);
 
+/* The same for the launches of codelets/common/launch.h, and without disturbing other threads.
+ * Those of one lane follow each other. */
+enum { GPU_LANES = 16 };
+bool gpu_record_begin(void);
+void gpu_record_in_lane(int lane);
+void *gpu_record_end(bool is_wanted);
+
+/* Streams of this thread's GPU beside a worker's own, which is lane 0. Each has a workspace that
+ * ends in zeros. After the fork they follow what that stream holds so far, and after the join it
+ * follows them. */
+struct gpu_lanes {
+    void *streams[GPU_LANES], *event;
+    char *workspaces[GPU_LANES];
+    int ordinal;
+};
+struct gpu_lanes *gpu_lanes_new(size_t bytes, size_t zeroed_bytes); /* NULL if that fails */
+const char *gpu_lanes_fork(const struct gpu_lanes *lanes, int count, void *stream);
+void gpu_lanes_join(const struct gpu_lanes *lanes, int count, void *stream);
+void gpu_lanes_free(struct gpu_lanes *lanes);
+
+/* Around launches by one of the program's threads. The first is false if they might take or change
+ * that thread's own CUDA error. The second waits for the stream. */
+bool gpu_visit_begin(int ordinal);
+const char *gpu_visit_end(void *stream);
+
 /* Makes and frees the buffers that gpu_copy stages through, which is too slow for a first copy. */
 void gpu_copy_start(const struct device *gpu);
 void gpu_copy_stop(void);

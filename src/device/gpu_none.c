@@ -36,6 +36,19 @@ bool gpu_capture_begin(void *stream) { return false; }
 void *gpu_capture_end(void *stream, bool is_wanted) { return NULL; }
 const char *gpu_graph_launch(void *graph, void *stream) { return absent; }
 void gpu_graph_free(void *graph) {}
+bool gpu_record_begin(void) { return false; }
+void gpu_record_in_lane(int lane) {}
+void *gpu_record_end(bool is_wanted) { return NULL; }
+struct gpu_lanes *gpu_lanes_new(size_t bytes, size_t zeroed_bytes) {
+    return NULL;
+}
+const char *gpu_lanes_fork(const struct gpu_lanes *lanes, int count, void *stream) {
+    return absent;
+}
+void gpu_lanes_join(const struct gpu_lanes *lanes, int count, void *stream) {}
+void gpu_lanes_free(struct gpu_lanes *lanes) {}
+bool gpu_visit_begin(int ordinal) { return false; }
+const char *gpu_visit_end(void *stream) { return absent; }
 void gpu_copy_start(const struct device *gpu) {}
 void gpu_copy_stop(void) {}
 

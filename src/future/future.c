@@ -1,15 +1,26 @@
 #include "future/future.h"
 
 #include "base/activity.h"
+#include "base/state.h"
 #include "future/callbacks.h"
 #include "future/operation.h"
 
 #include <math.h>
 #include <time.h>
 
+static void (*_Atomic hurrier)(bool waits);
+
+void futures_start(void (*hurry)(bool waits)) { hurrier = hurry; }
+
+void futures_hurry(bool waits) {
+    void (*given)(bool) = hurrier;
+    if (given && runtime_is_running()) given(waits);
+}
+
 static int await(int count, const pld_future *futures, double seconds) {
     int ready = operations_await(count, futures, 0);
     if (ready >= 0) return ready;
+    futures_hurry(seconds == INFINITY);
     sequels_want(count, futures);
     if (seconds <= 0) return ready;
     callbacks_wait_begin();
@@ -38,6 +49,7 @@ static bool all_wait_for_own_release(int count, const pld_future *futures) {
 static int await_unless_stuck(int count, const pld_future *futures) {
     struct standstill standstill = {.counts_callbacks = true};
     if (!all_wait_for_own_release(count, futures)) return await(count, futures, INFINITY);
+    futures_hurry(false);
     sequels_want(count, futures);
     callbacks_wait_begin();
     int ready = -1;
@@ -67,6 +79,7 @@ static bool sync_is_stuck(void *standstill) {
 struct cause *futures_drain(void) {
     static struct cause unreleased = UNRELEASED("pld_sync");
     struct standstill standstill = {.counts_callbacks = true};
+    futures_hurry(true);
     return operations_drain(sync_is_stuck, &standstill) ? causes_first_untold() : &unreleased;
 }
 

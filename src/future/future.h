@@ -4,6 +4,10 @@
 
 #include "future/sequel.h"
 
+/* `hurry` is told when a thread asks about work that is not over, or `waits` until it is. */
+void futures_start(void (*hurry)(bool waits));
+void futures_hurry(bool waits);
+
 /* Waits until the future is ready, and tells nobody of a failure. */
 void future_settle(pld_future future);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/pause.h"
+#include "base/recycler.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -47,7 +48,9 @@ struct drain {
     struct drain *next;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static struct recycler recycler = {.bytes =
+                                       sizeof(struct operation)}; /* taken from inside the lock */
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static _Atomic uint64_t wake_count; /* changes with each broadcast, for threads that poll */
 static uint64_t last_epoch;
@@ -124,7 +127,7 @@ void operations_start(double poll_seconds) {
 static void drop(struct operation *operation) {
     if (!operation || !operation->future.opaque[EPOCH] || --operation->keeps) return;
     cause_drop(operation->cause);
-    free(operation);
+    recycler_give(&recycler, 1, (void *[]){operation});
 }
 
 void operation_mark(struct operation **mark, struct operation *failed) {
@@ -143,6 +146,7 @@ void operations_stop(void) {
         }
     if (store.buckets != first_buckets) free(store.buckets);
     free(store.old_failures);
+    recycler_clear(&recycler);
     store = (struct store){0};
     pthread_mutex_unlock(&lock);
     causes_stop();
@@ -183,14 +187,9 @@ static struct operation *unserved_operation(const char *call) {
 }
 
 struct operation *operation_begin(const char *call) {
-    struct operation *operation = malloc(sizeof *operation);
-    if (!operation) {
-        cause_of_no_memory.told = false;
-        return &no_memory;
-    }
     pthread_mutex_lock(&lock);
-    struct operation *refused = store.epoch ? NULL : unserved_operation(call);
-    if (!refused) {
+    struct operation *operation = store.epoch ? recycler_take(&recycler) : unserved_operation(call);
+    if (store.epoch && operation) {
         const uint64_t sequence = ++store.last_sequence;
         *operation = (struct operation){.call = call,
                                         .future = {{store.epoch, sequence}},
@@ -202,9 +201,9 @@ struct operation *operation_begin(const char *call) {
         count_unfinished(operation, 1);
     }
     pthread_mutex_unlock(&lock);
-    if (!refused) return operation;
-    free(operation);
-    return refused;
+    if (operation) return operation;
+    cause_of_no_memory.told = false;
+    return &no_memory;
 }
 
 void operation_act_for(const struct operation *parent) {
@@ -267,18 +266,26 @@ static struct watcher *end(struct operation *operation, struct watcher *watchers
     return watchers;
 }
 
+void operations_release(int count, struct operation *const *operations) {
+    bool is_locked = false;
+    for (int i = 0; i < count; i++) {
+        if (!operations[i]->future.opaque[EPOCH] || --operations[i]->holds) continue;
+        if (!is_locked) pthread_mutex_lock(&lock);
+        is_locked = true;
+        /* A list, not recursion: futures may be joined to any depth. */
+        for (struct watcher *watchers = end(operations[i], NULL); watchers;) {
+            struct watcher *watcher = watchers;
+            watchers = watcher->next;
+            struct operation *follower = watcher->ended(watcher);
+            if (follower) watchers = end(follower, watchers);
+        }
+    }
+    if (is_locked) pthread_mutex_unlock(&lock);
+}
+
 pld_future operation_release(struct operation *operation) {
     const pld_future future = operation->future;
-    if (!future.opaque[EPOCH] || --operation->holds) return future;
-    pthread_mutex_lock(&lock);
-    /* A list, not recursion: futures may be joined to any depth. */
-    for (struct watcher *watchers = end(operation, NULL); watchers;) {
-        struct watcher *watcher = watchers;
-        watchers = watcher->next;
-        struct operation *follower = watcher->ended(watcher);
-        if (follower) watchers = end(follower, watchers);
-    }
-    pthread_mutex_unlock(&lock);
+    operations_release(1, &operation);
     return future;
 }
 
@@ -389,7 +396,7 @@ static void sleep_until(double deadline) {
 }
 
 int operations_await(int count, const pld_future *futures, double seconds) {
-    const double deadline = clock_now() + seconds;
+    double deadline = 0; /* the clock is read only if there is a need to wait */
     int ready = -1;
     pause_end_for_caller();
     pthread_mutex_lock(&lock);
@@ -399,7 +406,10 @@ int operations_await(int count, const pld_future *futures, double seconds) {
             if (!operation) ready = i;
             if (operation && seconds > 0) operation->awaited = true;
         }
-        if (ready >= 0 || clock_now() >= deadline) break;
+        if (ready >= 0 || seconds <= 0) break;
+        const double now = clock_now();
+        if (!deadline) deadline = now + seconds;
+        if (now >= deadline) break;
         sleep_until(deadline);
     }
     pthread_mutex_unlock(&lock);

@@ -52,6 +52,7 @@ void operations_stop(void);
 struct operation *operation_begin(const char *call);
 void operation_hold(struct operation *operation);
 pld_future operation_release(struct operation *operation);
+void operations_release(int count, struct operation *const *operations);
 
 /* A failure mark points to the operation, and keeps it in memory. This sets one; NULL lifts it. */
 void operation_mark(struct operation **mark, struct operation *failed);

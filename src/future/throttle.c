@@ -33,6 +33,7 @@ static bool is_over(enum throttled kind, int quarters) {
 
 void throttle_add(enum throttled kind, int64_t change) {
     amounts[kind] += change;
+    if (change > 0 && kind != THROTTLE_FREED_BYTES && credit[kind] > 0) credit[kind] -= change;
     for (enum throttled gate = THROTTLE_TASKS; gate <= THROTTLE_CALLBACKS; gate++) {
         if (!waiting[gate] || is_over(gate, 3)) continue;
         pthread_mutex_lock(&lock);
@@ -52,17 +53,19 @@ static bool is_in_vain(struct standstill *standstill) {
            all_ranks_stand_still(activity_count(ACTIVITY_WORK));
 }
 
+bool throttle_is_over(enum throttled kind) {
+    const bool over = is_over(kind, 4);
+    if (!over && credit[kind]) credit[kind] = 0;
+    return over;
+}
+
 void throttle_wait(enum throttled kind) {
-    if (!is_over(kind, 4)) {
-        if (credit[kind]) credit[kind] = 0;
-        return;
-    }
+    if (!throttle_is_over(kind)) return;
     struct standstill standstill = {.counts_callbacks = kind == THROTTLE_CALLBACKS};
     pthread_mutex_lock(&lock);
     waiting[kind]++;
     while (credit[kind] <= 0 && is_over(kind, 3))
         if (is_in_vain(&standstill)) credit[kind] = MOST_PENDING;
-    if (credit[kind]) credit[kind]--;
     waiting[kind]--;
     pthread_mutex_unlock(&lock);
 }

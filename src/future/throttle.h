@@ -19,5 +19,6 @@ void throttle_add(enum throttled kind, int64_t change);
 
 /* Waits until there is room for more tasks, or more callbacks. */
 void throttle_wait(enum throttled kind);
+bool throttle_is_over(enum throttled kind); /* whether that might wait */
 
 #endif

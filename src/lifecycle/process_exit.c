@@ -2,6 +2,7 @@
 
 #include "base/pause.h"
 #include "base/state.h"
+#include "codelets/jit/jit.h"
 #include "net/cluster.h"
 #include "ops/wrap.h"
 #include "task/workers.h"
@@ -13,6 +14,9 @@ static atomic_bool is_guarding;
 static void (*_Atomic finish_saves)(void);
 
 static void before_exit(void) {
+#ifdef HAVE_CUDA
+    jit_stop_background();
+#endif
     if (!is_guarding || pause_is_on()) return;
     void (*finish)(void) = finish_saves;
     if (finish && !workers_include_this_thread()) finish();

@@ -22,7 +22,7 @@
 #include "ops/lifetime.h"
 #include "task/engine.h"
 #include "task/message.h"
-#include "task/tile.h"
+#include "task/window.h"
 #include "task/workers.h"
 #include "trace/record/trace.h"
 #include "trace/record/tracing.h"
@@ -46,6 +46,7 @@ struct start {
 static void stop(void *unused) {
     (void)unused;
     host_memory_pin(false);
+    window_stop();
     callbacks_stop();
     trace_stop();
     workers_rouse();
@@ -81,6 +82,9 @@ static pld_status start_parts(pld_config *config) {
     pools_start();
     if (!status) status = ranks_agree(workers_start(engine.is_own));
     if (!status) status = ranks_have_enough(callbacks_start(), "thread for callbacks");
+    if (!status)
+        status = ranks_have_enough(window_start(config->window != PLD_NONE, engine.is_own),
+                                   "thread for the window");
     if (!status) status = start_messages();
     if (status) return status;
 
@@ -88,6 +92,7 @@ static pld_status start_parts(pld_config *config) {
     for (int i = 0; i < local_count(); i++)
         least_capacity = least_of(least_capacity, local_device(i)->capacity);
     throttle_start(least_capacity / 16, ranks_all_stand_still);
+    futures_start(window_hurry);
     sequels_start(graph_drop_recording);
     host_memory_pin(local_gpu_count() > 0);
     counters_reset();
@@ -175,6 +180,7 @@ static pld_status tell_and_drop(struct cause *cause) {
 pld_status pld_sync(void) {
     const pld_status status = check_may_drain(__func__);
     if (status) return status;
+    if (in_cluster()) window_hurry(false);
     cluster_meet(__func__); /* if this fails, so does the telling */
     return tell_and_drop(futures_drain());
 }
@@ -182,8 +188,10 @@ pld_status pld_sync(void) {
 static pld_status shut_down(void) {
     cluster_meet("pld_shutdown");
     arrays_release_all();
+    window_hurry(false);
     operations_drain(NULL, NULL);
     arrays_free_all();
+    window_hurry(false);
     operations_drain(NULL, NULL);
     pld_status status = tell_and_drop(causes_first_untold());
 

@@ -20,21 +20,26 @@ static void require_alike(struct call *call, const char *name, const struct view
 
 /* ---- Reductions */
 
-static void check_result(struct call *call, enum reduction reduction, const struct view *out,
-                         const struct view *x) {
+static void check_result(struct call *call, enum reduction reduction, enum reduce_terms terms,
+                         const struct view *out, const struct view *x) {
     call_require_dimensions(call, "out", out, 0);
     if (reduction == REDUCE_ARGMIN || reduction == REDUCE_ARGMAX) {
         require_integer(call, "out", out, view_size(x) - 1);
         return;
     }
-    if (reduction == REDUCE_NORM) require_real(call, "x", x);
+    if (terms == OF_SQUARES) require_real(call, "x", x);
     reducer_check_output(call, true, out->type, "x", x->type);
 }
 
-/* pld_dot sums products, and the others reduce the magnitudes of x. */
 enum { OUT, X, Y };
 
-static int input_count(const struct operation_value *value) { return (int)value->options[0]; }
+static enum reduce_terms terms_of(const struct operation_value *value) {
+    return (enum reduce_terms)value->options[0];
+}
+
+static int input_count(const struct operation_value *value) {
+    return terms_of(value) == OF_PRODUCTS ? 2 : 1;
+}
 
 static void check_reduction(struct call *call, const struct operation_value *value,
                             struct view *views) {
@@ -46,7 +51,7 @@ static void check_reduction(struct call *call, const struct operation_value *val
     CALL_REQUIRE(call, x->dimensions == 1, "x must be a vector, but %s%s", view_shape(x).text,
                  x->dimensions ? "; see pld_flat" : "");
     require_alike(call, "y", &views[Y], "x", x);
-    check_result(call, (enum reduction)value->class->variant, &views[OUT], x);
+    check_result(call, (enum reduction)value->class->variant, terms_of(value), &views[OUT], x);
 }
 
 static void submit_reduction(struct call *call, const struct operation_value *value,
@@ -58,9 +63,8 @@ static void submit_reduction(struct call *call, const struct operation_value *va
                               .flops = 2 * (double)view_size(&views[X])};
     call_place(call, work, 0, 1 + count, operands);
 
-    const struct fold fold = {.argument = {(enum reduction)value->class->variant,
-                                           count == 2 ? OF_PRODUCTS : OF_MAGNITUDES, views[X].type,
-                                           .flops = 2}};
+    const struct fold fold = {.argument = {(enum reduction)value->class->variant, terms_of(value),
+                                           views[X].type, .flops = 2}};
     const struct map_operand inputs[] = {{views[X], PLD_READ, false}, {views[Y], PLD_READ, false}};
     fold_submit(call, fold, PLD_ALL, &views[OUT], count, inputs);
 }
@@ -68,31 +72,31 @@ static void submit_reduction(struct call *call, const struct operation_value *va
 pld_future pld_iamax(pld_array out, pld_array x) {
     static const struct operation_class class = {__func__, check_reduction, submit_reduction,
                                                  REDUCE_ARGMAX};
-    return PERFORM(class, .arrays = {out, x}, .options = {1});
+    return PERFORM(class, .arrays = {out, x}, .options = {OF_MAGNITUDES});
 }
 
 pld_future pld_iamin(pld_array out, pld_array x) {
     static const struct operation_class class = {__func__, check_reduction, submit_reduction,
                                                  REDUCE_ARGMIN};
-    return PERFORM(class, .arrays = {out, x}, .options = {1});
+    return PERFORM(class, .arrays = {out, x}, .options = {OF_MAGNITUDES});
 }
 
 pld_future pld_asum(pld_array out, pld_array x) {
     static const struct operation_class class = {__func__, check_reduction, submit_reduction,
                                                  REDUCE_SUM};
-    return PERFORM(class, .arrays = {out, x}, .options = {1});
+    return PERFORM(class, .arrays = {out, x}, .options = {OF_MAGNITUDES});
 }
 
 pld_future pld_nrm2(pld_array out, pld_array x) {
     static const struct operation_class class = {__func__, check_reduction, submit_reduction,
-                                                 REDUCE_NORM};
-    return PERFORM(class, .arrays = {out, x}, .options = {1});
+                                                 REDUCE_SUM};
+    return PERFORM(class, .arrays = {out, x}, .options = {OF_SQUARES});
 }
 
 pld_future pld_dot(pld_array out, pld_array x, pld_array y) {
     static const struct operation_class class = {__func__, check_reduction, submit_reduction,
                                                  REDUCE_SUM};
-    return PERFORM(class, .arrays = {out, x, y}, .options = {2});
+    return PERFORM(class, .arrays = {out, x, y}, .options = {OF_PRODUCTS});
 }
 
 /* ---- Updates. Each check leaves the views as elementwise_submit takes them. */

@@ -61,7 +61,7 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
     if (!array->tile_count || is_acquired(array)) return NULL;
     struct tile_hold *holds = call_allocate(call, array->tile_count, sizeof *holds);
     for (int64_t i = 0; holds && i < array->tile_count; i++) {
-        if (!array->tiles[i]->handle) continue;
+        if (!array->tiles[i]->is_used) continue;
         holds[*count] = (struct tile_hold){array->tiles[i], NULL};
         tile_lend(holds[(*count)++], PLD_READ_WRITE, call->operation);
     }

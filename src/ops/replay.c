@@ -119,6 +119,7 @@ static void plan(pld_graph *graph) {
         else
             batch_free(batch);
     }
+    if (graph->batch && batch_loses_to_window(graph->batch)) graph_unplan(graph);
     graph->is_planned = true;
     graph->cuts = cuts;
 }

@@ -82,13 +82,7 @@ static struct view positions_of(struct call *call, const struct run *run, pld_ty
     return held;
 }
 
-static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
-    for (int i = 0; i < sorting->count; i++) {
-        const struct view part = view_part(sorting->vectors[i], run->piece);
-        run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
-                       : i == SORT_KEYS          ? run_snapshot(call, run, &part)
-                                                 : positions_of(call, run, held_type(sorting, i));
-    }
+static void sort_held(struct call *call, const struct sorting *sorting, const struct run *run) {
     const struct sort_argument argument = {sorting->descending};
     const struct job job = {&sort_kernel, &argument, sizeof argument,
                             work_of(sorting, run->piece.extent[ROWS]).flops};
@@ -96,6 +90,16 @@ static void sort_run(struct call *call, const struct sorting *sorting, struct ru
         whole_operand(&run->held[SORT_KEYS], PLD_READ_WRITE),
         whole_operand(&run->held[SORT_VALUES], PLD_READ_WRITE)};
     piece_submit(call, run->device, &job, SORT_OPERANDS, operands);
+}
+
+static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
+    for (int i = 0; i < sorting->count; i++) {
+        const struct view part = view_part(sorting->vectors[i], run->piece);
+        run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
+                       : i == SORT_KEYS          ? run_snapshot(call, run, &part)
+                                                 : positions_of(call, run, held_type(sorting, i));
+    }
+    sort_held(call, sorting, run);
 }
 
 static void deliver(struct call *call, const struct sorting *sorting, const struct run *run) {
@@ -144,6 +148,44 @@ static struct view find_splitters(struct call *call, const struct runs *runs, bo
     return plan;
 }
 
+/* Whether all wait on one host for their turn on a GPU, in copies of the keys and values. */
+static bool wait_on_one_host(const struct sorting *sorting, const struct runs *runs) {
+    bool all_wait = true;
+    for (const struct run *run = runs->each; run < runs->each + runs->count; run++)
+        for (int i = 0; i < sorting->count; i++)
+            all_wait = all_wait && run->store != run->device && run->store == runs->each->store &&
+                       run->held[i].array != sorting->vectors[i].array;
+    return all_wait;
+}
+
+/* For such runs. The host lays each one's parts end to end, straight from the others, and the GPU
+ * sorts that. Parcels would be one more copy, and cross to the GPU in many small pieces. */
+static void sort_again(struct call *call, const struct sorting *sorting, const struct runs *runs) {
+    const struct runs hosted = {runs->count, call_scratch(call, runs->count, sizeof *runs->each)};
+    for (int64_t i = 0; hosted.each && i < runs->count; i++)
+        hosted.each[i] =
+            (struct run){runs->each[i].store, runs->each[i].store, .piece = runs->each[i].piece};
+    if (!hosted.each) return;
+    const struct exchange exchange = {runs, &hosted,
+                                      find_splitters(call, runs, sorting->descending),
+                                      sorting->count, .lends = true};
+    const struct merge_argument argument = {
+        {sorting->descending}, sorting->count, runs->count, .only_joins = true};
+    exchange_send(call, &exchange);
+    for (int64_t i = 0; i < runs->count && call_ok(call); i++) {
+        struct run run = runs->each[i];
+        for (int k = 0; k < sorting->count; k++)
+            run.held[k] =
+                call_temporary_vector(call, run.held[k].type, run.piece.extent[ROWS], run.store);
+        const struct piece_operand outputs[] = {whole_operand(&run.held[SORT_KEYS], PLD_WRITE),
+                                                whole_operand(&run.held[SORT_VALUES], PLD_WRITE)};
+        exchange_join(call, &exchange, i,
+                      &(struct job){&merge_kernel, &argument, sizeof argument, 0}, outputs);
+        sort_held(call, sorting, &run);
+        deliver(call, sorting, &run);
+    }
+}
+
 static void merge_runs(struct call *call, const struct sorting *sorting, const struct runs *runs) {
     const struct exchange exchange = {runs, runs, find_splitters(call, runs, sorting->descending),
                                       .vectors = sorting->count};
@@ -158,7 +200,8 @@ static void merge_runs(struct call *call, const struct sorting *sorting, const s
             *held = call_temporary_vector(call, held->type, view_size(held), run->store);
         }
 
-    const struct merge_argument argument = {{sorting->descending}, sorting->count, runs->count};
+    const struct merge_argument argument = {
+        {sorting->descending}, sorting->count, runs->count, false};
     for (int64_t i = 0; i < runs->count && call_ok(call); i++) {
         const struct run *run = &runs->each[i];
         const struct job job = {&merge_kernel, &argument, sizeof argument,
@@ -177,7 +220,11 @@ static void sort(struct call *call, const struct sorting *sorting) {
     for (int64_t i = 0; i < runs.count && call_ok(call); i++)
         sort_run(call, sorting, &runs.each[i]);
     if (runs.count == 1) deliver(call, sorting, runs.each);
-    if (runs.count > 1 && call_ok(call)) merge_runs(call, sorting, &runs);
+    if (runs.count < 2 || !call_ok(call)) return;
+    if (wait_on_one_host(sorting, &runs))
+        sort_again(call, sorting, &runs);
+    else
+        merge_runs(call, sorting, &runs);
 }
 
 enum variant { OF_KEYS, OF_PAIRS, OF_POSITIONS };

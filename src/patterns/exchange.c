@@ -16,10 +16,10 @@ static bool is_lent(const struct exchange *exchange, struct move move) {
 }
 
 /* On the move's elements: in their parcel, or in what the sender holds. */
-static struct window window_on(const struct exchange *exchange, struct move move, bool is_in_run) {
+static struct cutout cutout_on(const struct exchange *exchange, struct move move, bool is_in_run) {
     const struct view *plan = &exchange->plan;
     const int64_t at = plan_move(exchange->receivers->count, move.from, move.to);
-    return (struct window){piece_tile(plan, view_whole(plan)), at + MOVE_COUNT,
+    return (struct cutout){piece_tile(plan, view_whole(plan)), at + MOVE_COUNT,
                            is_in_run ? at + MOVE_FROM : -1};
 }
 
@@ -33,8 +33,8 @@ static struct view dispatch(struct call *call, const struct exchange *exchange, 
         least_of(divide_up(view_size(held), exchange->receivers->count),
                  divide_up(receiver->piece.extent[ROWS], exchange->senders->count));
     const struct piece_operand contents = {
-        held, {{0, 0}, {expected, 1}}, PLD_READ, .window = window_on(exchange, move, true)};
-    return parcel_of_window(call, sender->store, receiver->store, &contents, &exchange->plan);
+        held, {{0, 0}, {expected, 1}}, PLD_READ, .cutout = cutout_on(exchange, move, true)};
+    return parcel_of_cutout(call, sender->store, receiver->store, &contents, &exchange->plan);
 }
 
 static int64_t parcel_count(const struct exchange *exchange) {
@@ -73,7 +73,7 @@ void exchange_join(struct call *call, const struct exchange *exchange, int64_t r
     for (int64_t i = 0; i < parcel_count(exchange); i++, next++) {
         const struct move move = move_of_parcel(exchange, receiver, i);
         *next = whole_operand(&run->parcels[i], PLD_READ);
-        next->window = window_on(exchange, move, is_lent(exchange, move));
+        next->cutout = cutout_on(exchange, move, is_lent(exchange, move));
         next->piece.extent[ROWS] = least_of(next->piece.extent[ROWS], outputs->piece.extent[ROWS]);
     }
     *next = whole_operand(&exchange->plan, PLD_READ);

@@ -36,8 +36,11 @@ static void submit_link(struct call *call, struct chain *chain, struct stretch *
     const bool first = !stretch->device;
     if (first) *stretch = (struct stretch){device, {.type = PLD_I64}};
     if (first && !last)
-        stretch->carry = call_temporary_vector(
-            call, PLD_I64, chain->results.extent[ROWS] * REDUCE_CARRY_WORDS, device);
+        stretch->carry =
+            call_temporary_vector(call, PLD_I64,
+                                  chain->results.extent[ROWS] *
+                                      reduce_carry_words(&chain->fold->argument, chain->out->type),
+                                  device);
     struct piece_operand operands[PIECE_MOST_OPERANDS];
     const struct piece nothing = {{0, 0}, {0, 0}};
     operands[REDUCE_OUT] =

@@ -89,7 +89,8 @@ static void protect_input(struct call *call, struct map_operand *input, int coun
 }
 
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands) {
-    struct map_operand safe[PIECE_MOST_OPERANDS] = {operands[0]};
+    struct map_operand safe[PIECE_MOST_OPERANDS];
+    safe[0] = operands[0];
     int outputs = 1;
     for (; outputs < count && operands[outputs].access != PLD_READ && call_ok(call); outputs++) {
         const struct view *view = &operands[outputs].view;

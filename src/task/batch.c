@@ -3,12 +3,14 @@
 #include "device/gpu.h"
 #include "device/pool.h"
 #include "net/cluster.h"
+#include "task/window.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 
 enum { ALIGNMENT = 256, MOST_STEPS = 1 << 16 };
 #define GRAPH_NODE_SECONDS 1.5e-6
+#define WORTH_FUSING_SECONDS 30e-6
 
 struct batch *batch_new(const struct device *device) {
     struct batch *batch = in_cluster() ? NULL : calloc(1, sizeof *batch);
@@ -22,6 +24,9 @@ struct batch *batch_new(const struct device *device) {
 
 const struct device *batch_device(const struct batch *batch) { return batch->device; }
 double batch_seconds(const struct batch *batch) { return batch->seconds; }
+bool batch_loses_to_window(const struct batch *batch) {
+    return window_is_on() && batch->fusable_count > 1;
+}
 
 /* ---- Adding steps */
 
@@ -86,14 +91,14 @@ static bool locate(struct batch *batch, struct spot *spot, const struct task_ope
     struct tile *tile = operand->tile;
     *spot = (struct spot){tile ? BATCH_ARENA : -1, operand->offset};
     if (tile && tile->temporary) spot->offset += tile->batch_end - tile->bytes;
-    if (!tile || tile->temporary) return !operand->window.plan;
+    if (!tile || tile->temporary) return !operand->cutout.plan;
     do spot->buffer++;
     while (spot->buffer < batch->buffer_count && batch->buffers[spot->buffer].tile != tile);
     if (spot->buffer == BATCH_MOST_BUFFERS) return false;
     batch->buffer_count += spot->buffer == batch->buffer_count;
     batch->buffers[spot->buffer].tile = tile;
     merge_access(&batch->buffers[spot->buffer], operand);
-    return !operand->window.plan;
+    return !operand->cutout.plan;
 }
 
 static void account(struct batch *batch, struct step *step, const struct task_request *request) {
@@ -103,7 +108,11 @@ static void account(struct batch *batch, struct step *step, const struct task_re
     step->has_scratch = needs.scratch_bytes > 0;
     batch->scratch_bytes = most_of(batch->scratch_bytes, needs.scratch_bytes);
     batch->serial_count += step->kernel->is_serial && request->threads != 1;
-    batch->seconds += needs.seconds - cost_on(device, (struct work){0});
+    const double seconds = needs.seconds - cost_of_a_task(device);
+    const struct pass_step fused = {step->kernel, step->argument, step->tiles, NULL,
+                                    request->flops};
+    batch->seconds += seconds;
+    batch->fusable_count += seconds > WORTH_FUSING_SECONDS && pass_step_size(&fused);
     if (!device->info.is_gpu) return;
     batch->seconds += GRAPH_NODE_SECONDS;
     if (!step->kernel->is_transfer) return;
@@ -163,7 +172,7 @@ static bool add_leg(struct batch *batch, struct step *first, struct step *last) 
         (struct segment){.kernel = {.name = "the graph",
                                     .cpu = segment_run_on_cpu,
                                     .cuda = segment_run_on_gpu,
-                                    .explain = explain_last_step,
+                                    .explain = last->kernel->explain ? explain_last_step : NULL,
                                     .is_over = segment_is_over,
                                     .writes_before_reporting = true},
                          .first = first,
@@ -171,9 +180,11 @@ static bool add_leg(struct batch *batch, struct step *first, struct step *last) 
                          .last = last,
                          .needs = {.threads = 1},
                          .addresses = calloc((size_t)batch->buffer_count + 1, sizeof(void *))};
-    for (const struct step *step = first; step && step != segment->end; step = step->next)
+    for (const struct step *step = first; step && step != segment->end; step = step->next) {
         segment->needs.threads = (int)most_of(segment->needs.threads, step->threads);
-    batch->seconds += cost_on(batch->device, (struct work){0});
+        segment->kernel.is_serial |= step->kernel->is_serial;
+    }
+    batch->seconds += cost_of_a_task(batch->device);
     return segment->addresses != NULL;
 }
 

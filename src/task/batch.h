@@ -19,6 +19,9 @@ bool batch_close(struct batch *batch);
 /* The estimated time of one run, with its tiles on its device. */
 double batch_seconds(const struct batch *batch);
 
+/* Whether it has long steps, which the window may fuse if they are submitted by themselves. */
+bool batch_loses_to_window(const struct batch *batch);
+
 /* The tiles that were not temporary must still exist. If it fails, it marks all that it writes. */
 void batch_submit(struct operation *operation, struct batch *batch);
 

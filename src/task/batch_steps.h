@@ -44,7 +44,7 @@ struct batch {
     const struct device *device;
     atomic_int holds;
     struct step *steps, **steps_end;
-    int step_count, serial_count, segment_count, buffer_count;
+    int step_count, serial_count, fusable_count, segment_count, buffer_count;
     struct segment *segments;
     int64_t temporary_bytes, scratch_bytes;
     double seconds;

@@ -8,7 +8,9 @@
 #include "device/pages.h"
 #include "future/throttle.h"
 #include "net/cluster.h"
+#include "task/hold.h"
 #include "task/submit.h"
+#include "task/window.h"
 #include "trace/record/trace.h"
 
 #include <stdio.h>
@@ -94,8 +96,8 @@ static struct message *new_message(struct operation *operation, struct tile *til
     operation_hold(operation);
     message->is_throttled = !operation->holdup.slots;
     if (message->is_throttled) throttle_add(THROTTLE_TASKS, 1);
-    message->traced =
-        trace_message(operation->call, tile_handle(tile), peer, message->tag, is_receive);
+    window_hurry(false); /* a trace lists the tasks before it first */
+    message->traced = trace_message(operation->call, &tile->traced, peer, message->tag, is_receive);
     return message;
 }
 

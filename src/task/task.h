@@ -1,4 +1,5 @@
-/* The one place that makes a StarPU task. What is added here reaches every operation. */
+/* A task is one kernel on its tiles. What is added here reaches every operation. It waits in the
+ * window (window.h), and reaches StarPU in a bundle with others. */
 #ifndef TASK_TASK_H
 #define TASK_TASK_H
 
@@ -8,9 +9,9 @@
 
 /* Narrows a vector operand to elements that are known only at run time. The numbers are indices
  * into a plan: a PLD_I64 tile that the task also reads, and that is current on the main host. A
- * window that is written is a new parcel, which takes its size. */
-struct window {
-    struct tile *plan; /* NULL: no window */
+ * cutout that is written is a new parcel, which takes its size. */
+struct cutout {
+    struct tile *plan; /* NULL: no cutout */
     int64_t count_at;
     int64_t first_at; /* -1: it starts with the operand */
 };
@@ -25,7 +26,7 @@ struct task_operand {
      * succeeds. With PLD_WRITE, its values are not fetched either. */
     bool renews;
 
-    struct window window;
+    struct cutout cutout;
 };
 
 /* What a task takes of its device. */

@@ -90,6 +90,13 @@ static const char *mend(struct tile *tile, const struct device *device, void *st
     return run_to_end(between(tile, device, current_elsewhere(tile, device->slot)), stream);
 }
 
+void tile_fail_for_room(struct operation *operation, const struct device *device, int64_t bytes) {
+    operation_fail(operation, PLD_E_MEMORY,
+                   "device %d (%s) has no room for %" PRId64 " more bytes; free arrays, or "
+                   "run elsewhere",
+                   device->index, device->info.name, bytes);
+}
+
 char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
                 struct operation *operation) {
     struct tile_copy *copy = &tile->copies[device->slot];
@@ -103,16 +110,20 @@ char *tile_open(struct tile *tile, const struct device *device, bool filled, voi
     char *data = why ? NULL : copy->data;
     pthread_mutex_unlock(&tile->lock);
 
-    if (!has_memory)
-        operation_fail(operation, PLD_E_MEMORY,
-                       "device %d (%s) has no room for %" PRId64 " more bytes; free arrays, or "
-                       "run elsewhere",
-                       device->index, device->info.name, tile->bytes);
-    if (why)
+    if (!has_memory && operation) tile_fail_for_room(operation, device, tile->bytes);
+    if (why && operation)
         operation_fail(operation, PLD_E_TRANSFER,
                        "copying %" PRId64 " bytes to device %d (%s) failed: %s", tile->bytes,
                        device->index, device->info.name, why);
     return data;
+}
+
+bool tile_is_settled_at(struct tile *tile, const struct device *device, bool writes) {
+    pthread_mutex_lock(&tile->lock);
+    const bool is_settled = tile->copies[device->slot].claims && is_current(tile, device->slot) &&
+                            !(writes && current_elsewhere(tile, device->slot));
+    pthread_mutex_unlock(&tile->lock);
+    return is_settled;
 }
 
 char *tile_current(struct tile *tile, const struct device *device) {
@@ -150,7 +161,7 @@ static void register_handle(starpu_data_handle_t handle, int home_node, void *in
             *(struct interface *)interface;
 }
 
-static void destroy(struct tile *tile) {
+void tile_destroy(struct tile *tile) {
     for (int slot = 0; slot < local_count(); slot++) drop(tile, slot);
     if (tile->freer && tile->mark) operation_inherit(tile->freer, tile->mark->cause);
     operation_mark(&tile->mark, NULL);
@@ -166,7 +177,7 @@ static void count_freeing(const struct tile *tile, int change) {
 static void unregister_handle(starpu_data_handle_t handle) {
     ordering_note_start();
     count_freeing(tile_of(handle), -1);
-    destroy(tile_of(handle));
+    tile_destroy(tile_of(handle));
     pthread_mutex_lock(&freeing_lock);
     if (!--freeing) pthread_cond_signal(&all_freed);
     pthread_mutex_unlock(&freeing_lock);
@@ -209,7 +220,7 @@ static int copy_on_stream(void *interface, unsigned from_node, unsigned to_node,
 
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1); /* any worker may be here, and only leaders have a team */
-    trace_moving(tile->handle);
+    trace_moving(tile->traced);
     const char *why = stream ? transfer_run(transfer, stream) : run_to_end(transfer, NULL);
     omp_set_num_threads(threads);
     pool_note_transfer(to, tile->bytes);
@@ -324,19 +335,22 @@ static void forget_reads(struct tile *tile) {
 
 void tile_plan_use(struct tile *tile, const struct device *device, bool writes) {
     if (!tile_is_at(tile, device)) tile->parcel_bytes = 0;
-    if (writes) tile->owner = device, tile->present = 0, tile->reads = 0;
+    if (writes) tile->owner = device, tile->present = 0;
     tile->has_left_home |= tile->owner != tile->home;
     tile->present |= 1U << device->slot;
+    tile->is_used = true;
+}
+
+void tile_note_task(struct tile *tile, bool writes) {
+    if (writes) tile->reads = 0;
     if (!writes && ++tile->reads > MOST_READS) forget_reads(tile);
 }
 
-void tile_free(struct tile *tile, struct operation *freer) {
+void tile_release(struct tile *tile) {
     if (!tile->handle) {
-        destroy(tile);
+        tile_destroy(tile);
         return;
     }
-    tile->freer = freer;
-    if (freer) operation_hold(freer);
     count_freeing(tile, 1);
     pthread_mutex_lock(&freeing_lock);
     freeing++;
@@ -344,7 +358,7 @@ void tile_free(struct tile *tile, struct operation *freer) {
     starpu_data_unregister_submit(tile->handle);
 }
 
-/* ---- Marks and holds */
+/* ---- Marks */
 
 /* An operation that failed here but wrote elsewhere has left a mixture of old and new. */
 bool tile_is_intact(const struct tile *tile) {
@@ -354,33 +368,4 @@ bool tile_is_intact(const struct tile *tile) {
 void tile_mark(struct tile *tile, struct operation *failed) {
     tile->damaged = failed && !tile_is_intact(tile);
     operation_mark(&tile->mark, failed);
-}
-
-static int node_of(struct tile_hold hold) {
-    return hold.device ? (int)hold.device->node : STARPU_ACQUIRE_NO_NODE;
-}
-
-void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument) {
-    const enum starpu_data_access_mode writing = hold.device ? STARPU_RW : STARPU_W;
-    if (hold.device && access != PLD_READ) {
-        hold.tile->owner = hold.device;
-        hold.tile->present = 1U << hold.device->slot;
-    }
-    starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
-                                   access == PLD_READ ? STARPU_R : writing, granted, argument);
-}
-
-void tile_let_go(struct tile_hold hold) {
-    ordering_note_end();
-    starpu_data_release_on_node(hold.tile->handle, node_of(hold));
-}
-
-static void release_operation(void *operation) {
-    ordering_note_start();
-    operation_release(operation);
-}
-
-void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation) {
-    operation_hold(operation);
-    tile_hold(hold, access, release_operation, operation);
 }

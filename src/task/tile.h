@@ -10,6 +10,7 @@
 
 #include "device/device.h"
 #include "future/operation.h"
+#include "task/hold_set.h"
 
 #include <pleiad/array.h>
 #include <pthread.h>
@@ -18,6 +19,25 @@
 /* `lines` runs of `width` bytes, `pitch` apart. What lies between them is never touched. */
 struct tile_shape {
     int64_t width, lines, pitch;
+};
+
+/* What one round of planning notes. The numbers are those of units or bundles, or -1. */
+struct tile_round {
+    uint64_t number;
+    int last_change, last_use, latest; /* the last is where the latest task went */
+    bool is_shared;                    /* between bundles, or with what came before */
+};
+
+/* Inside the window's lock. */
+struct tile_in_window {
+    int uses;      /* by tasks in the window */
+    bool is_freed; /* once those have been submitted */
+    bool is_local; /* see struct bundle */
+    int64_t arena_at;
+    int buffer; /* in the last StarPU task that had it */
+    struct tile *next;
+    struct hold_set changer_holds, reader_holds; /* that its last tasks wait for */
+    struct tile_round round;
 };
 
 struct tile {
@@ -33,18 +53,24 @@ struct tile {
     bool is_everywhere;          /* the other ranks' tiles in its place have its values too */
 
     /* As of the last task submitted on this rank. */
+    bool is_used;               /* by any task or hold */
+    const struct device *owner; /* where it was last written, or NULL: it is all zeros */
+    uint32_t present;           /* a bit for the slot of each device that has it */
+    bool has_left_home;         /* it has been written elsewhere */
+    int64_t parcel_bytes;       /* that have moved in its stead since it last moved */
+    uint64_t overwriter;        /* the last call that overwrote all of it */
+    int64_t batch_end;          /* a temporary one's, in the memory of the batch that uses it */
+
+    /* As of the last task that has left the window. */
+    struct tile_in_window windowed;
     starpu_data_handle_t handle; /* NULL until the first */
-    const struct device *owner;  /* where it was last written, or NULL: it is all zeros */
-    uint32_t present;            /* a bit for the slot of each device that has it */
     int64_t reads;               /* by tasks, since StarPU last saw it written */
-    bool has_left_home;          /* it has been written elsewhere */
-    int64_t parcel_bytes;        /* that have moved in its stead since it last moved */
-    uint64_t overwriter;         /* the last call that overwrote all of it */
-    int64_t batch_end;           /* a temporary one's, in the memory of the batch that uses it */
+    int32_t traced;              /* its number in a trace, or 0 */
 
     /* As of the last task run; StarPU's dependencies order all access. */
     struct operation *mark;
     bool damaged;
+    uint64_t opening; /* see tasks_open */
     struct operation *freer;
 
     pthread_mutex_t lock; /* for the rest */
@@ -63,14 +89,23 @@ void tiles_stop(void);
 /* NULL without memory. A tile wraps `data` if it has a home. */
 struct tile *tile_new(struct tile_shape shape, const struct device *home, void *data);
 
-/* Frees it after the work on it. `freer`, if not NULL, ends only then, and repeats its mark. */
-void tile_free(struct tile *tile, struct operation *freer);
+/* For tile_free (window.h). The first frees it after the tasks that StarPU has; the second is for a
+ * tile that has no handle. */
+void tile_release(struct tile *tile);
+void tile_destroy(struct tile *tile);
+
+static inline struct tile_round *tile_round(struct tile *tile, uint64_t number) {
+    struct tile_round *round = &tile->windowed.round;
+    if (round->number != number) *round = (struct tile_round){number, -1, -1, -1, false};
+    return round;
+}
 
 /* The handle, registered now if need be. */
 starpu_data_handle_t tile_handle(struct tile *tile);
 
-/* Before a task that uses it on that device is submitted. */
+/* Before a task that uses it on that device enters the window; and before StarPU is given one. */
 void tile_plan_use(struct tile *tile, const struct device *device, bool writes);
+void tile_note_task(struct tile *tile, bool writes);
 
 static inline bool tile_is_at(const struct tile *tile, const struct device *device) {
     return !tile->owner || tile->present >> device->slot & 1;
@@ -81,9 +116,14 @@ static inline bool tile_is_on_rank_of(const struct tile *tile, const struct devi
 }
 
 /* For a running task: the tile's memory on its device, with the current values if `filled`. On
- * failure it fails the operation, and returns NULL. */
+ * failure it fails the operation, if that is not NULL, and returns NULL. */
 char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
                 struct operation *operation);
+
+void tile_fail_for_room(struct operation *operation, const struct device *device, int64_t bytes);
+
+/* Whether StarPU would have nothing to do before such a task. */
+bool tile_is_settled_at(struct tile *tile, const struct device *device, bool writes);
 
 /* The device's copy if it is current, else NULL. */
 char *tile_current(struct tile *tile, const struct device *device);
@@ -102,17 +142,5 @@ void tile_mark(struct tile *tile, struct operation *failed);
 
 /* Whether the values are those from before the failure that marked it. */
 bool tile_is_intact(const struct tile *tile);
-
-/* Keeps later tasks that conflict with the access off a tile, and calls `granted` once the earlier
- * ones are over. With a device, the tile must have been brought there, and stays. */
-struct tile_hold {
-    struct tile *tile;
-    const struct device *device;
-};
-void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument);
-void tile_let_go(struct tile_hold hold);
-
-/* tile_hold on the caller's behalf: the operation ends once it is granted. */
-void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation);
 
 #endif

@@ -9,6 +9,7 @@
 #include "device/gpu.h"
 #include "device/pages.h"
 #include "device/pool.h"
+#include "task/repeats.h"
 
 #include <math.h>
 #include <omp.h>
@@ -16,6 +17,7 @@
 
 enum { REPORTS = 16 }; /* more than StarPU's pipeline holds tasks, and two cache lines */
 enum { REPORT_BYTES = STARPU_NMAXWORKERS * REPORTS * sizeof(int64_t) };
+enum { WORKSPACE_BYTES = KERNEL_CHEAP_SCRATCH + KERNEL_TICKET_BYTES + WORKER_ARENA_BYTES };
 enum { WAKING_NANOSECONDS = 40000 };
 
 /* A sleep lasts as long as the idleness so far, so work that rang no bell is found in time. */
@@ -145,6 +147,10 @@ void workers_note_fetching(int change) {
     for (int i = 0; i < local_count(); i++) ring(worker_leading(local_device(i)));
 }
 
+char *worker_arena(const struct worker *worker) {
+    return worker->workspace + KERNEL_CHEAP_SCRATCH + KERNEL_TICKET_BYTES;
+}
+
 int64_t *worker_next_report(struct worker *worker) {
     int64_t *report = &worker->reports[worker->report_count++ % REPORTS];
     *report = 0;
@@ -155,6 +161,7 @@ static void note_thread(void *unused) {
     (void)unused;
     struct worker *worker = &workers[starpu_worker_get_id()];
     worker->thread = pthread_self();
+    if (worker->device && worker->device->info.is_gpu) worker->stream = gpu_stream();
     sched_getaffinity(0, sizeof worker->own_cores, &worker->own_cores);
 }
 
@@ -186,10 +193,10 @@ static void gather_team(void *unused) {
 }
 
 static char *gpu_workspace(int ordinal) {
-    char *workspace = gpu_allocate(ordinal, KERNEL_CHEAP_SCRATCH + sizeof(unsigned));
+    char *workspace = gpu_allocate(ordinal, WORKSPACE_BYTES);
     const bool entered = gpu_enter(ordinal);
-    if (workspace &&
-        (gpu_zero(workspace + KERNEL_CHEAP_SCRATCH, sizeof(unsigned), NULL) || gpu_finish(NULL))) {
+    if (workspace && (gpu_zero(workspace + KERNEL_CHEAP_SCRATCH, KERNEL_TICKET_BYTES, NULL) ||
+                      gpu_finish(NULL))) {
         gpu_deallocate(ordinal, workspace);
         workspace = NULL;
     }
@@ -202,7 +209,7 @@ static bool equip(struct worker *worker) {
     if (!leaders[device->slot]) leaders[device->slot] = worker;
     worker->reports = reports + (ptrdiff_t)worker->id * REPORTS;
     worker->workspace = device->info.is_gpu ? gpu_workspace(device->info.cuda_ordinal)
-                                            : pages_allocate(KERNEL_CHEAP_SCRATCH);
+                                            : pages_allocate(WORKSPACE_BYTES);
     return worker->workspace != NULL;
 }
 
@@ -244,11 +251,13 @@ void workers_stop(void) {
     for (int i = 0; i < worker_count; i++) {
         const struct worker *worker = &workers[i];
         sem_destroy(&workers[i].bell);
+        repeats_free(worker->repeats);
+        if (worker->lanes) gpu_lanes_free(worker->lanes);
         if (!worker->workspace) continue;
         if (worker->device->info.is_gpu)
             gpu_deallocate(worker->device->info.cuda_ordinal, worker->workspace);
         else
-            pages_free(worker->workspace, KERNEL_CHEAP_SCRATCH);
+            pages_free(worker->workspace, WORKSPACE_BYTES);
     }
     if (reports) (reports_pinned ? pages_free_pinned : pages_free)(reports, REPORT_BYTES);
     for (int i = 0; i < MOST_DEVICES; i++) leaders[i] = NULL;

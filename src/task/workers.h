@@ -11,10 +11,17 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
+enum { WORKER_ARENA_BYTES = 1 << 20 };
+
 struct worker {
     int id;
     const struct device *device; /* NULL if Pleiad does not use it */
-    char *workspace;             /* KERNEL_CHEAP_SCRATCH bytes on its device, then a GPU's ticket */
+    char *workspace; /* on its device: the cheap scratch, the ticket, and a small arena */
+    void *stream;    /* NULL on a CPU */
+
+    /* A GPU's, made when they are first needed. */
+    struct gpu_lanes *lanes;
+    struct repeats *repeats;
 
     /* The module's own. */
     _Atomic int64_t load; /* nanoseconds of tasks that it was given and has not finished */
@@ -55,6 +62,8 @@ void workers_await_pause(void);
 
 /* While a task waits for data, all leaders stay awake: any of them may have to move it. */
 void workers_note_fetching(int change);
+
+char *worker_arena(const struct worker *worker);
 
 /* A zeroed word for the report of the task that this worker is starting. */
 int64_t *worker_next_report(struct worker *worker);

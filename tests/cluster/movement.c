@@ -1,4 +1,5 @@
 /* What moves between host memories, GPUs or ranks, by the counters. */
+#include "codelets/reduce/exact.h"
 #include "tests/support/helpers.h"
 
 #include <stdlib.h>
@@ -147,7 +148,7 @@ START_TEST(reductions_move_only_partial_results) {
 
     name_row("to a scalar");
     pld_reduce(total, PLD_SUM, PLD_ALL, matrix);
-    EXPECT_MOVED(1, partials);
+    EXPECT_MOVED(1, peer_count() * (int64_t)sizeof(struct exact_packed));
     pld_argmax(position, PLD_ALL, matrix);
     EXPECT_MOVED(1, partials);
     name_row("across the blocks");

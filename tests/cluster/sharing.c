@@ -111,7 +111,7 @@ START_TEST(pld_gpus_splits_over_so_many) {
         const pld_array x = ramp(LENGTH), y = pld_like(x);
         DONE(pld_add(y, x, x));
         const pld_counters gain = counted();
-        EXPECT(gain.gpu_tasks >= 2 * (int64_t)count && gain.cpu_tasks == 0);
+        EXPECT(gain.gpu_tasks >= count && gain.cpu_tasks == 0);
         EXPECT(gain.bytes_to_gpus + gain.bytes_from_gpus + gain.bytes_between_devices == 0);
 
         int owners = 0;

@@ -1,6 +1,7 @@
 /* The runtime under load: many threads, and a program that never waits. */
 #include "tests/faults/faults.h"
 
+#include "task/bundle.h"
 #include "tests/support/peak_memory.h"
 
 #include <malloc.h>
@@ -93,6 +94,12 @@ static void add_many_times(pld_array sum, pld_array term, int times) {
     DONE(pld_add(sum, sum, term));
 }
 
+/* Without the few thousand tasks that are kept for use again. */
+static int64_t heap_bytes(void) {
+    recycler_clear(&task_recycler);
+    return (int64_t)mallinfo2().uordblks;
+}
+
 /* StarPU's notes of these reads would take 6.4 MB. */
 START_TEST(an_array_is_read_for_ever_in_bounded_memory) {
     enum { MOST_BYTES = 2 << 20 };
@@ -100,10 +107,10 @@ START_TEST(an_array_is_read_for_ever_in_bounded_memory) {
     start_runtime(setting_named("one-tile"));
     const pld_array sum = pld_scalar(PLD_I64), term = pld_like(sum);
     DONE(pld_copy(term, pld_int(3)));
-    const int64_t before = (int64_t)mallinfo2().uordblks;
+    const int64_t before = heap_bytes();
     add_many_times(sum, term, reads);
     EXPECT(value_of(sum) == 3 * reads);
-    const int64_t growth = (int64_t)mallinfo2().uordblks - before;
+    const int64_t growth = heap_bytes() - before;
     if (growth > MOST_BYTES) FAIL("the heap grew by %lld bytes", (long long)growth);
 }
 END_TEST
@@ -114,10 +121,10 @@ START_TEST(an_acquired_array_is_read_any_number_of_times) {
     int64_t three = 3;
     const pld_array sum = pld_vector(PLD_I64, 1), term = pld_wrap_vector(PLD_I64, 1, &three);
     OK(pld_acquire(term, PLD_READ));
-    const int64_t before = (int64_t)mallinfo2().uordblks;
+    const int64_t before = heap_bytes();
     add_many_times(sum, term, READS);
     OK(pld_sync());
-    const int64_t growth = (int64_t)mallinfo2().uordblks - before;
+    const int64_t growth = heap_bytes() - before;
 #ifdef STARPU_FORGETS_READS
     if (growth > MOST_BYTES) FAIL("the heap grew by %lld bytes", (long long)growth);
 #else

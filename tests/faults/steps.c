@@ -226,6 +226,17 @@ static pld_future scatter_floats(struct scene *s) {
     return pld_copy(side_of(the(s, Y)), s->made[0]);
 }
 
+static pld_future choose(struct scene *s) {
+    s->made[0] = pld_like_as(the(s, X), PLD_I32);
+    pld_less(s->made[0], the(s, X), pld_real(9));
+    return pld_where(the(s, Y), s->made[0], the(s, X), the(s, Y));
+}
+
+static pld_future draw(struct scene *s) {
+    s->made[0] = pld_scalar(PLD_I64);
+    return pld_draw_normal(the(s, Y), s->made[0]);
+}
+
 static pld_future record(struct scene *s) {
     if (pld_record_begin() == PLD_OK) {
         add(s);
@@ -256,7 +267,7 @@ const struct step steps[] = {
     STEP(compact), STEP(gather), STEP(scan), STEP(transpose), STEP(rot), STEP(dot),
     STEP(gemv), STEP(sparse_gemv), STEP(gemm), STEP(trsm),
     STEP(map), STEP(map_reduce), STEP(stencil), STEP(task),
-    STEP(record), STEP(poisson), STEP(scatter_floats),
+    STEP(record), STEP(poisson), STEP(scatter_floats), STEP(choose), STEP(draw),
     {.name = "replay", .run = replay, .prepare = record_and_warm_up},
     {.name = "stencil_with_halos", .run = stencil, .prepare = give_halos},
     {.name = "scatter_and_merge", .run = scatter_and_merge, .prepare = give_private_copies},

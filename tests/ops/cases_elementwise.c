@@ -31,7 +31,9 @@ static void real_functions_refuse_integers(const struct scene *scene) {
     const struct {
         const char *name;
         pld_future (*call)(pld_array, pld_array);
-    } functions[] = {{"pld_sqrt", pld_sqrt}, {"pld_exp", pld_exp}, {"pld_log", pld_log}};
+    } functions[] = {{"pld_sqrt", pld_sqrt}, {"pld_exp", pld_exp},    {"pld_log", pld_log},
+                     {"pld_sin", pld_sin},   {"pld_cos", pld_cos},    {"pld_tanh", pld_tanh},
+                     {"pld_erf", pld_erf},   {"pld_floor", pld_floor}};
     pld_array x = case_filled(scene->type, scene->length, 4);
     for (int i = 0; i < COUNT(functions); i++) {
         EXPECT_STATUS(pld_wait(functions[i].call(x, x)), PLD_E_ARGUMENT);
@@ -138,10 +140,84 @@ static void a_matrix_is_transposed_in_place(const struct scene *scene) {
     for (int64_t r = 0; r < side; r++) expect_ramp(pld_row(m, r), r * (side + 1), side + 1);
 }
 
+static void comparisons_give_any_type(const struct scene *scene) {
+    const pld_array x = case_planted(scene, 2, 3), y = case_filled(scene->type, scene->length, 3);
+    for (pld_type type = PLD_I32; type <= PLD_F64; type++) {
+        const pld_array out = case_keep(pld_like_as(x, type));
+        pld_less(out, x, y);
+        EXPECT_PLANTED(out, scene->spot, 1, 0);
+        pld_less_equal(out, y, x);
+        EXPECT_PLANTED(out, scene->spot, 0, 1);
+        pld_equal(out, pld_index(0), pld_int(scene->spot));
+        EXPECT_PLANTED(out, scene->spot, 0, 1);
+        pld_equal(out, x, pld_at(y, 0));
+        EXPECT_PLANTED(out, scene->spot, 0, 1);
+    }
+    const pld_array other = case_keep(pld_like_as(x, scene->type == PLD_I32 ? PLD_F32 : PLD_I32));
+    EXPECT_STATUS(pld_wait(pld_less(y, x, other)), PLD_E_ARGUMENT);
+    EXPECT_MESSAGE("pld_copy converts");
+    OK(pld_recover(y));
+}
+
+static void integers_are_compared_with_a_constants_own_value(const struct scene *scene) {
+    const number most = element_types[scene->type].greatest;
+    const struct {
+        double constant;
+        bool less[2], equal[2]; /* 2 and the greatest integer, beside the constant */
+    } rows[] = {{2.5, {1, 0}, {0, 0}},    {2, {0, 0}, {1, 0}},        {1.5, {0, 0}, {0, 0}},
+                {0x1p63, {1, 1}, {0, 0}}, {INFINITY, {1, 1}, {0, 0}}, {-1e300, {0, 0}, {0, 0}},
+                {NAN, {0, 0}, {0, 0}}};
+    const pld_array x = case_planted(scene, 2, most), out = case_keep(pld_like(x));
+    for (int i = 0; i < COUNT(rows); i++) {
+        const pld_array constant = pld_real(rows[i].constant);
+        const bool *less = rows[i].less, *equal = rows[i].equal,
+                   is_number = !isnan(rows[i].constant);
+        pld_less(out, x, constant);
+        EXPECT_PLANTED(out, scene->spot, less[0], less[1]);
+        pld_equal(out, constant, x);
+        EXPECT_PLANTED(out, scene->spot, equal[0], equal[1]);
+        pld_less_equal(out, x, constant);
+        EXPECT_PLANTED(out, scene->spot, less[0] || equal[0], less[1] || equal[1]);
+        pld_less_equal(out, constant, x);
+        EXPECT_PLANTED(out, scene->spot, is_number && !less[0], is_number && !less[1]);
+        pld_less(out, constant, x);
+        EXPECT_PLANTED(out, scene->spot, is_number && !less[0] && !equal[0], is_number && !less[1]);
+    }
+}
+
+static void reals_are_compared_with_a_rounded_constant(const struct scene *scene) {
+    const pld_array x = case_planted(scene, 0.1, NAN), out = case_keep(pld_like_as(x, PLD_I32));
+    pld_equal(out, x, pld_real(0.1));
+    EXPECT_PLANTED(out, scene->spot, 1, 0);
+    pld_less_equal(out, x, x);
+    EXPECT_PLANTED(out, scene->spot, 1, 0);
+}
+
+/* What is not chosen does not spread, even if it is NaN; a NaN is not 0, and -0 is. */
+static void where_takes_a_condition_of_any_type(const struct scene *scene) {
+    const bool is_real = element_types[scene->type].is_real;
+    const number odd = is_real ? NAN : -1;
+    const pld_array x = case_planted(scene, 5, odd), out = case_keep(pld_like(x));
+    const number truths[] = {
+        [PLD_I32] = INT32_MIN, [PLD_I64] = 0x1p32, [PLD_F32] = NAN, [PLD_F64] = 1e-300};
+    for (pld_type type = PLD_I32; type <= PLD_F64; type++) {
+        const pld_array condition = case_filled(type, scene->length, truths[type]);
+        case_set(condition, scene->spot, -0.0);
+        pld_where(out, condition, x, pld_int(7));
+        EXPECT_PLANTED(out, scene->spot, 5, 7);
+        pld_where(out, pld_at(condition, scene->spot), out, x);
+        EXPECT_PLANTED(out, scene->spot, 5, odd);
+    }
+    pld_where(out, pld_real(0.25), pld_int(1), x);
+    EXPECT_ALL(out, 1);
+    pld_where(out, pld_index(0), pld_int(1), pld_int(2));
+    EXPECT_PLANTED(out, 0, 1, 2);
+}
+
 const struct edge_case elementwise_cases[] = {
     {"integers divided by 0", integers_divided_by_zero, INTEGERS, AT_EACH_SPOT},
     {"the smallest integer", the_smallest_integer_wraps, INTEGERS, AT_EACH_SPOT},
-    {"sqrt, exp and log of integers", real_functions_refuse_integers, INTEGERS, ONCE},
+    {"real functions of integers", real_functions_refuse_integers, INTEGERS, ONCE},
     {"copies to integers", copies_to_integers_saturate, REALS, AT_EACH_SPOT},
     {"0 times NaN or inf", zero_times_nan_or_infinity, REALS, AT_EACH_SPOT},
     {"minimum and maximum", minimum_and_maximum_see_nan_and_signs, REALS, AT_EACH_SPOT},
@@ -149,5 +225,10 @@ const struct edge_case elementwise_cases[] = {
     {"adding an element of the output", an_element_of_the_output_is_added, EVERY_TYPE,
      AT_EACH_SPOT},
     {"transposing in place", a_matrix_is_transposed_in_place, EVERY_TYPE, ONCE},
+    {"comparisons", comparisons_give_any_type, EVERY_TYPE, AT_EACH_SPOT},
+    {"integers beside a constant", integers_are_compared_with_a_constants_own_value, INTEGERS,
+     ONCE},
+    {"reals beside a constant", reals_are_compared_with_a_rounded_constant, REALS, ONCE},
+    {"where", where_takes_a_condition_of_any_type, EVERY_TYPE, AT_EACH_SPOT},
     {0},
 };

@@ -1,6 +1,9 @@
 /* What NVRTC makes of a body. None of this needs a GPU. */
+#include "codelets/fuse/pass.h"
 #include "codelets/jit/jit.h"
+#include "codelets/map/elementwise.h"
 #include "codelets/map/map.h"
+#include "codelets/reduce/reduce.h"
 #include "codelets/scan/scan.h"
 #include "tests/ops/bodies.h"
 #include "tests/ops/functions.h"
@@ -67,6 +70,35 @@ START_TEST(bodies_compile) {
     name_row("scans");
     expect_compiled(scan_compile(&compose_i32, ARCHITECTURE));
     expect_compiled(scan_compile(&last_positive_f64, 75));
+}
+END_TEST
+
+/* x = f(x); x += a x; a row's sum of x; and the sum of all. */
+START_TEST(a_pass_with_a_function_compiles) {
+    static const char storage[3];
+    const pld_tile x = {.type = PLD_F32, 100, 100, 100, 1}, none = {.type = PLD_I64};
+    const pld_tile line = {.type = PLD_F32, 100, 1, 1, 1}, one = {.type = PLD_F32, 1, 1};
+    const struct map_argument map = {&scaled_or_infinite};
+    const struct elementwise_argument axpy = {ELEMENTWISE_axpy};
+    const struct reduce_argument rows = {REDUCE_SUM, .type = PLD_F32, .over = REDUCE_ROWS, 1, true,
+                                         true};
+    const struct reduce_argument all = {REDUCE_SUM, .type = PLD_F32, .over = REDUCE_WHOLE, 1, true,
+                                        true};
+    const struct pass_place in_x = {storage, 0}, nowhere = {NULL, 0};
+    const struct pass_step steps[] = {
+        {&map_kernel, &map, (pld_tile[]){x, x}, (struct pass_place[]){in_x, in_x}, 0},
+        {&elementwise_kernel, &axpy, (pld_tile[]){x, x, x, one},
+         (struct pass_place[]){in_x, in_x, in_x, nowhere}, 0},
+        {&reduce_kernel, &rows, (pld_tile[]){line, none, x},
+         (struct pass_place[]){{storage + 1, 0}, nowhere, in_x}, 0},
+        {&reduce_kernel, &all, (pld_tile[]){one, none, x},
+         (struct pass_place[]){{storage + 2, 0}, nowhere, in_x}, 0}};
+    struct pass *pass = pass_new();
+    use_new_cache();
+    for (int i = 0; i < COUNT(steps); i++) EXPECT(pass_add(pass, &steps[i]));
+    pass_close(pass, 1);
+    expect_compiled(pass_compile(pass, ARCHITECTURE));
+    free(pass);
 }
 END_TEST
 
@@ -182,6 +214,7 @@ END_TEST
 
 void add_compile_tests(Suite *suite) {
     add_test(suite, bodies_compile);
+    add_test(suite, a_pass_with_a_function_compiles);
     add_test(suite, a_rejection_names_the_place_and_the_cause);
     add_test(suite, a_body_sees_no_name_of_the_kernel);
     add_test(suite, a_source_is_written_once);

@@ -274,16 +274,15 @@ static void run_large_rows(struct row row, int count, uint64_t *random) {
     }
 }
 
-START_TEST(operations_match_the_reference) {
-    const struct setting *setting = setting_at(_i);
-    if (!start_runtime(setting)) return;
+static void run_sweep(bool keeps_to_one_order) {
     const struct sweep *sweep = sweeps;
-    while (setting_named(sweep->setting) != setting) sweep++;
+    while (strcmp(sweep->setting, current_setting()->name) != 0) sweep++;
 
     const struct family *const families[] = {ALL_FAMILIES};
     name_row("choosing rows");
     uint64_t random = row_seed();
     for (int f = 0; f < COUNT(families); f++) {
+        if (keeps_to_one_order && family_adds_in_any_order(families[f])) continue;
         struct row row = {.family = families[f], .type = PLD_F64};
         for (int i = 0; (row.operation = row.family->operation(i)); i++) {
             run_every_form(row, EMPTY, sweep->empty_stride, &random);
@@ -292,7 +291,19 @@ START_TEST(operations_match_the_reference) {
             run_every_spread(row, sweep, &random);
         }
     }
+}
 
+static void run_sweep_in_one_order(void) { run_sweep(true); }
+
+START_TEST(operations_give_the_same_bits_without_the_window) {
+    run_both_ways(setting_at(_i), run_sweep_in_one_order);
+}
+END_TEST
+
+START_TEST(operations_match_the_reference) {
+    const struct setting *setting = setting_at(_i);
+    if (!start_runtime(setting)) return;
+    run_sweep(false);
     name_row("after all rows");
     pld_counters counters;
     OK(pld_get_counters(&counters));
@@ -306,4 +317,6 @@ END_TEST
 void add_harness_tests(Suite *suite) {
     for (int i = 0; i < COUNT(sweeps); i++)
         add_test_in(suite, operations_match_the_reference, sweeps[i].setting);
+    add_test_in(suite, operations_give_the_same_bits_without_the_window,
+                "uneven-tiles large-tiles gpu-uneven-tiles");
 }

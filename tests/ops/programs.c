@@ -260,8 +260,11 @@ static bool choose_operands(struct program *p, struct call *call) {
     return true;
 }
 
+static bool keeps_to_one_order;
+
 static bool plan_step(struct program *p, struct step *step) {
     step->family = families[below(p, COUNT(families))];
+    if (keeps_to_one_order && family_adds_in_any_order(step->family)) return false;
     int operations = 0;
     while (step->family->operation(operations)) operations++;
     if (operations == 0) return false;
@@ -386,12 +389,23 @@ static void run_program(const struct batch *batch, int index) {
     free(p.steps);
 }
 
-START_TEST(programs_match_the_reference) {
-    if (!start_runtime(setting_at(_i))) return;
+static void run_batches(void) {
     int index = 0;
     for (const struct batch *batch = batches; batch < batches + COUNT(batches); batch++)
-        for (int i = 0; i < batch->programs && setting_named(batch->setting) == setting_at(_i); i++)
+        for (int i = 0; i < batch->programs && !strcmp(batch->setting, current_setting()->name);
+             i++)
             run_program(batch, index++);
+}
+
+START_TEST(programs_match_the_reference) {
+    if (start_runtime(setting_at(_i))) run_batches();
+}
+END_TEST
+
+START_TEST(programs_give_the_same_bits_without_the_window) {
+    keeps_to_one_order = true;
+    run_both_ways(setting_at(_i), run_batches);
+    keeps_to_one_order = false;
 }
 END_TEST
 
@@ -399,4 +413,6 @@ void add_program_tests(Suite *suite) {
     for (int i = 0; i < COUNT(batches); i++)
         if (i == 0 || strcmp(batches[i].setting, batches[i - 1].setting) != 0)
             add_test_in(suite, programs_match_the_reference, batches[i].setting);
+    add_test_in(suite, programs_give_the_same_bits_without_the_window,
+                "one-tile large-tiles gpu-one-tile gpu-large-tiles unlike-ranks");
 }

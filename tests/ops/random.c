@@ -4,6 +4,7 @@
 #include "tests/support/helpers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { DRAWS = 200000, BINS = 100 };
 
@@ -184,7 +185,45 @@ START_TEST(bad_means_fail_and_lose_nothing) {
 }
 END_TEST
 
+static void expect_same(pld_array x, pld_array y) {
+    void *packed[] = {case_read(x), case_read(y)};
+    EXPECT(!memcmp(packed[0], packed[1], (size_t)pld_size(x) * element_types[pld_type_of(x)].size));
+    free(packed[0]), free(packed[1]);
+}
+
+START_TEST(each_draw_takes_the_next_seed) {
+    if (!start_placed(setting_at(_i))) return;
+    const pld_array state = pld_scalar(PLD_I64), wanted = pld_vector(PLD_F64, 3000);
+    const pld_array drawn[] = {pld_like(wanted), pld_like(wanted), pld_like(wanted)};
+    pld_graph *graph;
+    pld_copy(state, pld_int(40));
+    OK(pld_record_begin());
+    pld_draw_uniform(drawn[0], state);
+    pld_draw_normal(drawn[1], state);
+    pld_draw_poisson(drawn[2], pld_real(30), state);
+    OK(pld_record_end(&graph));
+    for (uint64_t seed = 40; seed < 52; seed += 3) {
+        pld_replay(graph);
+        pld_random_uniform(wanted, seed);
+        expect_same(drawn[0], wanted);
+        pld_random_normal(wanted, seed + 1);
+        expect_same(drawn[1], wanted);
+        pld_random_poisson(wanted, pld_real(30), seed + 2);
+        expect_same(drawn[2], wanted);
+    }
+    pld_graph_free(graph);
+    pld_draw_normal(drawn[0], state);
+    pld_random_normal(wanted, 52);
+    expect_same(drawn[0], wanted);
+    EXPECT_SCALAR(state, 53);
+    REFUSED(pld_draw_uniform(wanted, pld_scalar(PLD_I32)), "state");
+    REFUSED(pld_draw_uniform(wanted, pld_int(1)), "state");
+}
+END_TEST
+
 void add_random_tests(Suite *suite) {
+    add_test_in(suite, each_draw_takes_the_next_seed,
+                "one-tile two-memories gpu-one-tile gpu-uneven-tiles ranks-uneven-tiles");
     add_test_in(suite, philox_gives_its_known_answers, "large-tiles gpu-one-tile ranks");
     add_test_in(suite, uniform_and_normal_numbers_follow_their_laws, "one-tile gpu-one-tile");
     add_test_in(suite, counts_follow_poissons_law, "one-tile gpu-one-tile");

@@ -290,10 +290,10 @@ END_TEST
 /* NVRTC needs no GPU, and these sources share headers with the built-in kernels. */
 START_TEST(every_source_compiles_for_a_gpu) {
     const pld_type type = reducer_type(&least);
-    for (int row = 0; row < 2 * REDUCER_SOURCES; row++) {
-        const int source = row / 2, is_users = row % 2;
-        if (!is_users && source > SOURCE_ACROSS) continue;
-        name_row("source %d, %s reducer", source, is_users ? "a user's" : "a built-in");
+    for (int row = 0; row < 3 * REDUCER_SOURCES; row++) {
+        const int source = row / 3, is_users = row % 3 == 1, is_exact = row % 3 == 2;
+        if ((!is_users && source > SOURCE_ACROSS) || (is_exact && source != SOURCE_ALONG)) continue;
+        name_row("source %d, reducer %d", source, row % 3);
         struct reducer_variant variant = {.source = source,
                                           .is_whole = source == SOURCE_ALONG,
                                           .is_long = source == SOURCE_ACROSS,
@@ -301,7 +301,8 @@ START_TEST(every_source_compiles_for_a_gpu) {
                                           .loads = 2,
                                           .repeated = 1,
                                           .modes = {WALKER_PACKED, WALKER_SAME}};
-        const struct rule rule = rule_for(is_users ? REDUCE_USERS : REDUCE_SUM, &least, type, type);
+        struct rule rule = rule_for(is_users ? REDUCE_USERS : REDUCE_SUM, &least, type, type);
+        if (is_exact) rule.method = EXACT_SUM;
         const struct jit_request request =
             reducer_request(&variant, rule, source <= SOURCE_ACROSS ? &squared_gap : NULL);
         if (jit_compile(&request, 90)) FAIL("%s", kernel_take_reason());

@@ -1,5 +1,6 @@
 /* pld_compact and pld_gather, where the harness does not reach. */
 #include "tests/ops/selection.h"
+#include "tests/support/ranks.h"
 
 #include <stdio.h>
 
@@ -93,11 +94,11 @@ START_TEST(tasks_grow_as_tiles_do) {
     const int64_t length = TILES * setting_at(_i)->tile_bytes / 8;
     const pld_array x = ramp(length), keep = thirds(length), out = pld_like(x);
     const pld_array reversal = stepping(length, length - 1, -1);
-    counted();
+    const int64_t before = own_kernels();
     compact_and_gather(x, keep, reversal, out);
     pld_sort_pairs(reversal, out, PLD_ASCENDING);
     OK(pld_sync());
-    const int64_t tasks = counted().cpu_tasks;
+    const int64_t tasks = sum_over_ranks(own_kernels() - before);
     if (tasks > (int64_t)MOST_EACH * TILES * (1 + pld_rank_count()))
         FAIL("%lld tasks for %d tiles", (long long)tasks, TILES);
 }

@@ -46,7 +46,7 @@ START_TEST(refusals_name_their_cause) {
 }
 END_TEST
 
-START_TEST(each_call_is_one_task_and_moves_nothing) {
+START_TEST(each_call_is_one_kernel_and_moves_nothing) {
     if (!start_placed(setting_at(_i))) return;
     const pld_array m = matrix(PLD_F32, 100000, 2), turned = matrix(PLD_F32, 2, 100000);
     const pld_array x = pld_column(m, 0), y = pld_column(m, 1);
@@ -55,6 +55,7 @@ START_TEST(each_call_is_one_task_and_moves_nothing) {
     pld_copy(y, pld_int(4));
     OK(pld_sync());
     counted();
+    const int64_t before = own_kernels();
 
     pld_dot(factor, x, y);
     pld_asum(factor, x);
@@ -68,7 +69,7 @@ START_TEST(each_call_is_one_task_and_moves_nothing) {
     pld_transpose(turned, m);
     OK(pld_sync());
     const pld_counters gain = counted();
-    EXPECT(gain.cpu_tasks + gain.gpu_tasks == 10);
+    EXPECT(own_kernels() - before == 10);
     EXPECT(gain.bytes_to_gpus + gain.bytes_from_gpus == 0);
     EXPECT_ALL(pld_row(turned, 0), 8 * 24 - 2 * 196);
     EXPECT_ALL(pld_row(turned, 1), -196);
@@ -152,7 +153,7 @@ END_TEST
 void add_vectors_tests(Suite *suite) {
     const char *const both = "one-tile gpu-one-tile";
     add_test_in(suite, refusals_name_their_cause, "one-tile");
-    add_test_in(suite, each_call_is_one_task_and_moves_nothing, both);
+    add_test_in(suite, each_call_is_one_kernel_and_moves_nothing, both);
     add_test_in(suite, transposes_of_all_shapes_keep_their_bits, both);
     add_test_in(suite, reductions_repeat_their_bits, both);
     add_large_test_in(suite, indices_past_2_to_the_32, both);

@@ -53,6 +53,12 @@ static const struct elementwise {
     {{"sqrt", true}, .unary = {pld_sqrt, sqrt, NULL}},
     {{"exp", true}, .unary = {pld_exp, exp, NULL}, .ulps = 3},
     {{"log", true}, .unary = {pld_log, log, NULL}, .ulps = 3},
+    {{"sin", true}, .unary = {pld_sin, sin, NULL}, .ulps = 3},
+    {{"cos", true}, .unary = {pld_cos, cos, NULL}, .ulps = 3},
+    {{"tanh", true}, .unary = {pld_tanh, tanh, NULL}, .ulps = 3},
+    {{"erf", true}, .unary = {pld_erf, erf, NULL}, .ulps = 3},
+    {{"floor", true}, .unary = {pld_floor, floor, NULL}},
+    {{"power", true}, .binary = {pld_power, pow, NULL}, .ulps = 4},
 };
 
 static const struct operation *operation_at(int index) {

@@ -183,6 +183,7 @@ void model_write(const struct model *model, const void *packed) {
 
 void model_expect(const struct model *model, const void *packed) {
     const number *slack = model->mirror->slack;
+    note_elements(model->type, packed, model_size(model));
     for (int64_t r = 0; r < model->shape.rows; r++)
         for (int64_t c = 0; c < model->shape.columns; c++) {
             int64_t at = locate(model, r, c);

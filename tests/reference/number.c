@@ -1,5 +1,8 @@
 #include "tests/reference/number.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 const struct element_type element_types[] = {
     [PLD_I32] = {"i32", 4, false, INT32_MIN, INT32_MAX, 0, 0, 0},
     [PLD_I64] = {"i64", 8, false, INT64_MIN, INT64_MAX, 0, 0, 0},
@@ -98,4 +101,15 @@ void *random_indices(pld_type type, int64_t count, int64_t limit, uint64_t *rand
         number_store(type, indices, i, (number)(joins ? crowded : random_below(random, limit)));
     }
     return indices;
+}
+
+void note_elements(pld_type type, const void *elements, int64_t count) {
+    const size_t size = element_types[type].size;
+    void *plain = allocate(count, size);
+    if (count) memcpy(plain, elements, (size_t)count * size);
+    for (int64_t i = 0; i < count && element_types[type].is_real; i++)
+        if (type == PLD_F32 ? isnan(((float *)plain)[i]) : isnan(((double *)plain)[i]))
+            number_store(type, plain, i, NAN);
+    note_bits(plain, (size_t)count * size);
+    free(plain);
 }

@@ -39,6 +39,9 @@ void number_store(pld_type type, void *elements, int64_t index, number value);
 bool number_is_before(number a, number b);
 bool number_matches(number got, struct estimate wanted);
 
+/* note_bits, with all NaNs alike. */
+void note_elements(pld_type type, const void *elements, int64_t count);
+
 enum data {
     DATA_MIXED,   /* extremes, zeros, subnormals, infinities and NaN among ordinary values */
     DATA_SPREAD,  /* finite, and nearly all distinct */

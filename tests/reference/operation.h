@@ -116,6 +116,11 @@ extern const struct family elementwise_family, reduce_family, sort_family, eigen
         &map_family, &scan_family, &map_reduce_family, &stencil_family, &select_family, \
         &blas1_family, &random_family, &product_family
 
+/* Scatters, and transposed sparse products, may differ in their last bits from run to run. */
+static inline bool family_adds_in_any_order(const struct family *family) {
+    return family == &scatter_family || family == &product_family;
+}
+
 /* What a reducer makes of `count` values, in any order. */
 struct estimate reduce_values(const pld_reducer *op, pld_type type, const struct estimate *values,
                               int64_t count);

@@ -136,11 +136,11 @@ START_TEST(an_acquire_leaves_other_work_throttled) {
     close_gate(&gate);
     behind(&gate);
     const pld_array slow = ramp(1 << 22), x = pld_at(slow, 0);
-    const int64_t before = own_tasks();
+    const int64_t before = own_kernels();
     for (int i = 0; i < 20; i++) pld_sort(slow, i % 2 ? PLD_ASCENDING : PLD_DESCENDING);
     for (int i = 0; i < STEPS; i++) {
         pld_add(x, x, pld_int(1));
-        EXPECT(i - (own_tasks() - before) < MOST_AHEAD);
+        EXPECT(i - (own_kernels() - before) < MOST_AHEAD);
     }
     EXPECT(value_of(x) == STEPS);
     open_gate(&gate);

@@ -167,7 +167,7 @@ START_TEST(a_failed_transfer_or_allocation_loses_nothing) {
     /* One that fails only once is made good. */
     pld_use(pld_on_device(pld_device_count() - 1));
     fault_arm(FAULT_TRANSFER, 1, 1);
-    pld_add(x, x, x);
+    DONE(pld_add(x, x, x));
     EXPECT_RAMP(x, 0, 2);
 }
 END_TEST

@@ -121,13 +121,10 @@ START_TEST(a_program_far_ahead_is_throttled) {
     enum { STEPS = 60000, MOST_AHEAD = 17000 };
     start_runtime(setting_named("one-tile"));
     const pld_array slow = ramp(1 << 22), x = pld_at(slow, 0);
-    counted();
-    int64_t done = 0;
     for (int i = 0; i < 20; i++) pld_sort(slow, i % 2 ? PLD_ASCENDING : PLD_DESCENDING);
     for (int i = 0; i < STEPS; i++) {
         pld_add(x, x, pld_int(1));
-        done += counted().cpu_tasks;
-        EXPECT(i - done < MOST_AHEAD);
+        EXPECT(i - own_kernels() < MOST_AHEAD);
     }
     EXPECT(value_of(x) == STEPS);
 }

@@ -59,7 +59,8 @@ START_TEST(data_moves_once_that_pays) {
     for (int i = 0; i < 50; i++) pld_add(wrapped, wrapped, pld_int(1));
     DONE(pld_free(wrapped));
     pld_counters gain = counted();
-    EXPECT(gain.gpu_tasks >= 45 && gain.bytes_to_gpus == BYTES && gain.bytes_from_gpus == BYTES);
+    EXPECT(gain.gpu_tasks > 0 && gain.cpu_tasks <= 5);
+    EXPECT(gain.bytes_to_gpus == BYTES && gain.bytes_from_gpus == BYTES);
 
     name_row("a large write, and a small read");
     const pld_array x = pld_vector(PLD_F32, LENGTH), total = pld_scalar(PLD_F64);

@@ -84,19 +84,21 @@ START_TEST(the_environment_fills_what_is_left_zero) {
     setenv("PLEIAD_CPUS", "1", 1);
     setenv("PLEIAD_GPUS", "0", 1);
     setenv("PLEIAD_TILE_BYTES", "1k", 1);
+    setenv("PLEIAD_WINDOW", "0", 1);
     OK(pld_init(&(pld_config){.cpus = 3}));
     pld_device host;
     OK(pld_get_device(&host, 0));
     EXPECT(pld_device_count() == 1 && host.cores == 3);
-    counted();
     ramp(1280);
-    EXPECT(counted().cpu_tasks == 10);
+    OK(pld_sync());
+    EXPECT(own_tasks() == 10);
     pld_use(pld_gpus(0));
     FAILS(pld_copy(pld_scalar(PLD_I32), pld_int(1)), PLD_E_DEVICE, "PLEIAD_GPUS=0");
     OK(pld_shutdown());
     unsetenv("PLEIAD_CPUS");
     unsetenv("PLEIAD_GPUS");
     unsetenv("PLEIAD_TILE_BYTES");
+    unsetenv("PLEIAD_WINDOW");
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 #include "tests/support/helpers.h"
 
+#include "device/counters.h"
 #include "tests/support/ranks.h"
 
 #include <stdlib.h>
@@ -44,6 +45,8 @@ pld_counters counted(void) {
     before = now;
     return gain;
 }
+
+int64_t own_kernels(void) { return counter_value(COUNT_KERNELS); }
 
 int64_t own_tasks(void) {
     pld_counters now;

@@ -22,8 +22,9 @@ double value_of(pld_array scalar);
 /* What the counters of all ranks together have gained since the last call. */
 pld_counters counted(void);
 
-/* How many tasks this rank has run. */
+/* How many of StarPU's tasks this rank has run, and how many kernels were in them. */
 int64_t own_tasks(void);
+int64_t own_kernels(void);
 
 /* The devices that tests of movement spread arrays over: the first of each rank; in one process,
  * the GPUs if there are several, and else every device. */

@@ -56,6 +56,9 @@ static const struct {
     {"products", add_products_tests},
     {"faults", add_faults_tests},
     {"graphs", add_graphs_tests},
+    {"window", add_window_tests},
+    {"fusion", add_fusion_tests},
+    {"sums", add_sum_tests},
     {"harness", add_harness_tests},
     {"programs", add_program_tests},
 };

@@ -35,5 +35,8 @@ void add_random_tests(Suite *suite);
 void add_products_tests(Suite *suite);
 void add_faults_tests(Suite *suite);
 void add_graphs_tests(Suite *suite);
+void add_window_tests(Suite *suite);
+void add_fusion_tests(Suite *suite);
+void add_sum_tests(Suite *suite);
 
 #endif

@@ -143,7 +143,8 @@ bool start_runtime(const struct setting *setting) {
                                .gpus = setting->gpu ? 0 : PLD_NONE,
                                .cluster = runs_on_ranks(),
                                .tile_bytes = setting->tile_bytes,
-                               .device_bytes = setting->device_bytes};
+                               .device_bytes = setting->device_bytes,
+                               .window = setting->no_window ? PLD_NONE : 0};
     OK(pld_init(&config));
     running = setting;
 
@@ -266,7 +267,7 @@ void add_large_test_in(Suite *suite, const TTest *test, const char *setting_name
     add_tagged(suite, test, setting_names, "large");
 }
 
-static PRINTF_LIKE(1, 0) void set_row(const char *format, va_list arguments) {
+__attribute__((format(printf, 1, 0))) static void set_row(const char *format, va_list arguments) {
     int used = running ? snprintf(row, ROW_BYTES, "%s: ", running->name) : 0;
     vsnprintf(row + used, (size_t)(ROW_BYTES - used), format, arguments);
 }

@@ -4,13 +4,13 @@
 #ifndef TESTS_SUPPORT_SUPPORT_H
 #define TESTS_SUPPORT_SUPPORT_H
 
+#include "base/error.h"
 #include "codelets/common/simd.h"
 
 #include <check.h>
 #include <pleiad.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* Settings: the machines that tests run on. */
 
@@ -31,6 +31,7 @@ struct setting {
     bool gpu;          /* needs a GPU; the others start without any, which is quicker */
     int host_memories; /* simulated ones; 0: the machine's own */
     bool lone_cores;   /* each of those has one core, not two, so that few threads take turns */
+    bool no_window;
     int64_t tile_bytes, device_bytes;
     const enum simd_set *set; /* of instructions that the CPUs must use; NULL: the widest */
 };
@@ -44,6 +45,11 @@ bool start_runtime(const struct setting *setting);
 void stop_runtime(void);
 pld_status stop_runtime_unchecked(void);
 const struct setting *current_setting(void);
+
+/* Runs `body` in the setting, and again with the window off. Each row must read the same bits both
+ * times, as far as they were given to note_bits. Returns false if the test was skipped. */
+bool run_both_ways(const struct setting *setting, void (*body)(void));
+void note_bits(const void *data, size_t bytes);
 
 /* The placements worth trying in the running setting. The first is the setting's main one. */
 struct placement {
@@ -79,15 +85,15 @@ void add_large_test_in(Suite *suite, const TTest *test, const char *setting_name
 /* Rows: the steps of a test that does many things in one runtime. */
 
 /* Names what follows in any failure, crash or hang. */
-void name_row(const char *format, ...) PRINTF_LIKE(1, 2);
+void name_row(const char *format, ...) PRINTF_LIKE(1);
 
 /* The same, and says whether to run the row: PLEIAD_TEST_ROW keeps those whose name contains it,
  * and PLEIAD_TEST_THIN=N about one in N. */
-bool begin_row(const char *format, ...) PRINTF_LIKE(1, 2);
+bool begin_row(const char *format, ...) PRINTF_LIKE(1);
 bool all_rows_run(void);
 
 /* Adds to the row's name what its seed has decided. */
-void annotate_row(const char *format, ...) PRINTF_LIKE(1, 2);
+void annotate_row(const char *format, ...) PRINTF_LIKE(1);
 
 /* A seed that depends only on the row's name and on PLEIAD_TEST_SEED. */
 uint64_t row_seed(void);
@@ -107,7 +113,7 @@ int64_t test_option(const char *name);
 #define DONE(future) OK(pld_wait(future))
 #define EXPECT_MESSAGE(text) expect_message_at(__FILE__, __LINE__, (text)) /* in pld_error() */
 
-_Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
 void expect_status_at(const char *file, int line, const char *call, pld_status got,
                       pld_status wanted);
 void expect_message_at(const char *file, int line, const char *text);

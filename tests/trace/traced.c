@@ -82,6 +82,18 @@ static void functions(void) {
     pld_task(&codelet, 1, &(pld_operand){.array = x, .access = PLD_READ_WRITE}, NULL, 0);
 }
 
+/* Often, since a slow machine may pause between two calls. */
+static void fused(void) {
+    pld_array x = pld_vector(PLD_F64, LENGTH / 8), sum = pld_scalar(PLD_F64);
+    pld_trace_begin("sum");
+    for (int i = 0; i < 20; i++) {
+        pld_add(x, x, pld_real(1));
+        pld_map(x, &twice, x);
+        require(pld_wait(pld_reduce(sum, PLD_SUM, PLD_ALL, x)));
+    }
+    pld_trace_end();
+}
+
 /* The arguments are a label and a codelet's name. */
 static void wide(void) {
     enum { ARRAYS = 250 };
@@ -218,7 +230,7 @@ static const struct {
               {"replays", replays},   {"sort", spread_sort},    {"many", many},
               {"restarts", restarts}, {"crash", crash},         {"handlers", handlers},
               {"no-room", no_room},   {"functions", functions}, {"wide", wide},
-              {"ranges", ranges}};
+              {"ranges", ranges},     {"fused", fused}};
 
 #ifdef HAVE_MPI
 /* The last rank takes no part. */

@@ -124,15 +124,17 @@ class Traces(unittest.TestCase):
     def trace(self, *words: str, **settings: str) -> Run:
         run = self.call(PLEIAD, "trace", "--", *words, status=0, **settings)
         self.load()
-        self.check_counters(run)
+        self.check_counters(run, settings.get("PLEIAD_WINDOW") != "0")
         return run
 
     def labels(self) -> dict[str, int]:
         return {row["name"]: row["count"] for row in self.figures["labels"]}
 
-    def check_counters(self, run: Run) -> None:
+    def check_counters(self, run: Run, tasks_are_shared: bool = True) -> None:
         lines = [json.loads(line) for line in run.stdout.splitlines()]
-        self.assertEqual(self.figures["tasks"], sum(line["tasks"] for line in lines))
+        counted = sum(line["tasks"] for line in lines)
+        self.assertGreaterEqual(self.figures["tasks"], counted)
+        self.assertTrue(tasks_are_shared or self.figures["tasks"] == counted)
         self.assertEqual(self.figures["tasks"], sum(e["cat"] == "task" for e in self.events))
         moved = dict.fromkeys(["to_gpus", "from_gpus", "between", "sent"], 0)
         for link in self.figures["links"]:
@@ -181,7 +183,7 @@ class Traces(unittest.TestCase):
         return sorted((e for e in self.events if "critical" in e["args"]), key=lambda e: e["ts"])
 
     def check_starpu_outputs(self, folder: Path, *names: str) -> None:
-        if any("without FxT" in note for note in self.figures["notes"]):
+        if not IS_OWN_STARPU and any("without FxT" in note for note in self.figures["notes"]):
             return
         self.assertEqual(self.figures["notes"], [])
         texts = [(folder / name).read_text("utf-8") for name in ("paje.trace", "dag.dot")]
@@ -219,7 +221,11 @@ class Traces(unittest.TestCase):
     # ---- The figures
 
     def test_the_critical_path_of_a_known_graph(self) -> None:
-        run = self.trace(TRACED, "graph", PLEIAD_TILE_BYTES="1G")
+        for window in "01":
+            self.check_critical_path(PLEIAD_TILE_BYTES="1G", PLEIAD_WINDOW=window)
+
+    def check_critical_path(self, **settings: str) -> None:
+        run = self.trace(TRACED, "graph", **settings)
         self.check_times()
         self.check_starpu_outputs(self.folder, "left_1:pld_add")
         self.assertIn("critical path", run.stderr)
@@ -279,6 +285,15 @@ class Traces(unittest.TestCase):
         names = [e["name"] for e in sorted(self.events, key=lambda e: e["ts"])]
         self.assertEqual(names, ["pld_map(twice)", 'pld_task(my "own"\n\ufffd)'])
         self.check_starpu_outputs(self.folder, "pld_map(twice)", "pld_task(my__own__\ufffd)")
+
+    def test_a_pass_has_the_names_of_its_calls(self) -> None:
+        self.trace(TRACED, "fused")
+        self.check_times()
+        fused = "pld_add+pld_map(twice)+pld_reduce"
+        self.assertIn((fused, "sum"), {(e["name"], e["label"]) for e in self.events})
+        self.check_starpu_outputs(self.folder, f"sum:{fused}")
+        self.trace(TRACED, "fused", PLEIAD_WINDOW="0")
+        self.assertEqual({e["name"] for e in self.events}, set(fused.split("+")))
 
     @unittest.skipUnless(IS_OWN_STARPU, "build-starpu mends StarPU's conversion for this")
     def test_a_task_with_many_arrays_and_a_long_name(self) -> None:
@@ -412,7 +427,8 @@ class Traces(unittest.TestCase):
         self.assertFalse((self.folder / "dag.dot").exists())
 
     def test_no_room(self) -> None:
-        run = self.call(TRACED, "no-room", "10000", status=1, PLEIAD_TRACE=self.folder.name)
+        settings = {"PLEIAD_TRACE": self.folder.name, "PLEIAD_WINDOW": "0"}
+        run = self.call(TRACED, "no-room", "10000", status=1, **settings)
         self.assertEqual(json.loads(run.stdout)["tasks"], 10000)
         self.assertRegex(run.stderr, "pld_shutdown: the trace .* is incomplete: File too large\n$")
 

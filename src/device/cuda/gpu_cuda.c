@@ -157,3 +157,22 @@ const char *gpu_graph_launch(void *graph, void *stream) {
 }
 
 void gpu_graph_free(void *graph) { IN_A_CONTEXT(cudaGraphExecDestroy(graph)); }
+
+/* The thread may be capturing a graph of its own, which forbids it to wait unless it says so. */
+static _Thread_local enum cudaStreamCaptureMode visitors_mode;
+
+bool gpu_visit_begin(int ordinal) {
+    if (!gpu_enter(ordinal)) return false;
+    visitors_mode = cudaStreamCaptureModeRelaxed;
+    if (!cudaPeekAtLastError() && !gpu_reason(cudaThreadExchangeStreamCaptureMode(&visitors_mode)))
+        return true;
+    gpu_leave(true);
+    return false;
+}
+
+const char *gpu_visit_end(void *stream) {
+    const char *why = gpu_reason(cudaStreamSynchronize(stream));
+    gpu_reason(cudaThreadExchangeStreamCaptureMode(&visitors_mode));
+    gpu_leave(true);
+    return why;
+}

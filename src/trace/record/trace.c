@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <starpu.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -63,20 +64,15 @@ static const char *starpu_name(const char *call, const char *name, const char *l
     return text ? text->chars : call;
 }
 
-static int32_t tile_number(starpu_data_handle_t tile) {
-    return (int32_t)(intptr_t)starpu_data_get_user_data(tile);
+static void log_use(int32_t *tile, bool writes) {
+    if (!*tile) *tile = ++tiles;
+    log_write(&(struct event){.kind = EVENT_USE, .use = {*tile, writes}});
 }
 
-static void log_use(starpu_data_handle_t tile, bool writes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle's address would be used again
-    if (!tile_number(tile)) starpu_data_set_user_data(tile, (void *)(intptr_t)++tiles);
-    log_write(&(struct event){.kind = EVENT_USE, .use = {tile_number(tile), writes}});
-}
-
-static int32_t log_step(const char *name, int peer, int64_t tag) {
+static int32_t log_step(const char *name, int32_t label, int64_t time, int peer, int64_t tag) {
     if (steps == INT32_MAX || tiles > INT32_MAX / 2) log_fail(EFBIG), steps = tiles = 0;
-    const int32_t text = number_text(name, 0), label = number_label(labels_of_thread());
-    log_write(&(struct event){.kind = EVENT_SUBMIT, .submit = {text, label, peer, tag, log_now()}});
+    const int32_t text = number_text(name, 0);
+    log_write(&(struct event){.kind = EVENT_SUBMIT, .submit = {text, label, peer, tag, time}});
     return ++steps;
 }
 
@@ -84,21 +80,51 @@ static int32_t log_step(const char *name, int peer, int64_t tag) {
 
 bool trace_is_on(void) { return is_on; }
 
-void trace_task(struct starpu_task *task, const char *call, const char *function) {
-    task->name = call;
-    if (!is_on) return;
-    char clean[LABEL_BYTES], name[2 * LABEL_BYTES];
+void trace_names_add(struct trace_names *names, const char *call, const char *function) {
+    char clean[LABEL_BYTES], name[LABEL_BYTES + 64], known[sizeof names->text + 2];
     if (function) text_clean(clean, sizeof clean, function);
-    if (function) snprintf(name, sizeof name, "%s(%s)", call, clean);
+    snprintf(name, sizeof name, "+%s%s%s%s+", call, function ? "(" : "", function ? clean : "",
+             function ? ")" : "");
+    snprintf(known, sizeof known, "+%s+", names->text);
+    const size_t at = strlen(names->text), length = strlen(name) - 1;
+    if (strstr(known, name) || strstr(known, "+...+")) return;
+    const bool fits = at + length + sizeof "+..." <= sizeof names->text;
+    name[length] = '\0';
+    stpcpy(names->text + at, !fits ? "+..." : at ? name : name + 1);
+}
 
+struct trace_note trace_note(const char *call, const char *function) {
+    const struct labels *labels = labels_of_thread();
+    struct trace_names names = {0};
+    trace_names_add(&names, call, function);
     pthread_mutex_lock(&lock);
-    task->name = starpu_name(call, function ? name : call, labels_of_thread()->path);
-    task->tag_id = (starpu_tag_t)log_step(function ? name : call, 0, 0);
-    for (int i = 0; i < task->nbuffers; i++) {
-        const enum starpu_data_access_mode mode = STARPU_TASK_GET_MODE(task, i);
-        if (mode & STARPU_RW) log_use(STARPU_TASK_GET_HANDLE(task, i), mode & STARPU_W);
-    }
+    const int32_t label = number_label(labels);
+    const struct text *path = label ? texts_find(&texts, labels->path) : NULL;
+    const struct trace_note note = {label, log_now(), path ? path->chars : "",
+                                    starpu_name(call, names.text, labels->path)};
     pthread_mutex_unlock(&lock);
+    return note;
+}
+
+int32_t trace_step(const struct trace_note *note, const struct trace_names *names) {
+    pthread_mutex_lock(&lock);
+    const int32_t step = log_step(names->text, note->label, note->time, 0, 0);
+    pthread_mutex_unlock(&lock);
+    return step;
+}
+
+void trace_use(int32_t *tile, bool writes) {
+    pthread_mutex_lock(&lock);
+    log_use(tile, writes);
+    pthread_mutex_unlock(&lock);
+}
+
+const char *trace_task_name(const struct trace_note *note, const struct trace_names *names,
+                            const char *fallback) {
+    pthread_mutex_lock(&lock);
+    const char *name = starpu_name(fallback, names->text, note->path);
+    pthread_mutex_unlock(&lock);
+    return name;
 }
 
 static struct event span_between(const struct device *from, const struct device *to, int32_t step) {
@@ -116,9 +142,9 @@ static void finish(struct stopwatch *watch, enum span_kind kind) {
     *watch = (struct stopwatch){0};
 }
 
-void trace_run_begin(const struct starpu_task *task, const struct device *device, void *stream) {
+void trace_run_begin(int32_t step, const struct device *device, void *stream) {
     if (!is_on) return;
-    run_watch = (struct stopwatch){.event = span_between(device, device, (int32_t)task->tag_id),
+    run_watch = (struct stopwatch){.event = span_between(device, device, step),
                                    .gpu = stream ? device : NULL,
                                    .stream = stream};
     run_watch.event.span.worker = (int16_t)starpu_worker_get_id();
@@ -132,8 +158,8 @@ void trace_run_end(const struct kernel *kernel, int threads) {
     finish(&run_watch, !kernel ? SPAN_EMPTY : kernel->is_transfer ? SPAN_HOST_COPY : SPAN_COMPUTE);
 }
 
-void trace_moving(starpu_data_handle_t tile) {
-    if (is_on) moving_tile = tile_number(tile);
+void trace_moving(int32_t tile) {
+    if (is_on) moving_tile = tile;
 }
 
 static void copy_begins(const struct transfer *transfer, void *stream) {
@@ -157,11 +183,11 @@ static void copy_ends(bool succeeded) {
 
 /* ---- Messages */
 
-struct trace_message trace_message(const char *call, starpu_data_handle_t tile, int peer,
-                                   int64_t tag, bool is_receive) {
+struct trace_message trace_message(const char *call, int32_t *tile, int peer, int64_t tag,
+                                   bool is_receive) {
     if (!is_on) return (struct trace_message){0};
     pthread_mutex_lock(&lock);
-    const int32_t step = log_step(call, peer, tag);
+    const int32_t step = log_step(call, number_label(labels_of_thread()), log_now(), peer, tag);
     log_use(tile, is_receive);
     pthread_mutex_unlock(&lock);
     return (struct trace_message){step, is_receive, 0};

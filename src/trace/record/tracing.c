@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
