@@ -2,22 +2,24 @@ EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
 bench_bench_SOURCES = bench/baselines/peers.c bench/baselines/vqsort.cc bench/bench.h \
 	bench/command.c bench/command.h bench/eigen.c bench/functions.c bench/functions.h \
-	bench/functions_first.c bench/graphs.c bench/growth.c bench/keys.c bench/main.c \
-	bench/measure.c bench/placement.c bench/products.c bench/products.h bench/ranks.c \
-	bench/reducers.c bench/reducers.h bench/report.c bench/resources.c bench/scaling.c \
-	bench/selection.c bench/selection.h bench/sort_cpu.c bench/sort_pairs.c bench/stencils.c \
-	bench/trace.c bench/vectors.c bench/vectors.h
+	bench/functions_first.c bench/gradients.c bench/gradients.h bench/graphs.c bench/growth.c \
+	bench/keys.c bench/main.c bench/measure.c bench/placement.c bench/products.c bench/products.h \
+	bench/programs.c bench/programs.h bench/programs_table.c bench/ranks.c bench/reducers.c \
+	bench/reducers.h bench/report.c bench/resources.c bench/scaling.c bench/selection.c \
+	bench/selection.h bench/sort_cpu.c bench/sort_pairs.c bench/stencils.c bench/trace.c \
+	bench/vectors.c bench/vectors.h
 if HAVE_CUDA
 bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
-	bench/baselines/graphs_by_hand.c bench/baselines/selection_cuda.cu bench/gpu.h bench/graphs.h \
-	bench/products_gpu.c bench/sort_gpu.c bench/streaming.c bench/sum_gpu.c bench/vectors_gpu.c
+	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
+	bench/baselines/selection_cuda.cu bench/gpu.h bench/graphs.h bench/products_gpu.c \
+	bench/sort_gpu.c bench/streaming.c bench/sum_gpu.c bench/vectors_gpu.c
 endif
 bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
 bench_bench_LDADD += libcore.la -lcublas -lcusparse
 endif
-EXTRA_DIST += bench/chart.py bench/baselines/peers.py
+EXTRA_DIST += bench/chart.py bench/baselines/peers.py bench/baselines/programs.py
 nodist_EXTRA_bench_trace_hooks_SOURCES = tests/link_as.cc
 bench_trace_hooks_LDADD = libcore.la
 
@@ -43,7 +45,7 @@ EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
 bench-programs: bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT) pleiad$(EXEEXT)
 if HAVE_LAPACKE
 bench: bench-programs
-	@BENCH_PEERS=$(srcdir)/bench/baselines/peers.py BENCH_COMMAND=./pleiad$(EXEEXT) \
+	@BENCH_PEERS=$(srcdir)/bench/baselines BENCH_COMMAND=./pleiad$(EXEEXT) \
 		BENCH_HOOKS=bench/trace_hooks$(EXEEXT) bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:

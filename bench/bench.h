@@ -56,7 +56,7 @@ struct job {
 
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
-    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[];
+    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[];
 
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);
@@ -128,7 +128,11 @@ void print_heading(const char *title);
 void report(const struct job *job, struct figures figures, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* A job of peers.py. PYTHON names the interpreter, and BENCH_PEERS the script. */
+/* The times that a script prints, which are 0 if its library is not installed. PYTHON names the
+ * interpreter, and BENCH_PEERS the folder. The arguments end with NULL. */
+void time_in_python(double *seconds, int count, const char *script, const char *const *arguments);
+
+/* A job of peers.py. */
 struct peer {
     const char *job, *name;
     int64_t size;

@@ -9,7 +9,7 @@ import math
 import sys
 from collections.abc import Iterable
 
-TABLES = ("On the GPU", "On the CPUs")
+TABLES = ("Programs on the GPU", "Programs on the CPUs", "On the GPU", "On the CPUs")
 WIDTH, LINE, MIDDLE, PER_DOUBLING, MOST_DOUBLINGS = 1040, 17, 840, 50, 3
 FASTER, SLOWER, GRID = "#2a7ab0", "#d1602a", "#cccccc"
 

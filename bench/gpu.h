@@ -14,6 +14,10 @@ size_t gpu_free_bytes(void);
 void gpu_copy(void *to, const void *from, size_t bytes); /* in any direction; waits */
 void gpu_wait(void);
 
+/* Neither waits. */
+void gpu_begin_copy(void *to, const void *from, size_t bytes);
+void gpu_add(float *y, const float *x, int count);
+
 /* Copies to and from the GPU at once, on two streams, and waits. */
 void gpu_copy_both_ways(void *to_gpu, const void *from_host, void *to_host, const void *from_gpu,
                         size_t bytes);

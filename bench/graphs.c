@@ -2,6 +2,7 @@
 #include "bench/gpu.h"
 
 #ifdef HAVE_CUDA
+#include "bench/gradients.h"
 #include "bench/graphs.h"
 
 #include <math.h>
@@ -68,10 +69,6 @@ static void replay_chain(const struct job *job) {
 static void submit_chain_singly(const struct job *job) {
     const char *what = "each of 100 additions of 1000 f32 on the GPU, submitted one by one";
     const double seconds = time_chain(false);
-    report_beside_peer(
-        (struct peer){
-            "torch-chain", "PyTorch, from a Python loop", CHAIN_ELEMENTS, {NO_TARGET, 0, 0}},
-        seconds, what);
     require_ok(pld_shutdown());
     const double baseline = time_starpu_chain() / CHAIN_LENGTH;
     require_ok(pld_init(NULL));
@@ -143,53 +140,15 @@ static void optics_frame(const struct job *job) {
     pld_host_free(optics.commands);
 }
 
-/* ---- Conjugate gradients on the five-point Laplacian of a square grid, with b = 1 */
+/* ---- Conjugate gradients */
 
 enum { ITERATIONS = 200 };
 
 struct solver {
-    int64_t side;
-    pld_array x, r, p, rr;
+    struct gradients gradients; /* first, for their functions */
     pld_graph *graphs[2];
     double *residuals; /* squared; one for each graph */
-    double *found;
 };
-
-static int neighbours_of(int64_t *found, int64_t at, int64_t side) {
-    int count = 0;
-    if (at >= side) found[count++] = at - side;
-    if (at % side) found[count++] = at - 1;
-    if ((at + 1) % side) found[count++] = at + 1;
-    if (at + side < side * side) found[count++] = at + side;
-    return count;
-}
-
-static pld_array laplacian(int64_t side) {
-    const int64_t n = side * side;
-    int64_t *starts = touched_memory((size_t)(6 * n + 1) * sizeof *starts),
-            *columns = starts + n + 1;
-    double *values = touched_memory((size_t)(5 * n) * sizeof *values);
-    starts[0] = 0;
-    for (int64_t row = 0; row < n; row++) {
-        const int64_t first = starts[row];
-        columns[first] = row;
-        starts[row + 1] = first + 1 + neighbours_of(columns + first + 1, row, side);
-        for (int64_t k = first; k < starts[row + 1]; k++) values[k] = k == first ? 4 : -1;
-    }
-    const pld_array matrix = pld_sparse(PLD_F64, n, n, starts, columns, values);
-    free(starts);
-    free(values);
-    return matrix;
-}
-
-static void restart(void *state) {
-    const struct solver *s = state;
-    pld_copy(s->x, pld_int(0));
-    pld_copy(s->r, pld_int(1));
-    pld_copy(s->p, s->r);
-    pld_dot(s->rr, s->r, s->r);
-    require_ok(pld_sync());
-}
 
 /* Like CuPy's solver it looks at every residual, but while the next iteration runs. */
 static void iterate(void *state) {
@@ -203,66 +162,31 @@ static void iterate(void *state) {
     }
 }
 
-/* The residual that the method tracks is the true one, and is orthogonal to b. */
-static void check_solution(void *state) {
-    const struct solver *s = state;
-    const int64_t n = s->side * s->side;
-    require_ok(pld_read(s->found, (size_t)n * sizeof *s->found, s->x));
-    double squares = 0, sum = 0;
-    for (int64_t row = 0; row < n; row++) {
-        int64_t others[4];
-        double residual = 1 - 4 * s->found[row];
-        for (int k = neighbours_of(others, row, s->side); k--;) residual += s->found[others[k]];
-        squares += residual * residual;
-        sum += residual;
-    }
-    require(fabs(squares - s->residuals[(ITERATIONS - 1) % 2]) < 1e-6 * squares &&
-                fabs(sum) < 1e-6 * sqrt(squares * (double)n),
-            "the residual of conjugate gradients");
-}
-
 static void conjugate_gradients(const struct job *job) {
-    const int64_t side = job->size, n = side * side;
+    const int64_t side = job->size;
     pld_use(pld_on_device(0));
-    const pld_array a = laplacian(side), q = pld_vector(PLD_F64, n), one = pld_int(1);
-    const pld_array alpha = pld_scalar(PLD_F64), beta = pld_like(alpha);
-    struct solver s = {side,
-                       pld_like(q),
-                       pld_like(q),
-                       pld_like(q),
-                       pld_like(alpha),
-                       .residuals = pld_host_alloc(2 * sizeof(double)),
-                       .found = touched_memory((size_t)n * sizeof(double))};
+    struct solver s = {gradients_make(side), .residuals = pld_host_alloc(2 * sizeof(double))};
     require(s.residuals, "pinned memory");
     for (int i = 0; i < 2; i++) {
         require_ok(pld_record_begin());
-        pld_gemv(q, one, a, s.p, pld_int(0));
-        pld_dot(alpha, s.p, q);
-        pld_divide(alpha, s.rr, alpha);
-        pld_axpy(s.x, alpha, s.p);
-        pld_negate(alpha, alpha);
-        pld_axpy(s.r, alpha, q);
-        pld_copy(beta, s.rr);
-        pld_dot(s.rr, s.r, s.r);
-        pld_divide(beta, s.rr, beta);
-        pld_geam(s.p, one, s.r, beta, s.p);
-        pld_read_async(&s.residuals[i], sizeof(double), s.rr);
+        gradients_iterate(&s.gradients);
+        pld_read_async(&s.residuals[i], sizeof(double), s.gradients.rr);
         s.graphs[i] = recorded();
     }
-    const double seconds = time_warm(&(struct trial){restart, iterate, check_solution}, &s);
+    const double seconds =
+        time_warm(&(struct trial){gradients_restart, iterate, gradients_check}, &s);
     report_beside_peer(
         (struct peer){"cupy-gradients", FOR_SCALE "CuPy's solver, call by call", side, job->target},
         seconds / ITERATIONS,
         "conjugate gradients on the GPU, 10^6 f64 unknowns, a replayed iteration");
     for (int i = 0; i < 2; i++) pld_graph_free(s.graphs[i]);
     pld_host_free(s.residuals);
-    free(s.found);
 }
 #endif
 
 const struct job graphs_jobs[] = {
     {"chain-replayed", ON_GPU(replay_chain), PLD_F32, {AT_MOST, 1, 0}, .size = 0},
-    {"chain-submitted", ON_GPU(submit_chain_singly), PLD_F32, {AT_MOST, 1.2, 0}, .size = 0},
+    {"chain-submitted", ON_GPU(submit_chain_singly), PLD_F32, {AT_MOST, 1, 0}, .size = 0},
     {"frame", ON_GPU(optics_frame), PLD_F32, {AT_MOST, 1, 75e-6}, .size = 1300, 2500},
     {"gradients", ON_GPU(conjugate_gradients), PLD_F64, {FASTER, 2, 0}, .size = 1000},
     {0}};

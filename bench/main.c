@@ -36,7 +36,7 @@ static const struct job main_jobs[] = {
      {AT_MOST, 2, 100e-6},
      .size = 1000000000},
     {"overlap", ON_GPU(overlap_transfers), PLD_F32, {AT_MOST, 1.25, 0}, .size = 1 << 30},
-    {"streaming", ON_GPU(stream_through_gpu), PLD_F32, {NO_TARGET, 0, 0}, .size = 1 << 28},
+    {"streaming", ON_GPU(stream_through_gpu), PLD_F32, {AT_MOST, 2.5, 0}, .size = 1 << 28},
     {"ranks-eigen",
      ON_RANKS(scale_eigenvalues),
      PLD_F64,
@@ -52,8 +52,8 @@ static const struct job main_jobs[] = {
     {0}};
 
 static const struct job *const groups[] = {
-    main_jobs,    functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
-    vectors_jobs, products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs};
+    main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs, vectors_jobs,
+    products_jobs, trace_jobs,     graphs_jobs,   growth_jobs,   programs_jobs};
 
 enum { MOST_JOBS = 128 };
 static struct job jobs[MOST_JOBS];
@@ -111,20 +111,27 @@ static void prepare_all(void) {
     for (int i = 0; i < count; i++) pthread_join(threads[i], &started[i]->prepared);
 }
 
-/* A job goes in the table whose prefix begins its name, or else in one of the first two. */
+/* A job goes in the table whose prefix begins its name, or else in one of these two. */
+enum { GPU_TABLE = 2, CPU_TABLE };
 static const struct {
     const char *title, *prefix;
-} tables[] = {
-    {"On the GPU", NULL},        {"On the CPUs", NULL}, {"Default placement", "placement-"},
-    {"Ranks", "ranks-"},         {"Growth", "growth-"}, {"Idle cores", "cores-"},
-    {"Workspace", "workspace-"}, {"Tracing", "trace-"}};
+} tables[] = {{"Programs on the GPU", "programs-gpu"},
+              {"Programs on the CPUs", "programs-cpu"},
+              [GPU_TABLE] = {"On the GPU", NULL},
+              [CPU_TABLE] = {"On the CPUs", NULL},
+              {"Default placement", "placement-"},
+              {"Ranks", "ranks-"},
+              {"Growth", "growth-"},
+              {"Idle cores", "cores-"},
+              {"Workspace", "workspace-"},
+              {"Tracing", "trace-"}};
 enum { TABLES = sizeof tables / sizeof *tables };
 
 static int table_of(const struct job *job) {
     for (int i = 0; i < TABLES; i++)
         if (tables[i].prefix && strncmp(job->name, tables[i].prefix, strlen(tables[i].prefix)) == 0)
             return i;
-    return !job->needs_gpu;
+    return job->needs_gpu ? GPU_TABLE : CPU_TABLE;
 }
 
 /* Returns false if it failed. */

@@ -165,10 +165,6 @@ const struct job products_jobs[] = {
     {"gemm-f64", ON_GPU(gemm_on_gpu), PLD_F64, {AT_MOST, 1.05, 0}, .size = 8192},
     {"gemm-from-host", ON_GPU(gemm_from_host), PLD_F32, {FASTER, 1.1, 0}, .size = 16384},
     {"gemm-cpu", ON_ANY(gemm_on_cpus), PLD_F32, {AT_MOST, 1.25, 0}, .size = 4096},
-    {"sparse-gemv-even", ON_GPU(sparse_gemv_even), PLD_F32, {AT_MOST, 1.15, 0}, .size = 100000000},
-    {"sparse-gemv-uneven",
-     ON_GPU(sparse_gemv_uneven),
-     PLD_F64,
-     {AT_MOST, 1.15, 0},
-     .size = 100000000},
+    {"sparse-gemv-even", ON_GPU(sparse_gemv_even), PLD_F32, {AT_MOST, 1, 0}, .size = 100000000},
+    {"sparse-gemv-uneven", ON_GPU(sparse_gemv_uneven), PLD_F64, {AT_MOST, 1, 0}, .size = 100000000},
     {0}};

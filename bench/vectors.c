@@ -249,12 +249,12 @@ static void draw(const struct job *job) {
 }
 
 const struct job vectors_jobs[] = {
-    {"sum-gpu", ON_GPU(sum_on_gpu), PLD_F32, {AT_MOST, 1.05, 0}, .size = 1 << 28},
+    {"sum-gpu", ON_GPU(sum_on_gpu), PLD_F32, {AT_MOST, 1.03, 0}, .size = 1 << 28},
     {"sum-tall", ON_GPU(line_sums_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28, 1 << 2},
     {"sum-square", ON_GPU(line_sums_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28, 1 << 10},
     {"sum-wide", ON_GPU(line_sums_on_gpu), PLD_F32, {AT_MOST, 1.2, 0}, .size = 1 << 28, 1 << 18},
     {"sum-cpu", ON_ANY(sum_on_cpus), PLD_F32, {AT_MOST, 1.15, 0}, .size = 1 << 28},
-    {"sum-cpu-thin", ON_ANY(thin_sums_on_cpus), PLD_F32, {NO_TARGET, 0, 0}, .size = 20000000},
+    {"sum-cpu-thin", ON_ANY(thin_sums_on_cpus), PLD_F32, {AT_MOST, 1.5, 0}, .size = 20000000},
     {"level1-reduce", ON_GPU(level_1_reductions), PLD_F32, {AT_MOST, 1.15, 0}, .size = 1 << 28},
     {"level1-update", ON_GPU(level_1_updates), PLD_F32, {AT_MOST, 1.15, 0}, .size = 1 << 28},
     {"level1-small", ON_GPU(level_1_latency), PLD_F32, {NO_TARGET, 0, 0}, .size = 1 << 20},

@@ -26,6 +26,19 @@ size_t gpu_free_bytes(void) {
 
 void gpu_wait(void) { require_cuda(cudaStreamSynchronize(nullptr)); }
 
+void gpu_begin_copy(void *to, const void *from, size_t bytes) {
+    require_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice));
+}
+
+static __global__ void add(float *y, const float *x, int count) {
+    const int i = int(blockIdx.x * blockDim.x + threadIdx.x);
+    if (i < count) y[i] += x[i];
+}
+
+void gpu_add(float *y, const float *x, int count) {
+    add<<<(count + 255) / 256, 256>>>(y, x, count);
+}
+
 void gpu_copy(void *to, const void *from, size_t bytes) {
     require_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
     gpu_wait();

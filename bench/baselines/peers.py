@@ -14,15 +14,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-CHAIN_LENGTH = 100
 ITERATIONS = 200
-BUDGET_SECONDS = 1.0
 
 
-def median(run: Callable[[], object], restore: Callable[[], object] = lambda: None) -> float:
+def median(
+    run: Callable[[], object], restore: Callable[[], object] = lambda: None, budget: float = 1.0
+) -> float:
     """Of the warm runs that fit the budget. A run that exceeds the budget stands alone."""
     times: list[float] = []
-    while len(times) < 31 and sum(times) < BUDGET_SECONDS:
+    while len(times) < 31 and sum(times) < budget:
         restore()
         start = time.perf_counter()
         run()
@@ -32,7 +32,7 @@ def median(run: Callable[[], object], restore: Callable[[], object] = lambda: No
 
 def require(condition: object, expected: str) -> None:
     if not condition:
-        sys.exit(f"peers.py: expected {expected}")
+        sys.exit(f"{sys.argv[0]}: expected {expected}")
 
 
 def on_gpu(library: Any, work: Callable[[], object]) -> Callable[[], None]:
@@ -57,19 +57,6 @@ def random_keys(count: int) -> Any:
 
 def in_order(keys: Any) -> bool:
     return bool((keys[:-1] <= keys[1:]).all())
-
-
-def torch_chain(torch: Any, length: int) -> float:
-    """One addition of a chain."""
-    x, y = torch.zeros(length, device="cuda"), torch.ones(length, device="cuda")
-
-    def chain() -> None:
-        for _ in range(CHAIN_LENGTH):
-            x.add_(y)
-
-    seconds = median(on_gpu(torch, chain), on_gpu(torch, x.zero_))
-    require((x == CHAIN_LENGTH).all(), "the sum")
-    return seconds / CHAIN_LENGTH
 
 
 def torch_sort(torch: Any, count: int) -> float:
@@ -139,7 +126,6 @@ def numpy_text(numpy: Any, lines: int) -> float:
 
 # The first word of a name is its library.
 JOBS: dict[str, tuple[Callable[[Any, int], float], int]] = {
-    "torch-chain": (torch_chain, 1000),
     "torch-sort": (torch_sort, 1 << 28),
     "cupy-sort": (cupy_sort, 1 << 28),
     "cupy-round-trip": (cupy_round_trip, 1 << 28),
