@@ -101,6 +101,7 @@ static int64_t fusable_size(const struct task *task) {
 
 static bool add_step(struct pass *pass, const struct task *task) {
     struct pass_place places[PASS_MOST_TILES];
+    if (task->count > PASS_MOST_TILES) return false;
     const struct pass_step step = step_of(task, places);
     return pass_add(pass, &step);
 }

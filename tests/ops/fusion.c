@@ -264,7 +264,7 @@ END_TEST
 START_TEST(a_large_pass_that_repeats_gets_its_own_kernel) {
     enum { LARGE = 1 << 24, SHOWN = 100 };
     if (!start_placed(setting_at(_i))) return;
-    const pld_array x = pld_vector(PLD_I64, LARGE);
+    const pld_array x = pld_vector(PLD_F64, LARGE);
     int64_t rounds = 0;
     pld_copy(x, pld_index(0));
     for (; !pass_compiled_launches(); rounds++) {

@@ -189,6 +189,18 @@ START_TEST(any_radius_on_vectors) {
 }
 END_TEST
 
+START_TEST(many_neighbourhoods_follow_a_fused_pass) {
+    enum { LENGTH = 20000 };
+    if (!start_placed(setting_at(_i))) return;
+    const pld_array x = ramp(LENGTH), out = pld_like(x), y = pld_like_as(x, PLD_F32);
+    for (int i = 0; i < 20; i++) { /* the window may be emptied between two calls */
+        pld_copy(y, x), pld_abs(y, y);
+        DONE(pld_stencil(out, &dozen, &nearest, y, y, y, y, y, y, y, y, y, y, y, y));
+    }
+    EXPECT_RAMP(pld_slice(out, 1, LENGTH - 1), 22, 10);
+}
+END_TEST
+
 #define STRAYS(future, offset, radius) \
     FAILS(future, PLD_E_VALUE, "the offset " #offset ", and the window's radius is " #radius)
 
@@ -354,6 +366,7 @@ void add_stencils_tests(Suite *suite) {
                 "one-tile large-tiles gpu-one-tile gpus unlike-ranks");
     add_test_in(suite, any_radius_on_vectors,
                 "one-tile many-tiles gpu-many-tiles ranks-uneven-tiles");
+    add_test_in(suite, many_neighbourhoods_follow_a_fused_pass, "one-tile");
     add_test_in(suite, an_offset_beyond_the_radius_fails,
                 "one-tile many-tiles gpu-one-tile ranks-uneven-tiles");
     add_test_in(suite, a_huge_radius_serves_a_narrow_matrix,
