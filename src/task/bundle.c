@@ -46,8 +46,8 @@ static bool lacks_values(const struct bundle *bundle) {
 /* StarPU calls this when the dependencies are met, before it queues the task. */
 static void become_ready(void *argument) {
     struct bundle *bundle = argument;
-    struct task *first = bundle->first;
     ordering_note_start();
+    struct task *first = bundle->first;
     activity_begin(ACTIVITY_WORK);
     for (int i = 0; i < first->count; i++)
         if (first->uses[i].cutout.plan) cut_out(&first->uses[i], &first->tiles[i]);
@@ -237,6 +237,7 @@ static void submit_with(struct bundle *bundle, void *handles, void *modes) {
     struct tile *arena = bundle->arena;
     if (bundle->throttled_count) throttle_add(THROTTLE_TASKS, bundle->throttled_count);
     pending++;
+    ordering_note_end();
     /* This fails only if no worker can run the task, and it names one that can. */
     const int refused = starpu_task_submit(starpu);
     STARPU_ASSERT(!refused);

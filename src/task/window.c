@@ -26,6 +26,7 @@ static atomic_bool is_throttled, keeper_sleeps, keeper_stops;
 static bool has_keeper;
 static pthread_t keeper;
 static sem_t bell;
+atomic_bool window_ignores_silence;
 
 /* ---- Emptying, inside the lock */
 
@@ -105,7 +106,7 @@ static bool is_overdue(struct watch *watch, double now) {
     if (watch->emptied != before.emptied || !count) watch->filling_since = now;
     if (watch->added != before.added) watch->silent_since = now;
     const double silence = now - watch->silent_since;
-    if (!count || pause_is_on()) return false;
+    if (!count || pause_is_on() || window_ignores_silence) return false;
     if (is_throttled) return silence > THROTTLED_PATIENCE;
     if (bundles_are_pending()) return silence > BUSY_PATIENCE;
     return silence > 0 || now > watch->filling_since + OLDEST_SECONDS;
@@ -142,7 +143,7 @@ static void *keep(void *unused) {
 
 bool window_start(bool on, bool has_starpu_alone) {
     is_on = on, may_run_here = on && has_starpu_alone;
-    keeper_stops = keeper_sleeps = false;
+    keeper_stops = keeper_sleeps = window_ignores_silence = false;
     sem_init(&bell, 0, 0);
     has_keeper = on && !pthread_create(&keeper, NULL, keep, NULL);
     return has_keeper == on;

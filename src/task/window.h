@@ -12,6 +12,9 @@ bool window_start(bool is_on, bool has_starpu_alone);
 void window_stop(void);
 bool window_is_on(void);
 
+/* For tests that must not depend on timing: while this is set, silence does not empty it. */
+extern atomic_bool window_ignores_silence;
+
 /* Needs runtime_lock, and may wait for the throttle. */
 void window_add(struct task *task);
 

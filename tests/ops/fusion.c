@@ -2,6 +2,7 @@
  * off. The harness holds each call by itself to the reference. */
 #include "codelets/fuse/pass.h"
 #include "device/counters.h"
+#include "task/window.h"
 #include "tests/ops/cases.h"
 #include "tests/support/helpers.h"
 
@@ -236,6 +237,7 @@ static void run_chain(int index) {
 static void run_chains(void) {
     const bool is_main =
         !current_setting()->tile_bytes && !current_setting()->set && pld_rank_count() == 1;
+    window_ignores_silence = is_main; /* elsewhere it is also cut at random */
     for (int i = 0; i < (is_main ? 300 : 40); i++) run_chain(i);
     name_row("after all chains");
     if (current_setting()->no_window) EXPECT(counter_value(COUNT_PASSES) == 0);
@@ -326,8 +328,9 @@ static void read_results(float *to, const struct matrices *m) {
     OK(pld_read(to + (int64_t)ROWS * COLUMNS + ROWS, sizeof(float), m->total));
 }
 
-/* The window may be emptied in the middle of a try, and a GPU first compiles users' functions. So
- * it goes on until one try has been one task and one pass. */
+/* A GPU first compiles users' functions, so it goes on until one try has been one task and one
+ * pass.
+ */
 static void run_named_programs(void) {
     static void (*const programs[])(const struct matrices *) = {sum_of_squares, expression, softmax,
                                                                 with_functions};
@@ -335,6 +338,7 @@ static void run_named_programs(void) {
     struct matrices m = {.x = pld_matrix(PLD_F32, ROWS, COLUMNS, PLD_ROW_MAJOR)};
     m.y = pld_like(m.x), m.out = pld_like(m.x), m.line = pld_vector(PLD_F32, ROWS);
     m.total = pld_scalar(PLD_F32), m.weights = pld_vector(PLD_F32, 2);
+    window_ignores_silence = true;
     pld_random_normal(m.x, 1), pld_random_normal(m.y, 2), pld_random_normal(m.weights, 3);
     for (int i = 0; i < COUNT(programs); i++) {
         name_row("program %d", i);
@@ -345,7 +349,7 @@ static void run_named_programs(void) {
             OK(pld_sync());
             if (current_setting()->no_window) break;
             if (counter_value(COUNT_PASSES) == passes + 1 && own_tasks() == tasks + 1) break;
-            EXPECT(tries < TRIES);
+            EXPECT(current_setting()->gpu && tries < TRIES);
             usleep(10000);
         }
         read_results(results, &m);

@@ -1,4 +1,5 @@
 /* What must not change when tasks wait in the window, and share a StarPU task. */
+#include "task/window.h"
 #include "base/fault.h"
 #include "device/counters.h"
 #include "tests/ops/cases.h"
@@ -31,10 +32,11 @@ START_TEST(small_calls_share_tasks) {
     if (!start_placed(setting_at(_i))) return;
     const pld_array x = ramp(SMALL);
     OK(pld_sync());
+    window_ignores_silence = true;
     const int64_t before = own_tasks();
     for (int i = 0; i < 2000; i++) pld_add(x, x, pld_int(1));
     EXPECT_RAMP(x, 2000, 1);
-    EXPECT(own_tasks() - before <= 200);
+    EXPECT(own_tasks() - before <= 20);
 }
 END_TEST
 
@@ -145,6 +147,7 @@ static void *sum_and_read(void *x) {
 START_TEST(a_thread_that_waits_runs_small_steps_and_is_left_as_it_was) {
     if (!start_placed(setting_at(_i))) return;
     pld_array x = ramp(SMALL);
+    window_ignores_silence = true;
     omp_set_num_threads(5);
     feenableexcept(FE_DIVBYZERO);
     sum_and_read(&x);
@@ -169,6 +172,7 @@ START_TEST(independent_steps_that_repeat_are_replayed) {
     if (!start_placed(setting_at(_i))) return;
     enum { ARRAYS = 20, LENGTH = 30000, ROUNDS = 24 };
     pld_array keys[ARRAYS];
+    window_ignores_silence = true;
     const pld_array source = ramp(LENGTH);
     for (int i = 0; i < ARRAYS; i++) keys[i] = pld_like(source);
     for (int round = 0; round < ROUNDS; round++) {
@@ -201,11 +205,10 @@ START_TEST(a_replay_of_long_steps_is_fused) {
     pld_add(x, x, pld_int(1)), pld_negate(x, x);
     OK(pld_record_end(&graph));
     const int64_t before = counter_value(COUNT_PASSES);
-    int replays = 0;
-    for (; replays < TRIES && counter_value(COUNT_PASSES) == before; replays++)
-        DONE(pld_replay(graph));
-    EXPECT(replays < TRIES);
-    EXPECT_RAMP(pld_slice(x, 0, SMALL), replays % 2 ? -1 : 0, replays % 2 ? -1 : 1);
+    window_ignores_silence = true;
+    DONE(pld_replay(graph));
+    EXPECT(counter_value(COUNT_PASSES) > before);
+    EXPECT_RAMP(pld_slice(x, 0, SMALL), -1, -1);
     pld_graph_free(graph);
 }
 END_TEST
