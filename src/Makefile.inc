@@ -2,8 +2,8 @@ libcore_la_SOURCES += src/base/activity.c src/base/activity.h src/base/clock.h \
 	src/base/environment.c src/base/environment.h src/base/error.c src/base/error.h \
 	src/base/fault.c src/base/fault.h src/base/float_state.h src/base/hash.h src/base/launcher.h \
 	src/base/ordering.h src/base/pause.c src/base/pause.h src/base/place.c src/base/place.h \
-	src/base/recycler.c src/base/recycler.h src/base/state.c src/base/state.h src/base/threads.c \
-	src/base/threads.h
+	src/base/recycler.c src/base/recycler.h src/base/regions.c src/base/regions.h src/base/state.c \
+	src/base/state.h src/base/threads.c src/base/threads.h
 
 libcore_la_SOURCES += src/future/callbacks.c src/future/callbacks.h src/future/cause.c \
 	src/future/cause.h src/future/future.c src/future/future.h src/future/loans.c \
@@ -24,28 +24,30 @@ libcore_la_SOURCES += src/trace/record/labels.c src/trace/record/labels.h src/tr
 	src/trace/record/trace.c src/trace/record/trace.h src/trace/record/tracing.c \
 	src/trace/record/tracing.h
 
-libcore_la_SOURCES += src/task/batch.c src/task/batch.h src/task/batch_run.c \
+libcore_la_SOURCES += src/task/area.h src/task/batch.c src/task/batch.h src/task/batch_run.c \
 	src/task/batch_steps.h src/task/bundle.c src/task/bundle.h src/task/bundle_gpu.c \
-	src/task/bundle_gpu.h src/task/bus.c src/task/bus.h src/task/engine.c src/task/engine.h \
-	src/task/hold.c src/task/hold.h src/task/hold_set.c src/task/hold_set.h src/task/layout.c \
-	src/task/layout.h src/task/message.c src/task/message.h src/task/repeats.c src/task/repeats.h \
-	src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h \
-	src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h src/task/window.c \
-	src/task/window.h src/task/window_plan.c src/task/window_plan.h src/task/workers.c \
-	src/task/workers.h
+	src/task/bundle_gpu.h src/task/bus.c src/task/bus.h src/task/cells.c src/task/cells.h \
+	src/task/engine.c src/task/engine.h src/task/hold.c src/task/hold.h src/task/hold_set.c \
+	src/task/hold_set.h src/task/layout.c src/task/layout.h src/task/marks.c src/task/marks.h \
+	src/task/message.c src/task/message.h src/task/ready_queue.c src/task/ready_queue.h \
+	src/task/repeats.c src/task/repeats.h src/task/roaming.c src/task/roaming.h src/task/submit.c \
+	src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h src/task/task_run.c \
+	src/task/task_run.h src/task/tile.c src/task/tile.h src/task/window.c src/task/window.h \
+	src/task/window_plan.c src/task/window_plan.h src/task/workers.c src/task/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \
-	src/array/distribution.h src/array/previous_tiles.c src/array/previous_tiles.h \
-	src/array/regions.c src/array/regions.h src/array/sparsity.c src/array/sparsity.h \
-	src/array/table.c src/array/view.c src/array/view.h src/array/wrapping.h
+	src/array/distribution.h src/array/kept.c src/array/kept.h src/array/previous_tiles.c \
+	src/array/previous_tiles.h src/array/sparsity.c src/array/sparsity.h src/array/table.c \
+	src/array/view.c src/array/view.h src/array/wrapping.h src/base/regions.h
 
 libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/call.c src/call/call.h \
-	src/call/failure_group.c src/call/failure_group.h src/call/fingerprint.c \
-	src/call/fingerprint.h src/call/finish.c src/call/graph.c src/call/graph.h src/call/holdups.c \
-	src/call/holdups.h src/call/local.c src/call/local.h src/call/operands.c src/call/parcel.h \
-	src/call/perform.c src/call/perform.h src/call/piece.c src/call/piece.h src/call/placement.c \
-	src/call/placement.h src/call/scalar.c src/call/scalar.h src/call/temporary.c
+	src/call/cutting.c src/call/cutting.h src/call/failure_group.c src/call/failure_group.h \
+	src/call/fingerprint.c src/call/fingerprint.h src/call/finish.c src/call/graph.c \
+	src/call/graph.h src/call/holdups.c src/call/holdups.h src/call/local.c src/call/local.h \
+	src/call/operands.c src/call/parcel.h src/call/perform.c src/call/perform.h src/call/piece.c \
+	src/call/piece.h src/call/placement.c src/call/placement.h src/call/scalar.c src/call/scalar.h \
+	src/call/temporary.c
 
 libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/combine.c \
 	src/patterns/combine.h src/patterns/compact.c src/patterns/compact.h src/patterns/custom.c \
@@ -54,17 +56,20 @@ libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/com
 	src/patterns/gather.c src/patterns/gather.h src/patterns/halo.c src/patterns/halo.h \
 	src/patterns/host.c src/patterns/host.h src/patterns/map.c src/patterns/map.h \
 	src/patterns/place.c src/patterns/place.h src/patterns/product.c src/patterns/product.h \
-	src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c src/patterns/scatter.h \
-	src/patterns/sparse.c src/patterns/sparse.h src/patterns/stencil.c src/patterns/stencil.h
+	src/patterns/product_boxes.c src/patterns/product_boxes.h src/patterns/product_tiles.c \
+	src/patterns/product_tiles.h src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c \
+	src/patterns/scatter.h src/patterns/sparse.c src/patterns/sparse.h src/patterns/stencil.c \
+	src/patterns/stencil.h
 
-libcore_la_SOURCES += src/ops/blas1.c src/ops/check.c src/ops/check.h src/ops/compare.c \
-	src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c src/ops/elementwise.c \
-	src/ops/elementwise.h src/ops/function.c src/ops/function.h src/ops/lifetime.c \
-	src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c src/ops/product.c \
-	src/ops/random.c src/ops/read_write.c src/ops/record.c src/ops/reduce.c src/ops/reduce.h \
-	src/ops/reducer.c src/ops/reducer.h src/ops/replay.c src/ops/scan.c src/ops/scatter.c \
-	src/ops/select.c src/ops/sort.c src/ops/sparse_create.c src/ops/sparse_read.c \
-	src/ops/sparse_read.h src/ops/stencil.c src/ops/task.c src/ops/wrap.c src/ops/wrap.h
+libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
+	src/ops/compare.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \
+	src/ops/elementwise.c src/ops/elementwise.h src/ops/function.c src/ops/function.h \
+	src/ops/lifetime.c src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c \
+	src/ops/product.c src/ops/random.c src/ops/read_write.c src/ops/record.c src/ops/reduce.c \
+	src/ops/reduce.h src/ops/reducer.c src/ops/reducer.h src/ops/replay.c src/ops/scan.c \
+	src/ops/scatter.c src/ops/select.c src/ops/sort.c src/ops/sparse_create.c \
+	src/ops/sparse_read.c src/ops/sparse_read.h src/ops/stencil.c src/ops/task.c src/ops/wrap.c \
+	src/ops/wrap.h
 
 libcore_la_SOURCES += src/lifecycle/config.c src/lifecycle/config.h src/lifecycle/process_exit.c \
 	src/lifecycle/process_exit.h src/lifecycle/runtime.c src/lifecycle/runtime.h

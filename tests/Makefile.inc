@@ -16,20 +16,20 @@ endif
 EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/ranks.sh tests/support/launch.sh
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 
-tests_check_pleiad_SOURCES = tests/cluster/distributions.c tests/cluster/local.c \
-	tests/cluster/movement.c tests/cluster/rules.c tests/cluster/sharing.c tests/faults/faults.c \
-	tests/faults/faults.h tests/faults/host.c tests/faults/injected.c tests/faults/steps.c \
-	tests/faults/surroundings.c tests/ops/bodies.h tests/ops/cases.c tests/ops/cases.h \
-	tests/ops/cases_eigen.c tests/ops/cases_elementwise.c tests/ops/cases_functions.c \
-	tests/ops/cases_memory.c tests/ops/cases_reduce.c tests/ops/cases_scan.c \
-	tests/ops/cases_scatter.c tests/ops/cases_sort.c tests/ops/cases_vectors.c \
-	tests/ops/codelets.c tests/ops/codelets.h tests/ops/functions.c tests/ops/functions.h \
-	tests/ops/functions_cache.c tests/ops/fusion.c tests/ops/graphs.c tests/ops/harness.c \
-	tests/ops/harness_forms.c tests/ops/harness_forms.h tests/ops/instructions.c tests/ops/pairs.c \
-	tests/ops/products.c tests/ops/products.h tests/ops/products_rules.c \
-	tests/ops/products_sparse.c tests/ops/programs.c tests/ops/random.c tests/ops/reducers.c \
-	tests/ops/scans.c tests/ops/selection.c tests/ops/selection.h tests/ops/stencils.c \
-	tests/ops/sums.c tests/ops/tasks.c tests/ops/types.c tests/ops/vectors.c \
+tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \
+	tests/cluster/local.c tests/cluster/movement.c tests/cluster/rules.c tests/cluster/sharing.c \
+	tests/faults/faults.c tests/faults/faults.h tests/faults/host.c tests/faults/injected.c \
+	tests/faults/steps.c tests/faults/surroundings.c tests/ops/bodies.h tests/ops/cases.c \
+	tests/ops/cases.h tests/ops/cases_eigen.c tests/ops/cases_elementwise.c \
+	tests/ops/cases_functions.c tests/ops/cases_memory.c tests/ops/cases_reduce.c \
+	tests/ops/cases_scan.c tests/ops/cases_scatter.c tests/ops/cases_sort.c \
+	tests/ops/cases_vectors.c tests/ops/codelets.c tests/ops/codelets.h tests/ops/functions.c \
+	tests/ops/functions.h tests/ops/functions_cache.c tests/ops/fusion.c tests/ops/graphs.c \
+	tests/ops/harness.c tests/ops/harness_forms.c tests/ops/harness_forms.h \
+	tests/ops/instructions.c tests/ops/pairs.c tests/ops/products.c tests/ops/products.h \
+	tests/ops/products_rules.c tests/ops/products_sparse.c tests/ops/programs.c tests/ops/random.c \
+	tests/ops/reducers.c tests/ops/scans.c tests/ops/selection.c tests/ops/selection.h \
+	tests/ops/stencils.c tests/ops/sums.c tests/ops/tasks.c tests/ops/types.c tests/ops/vectors.c \
 	tests/reference/blas1.c tests/reference/eigen.c tests/reference/elementwise.c \
 	tests/reference/map.c tests/reference/map_reduce.c tests/reference/mirror.c \
 	tests/reference/model.c tests/reference/model.h tests/reference/number.c \
@@ -39,8 +39,9 @@ tests_check_pleiad_SOURCES = tests/cluster/distributions.c tests/cluster/local.c
 	tests/reference/sort.c tests/reference/spread.c tests/reference/spread.h \
 	tests/reference/stencil.c tests/reference/tally.c tests/reference/tally.h \
 	tests/runtime/arrays.c tests/runtime/bounds.c tests/runtime/failures.c tests/runtime/futures.c \
-	tests/runtime/placement.c tests/runtime/process.c tests/runtime/start.c tests/runtime/window.c \
-	tests/runtime/wraps.c tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \
+	tests/runtime/placement.c tests/runtime/process.c tests/runtime/start.c \
+	tests/runtime/task_graphs.c tests/runtime/window.c tests/runtime/wraps.c \
+	tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \
 	tests/support/helpers.c tests/support/helpers.h tests/support/main.c \
 	tests/support/peak_memory.h tests/support/ranks.c tests/support/ranks.h tests/support/suites.h \
 	tests/support/support.c tests/support/support.h

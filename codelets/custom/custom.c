@@ -1,37 +1,76 @@
 #include "codelets/custom/custom.h"
 
+#include "base/error.h"
+#include "base/hash.h"
 #include "codelets/custom/runtimes.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #ifdef HAVE_CUDA
 #include <cuda_runtime_api.h>
 #endif
 
+_Static_assert(sizeof(struct frame) % alignof(max_align_t) == 0, "the argument follows the frames");
+
+static const char *tail_of(const struct custom_argument *custom) {
+    return (const char *)(custom->frames + custom->count);
+}
+
 struct custom_argument *custom_argument_new(const pld_codelet *codelet, int count,
                                             const void *argument, size_t argument_bytes) {
     const size_t name_bytes = strlen(custom_name(codelet)) + 1;
-    const size_t bytes = sizeof(struct custom_argument) + argument_bytes + name_bytes;
+    const size_t head = sizeof(struct custom_argument) + (size_t)count * sizeof(struct frame);
+    const size_t bytes = head + argument_bytes + name_bytes;
     struct custom_argument *custom = argument_bytes < SIZE_MAX / 4 ? malloc(bytes) : NULL;
     if (!custom) return NULL;
-    *custom = (struct custom_argument){*codelet, count, .bytes = bytes, argument_bytes};
+    *custom = (struct custom_argument){*codelet, count, bytes, argument_bytes};
     custom->codelet.name = NULL;
-    if (argument_bytes) memcpy(custom->tail, argument, argument_bytes);
-    memcpy(custom->tail + argument_bytes, custom_name(codelet), name_bytes);
+    if (argument_bytes) memcpy((char *)custom + head, argument, argument_bytes);
+    memcpy((char *)custom + head + argument_bytes, custom_name(codelet), name_bytes);
     return custom;
 }
 
 static const char *name_of(const void *argument) {
     const struct custom_argument *custom = argument;
-    return custom->tail + custom->own_bytes;
+    return tail_of(custom) + custom->own_bytes;
+}
+
+static uint64_t hash_of(const void *argument) {
+    const pld_codelet *codelet = &((const struct custom_argument *)argument)->codelet;
+    const uintptr_t functions[] = {(uintptr_t)codelet->cpu, (uintptr_t)codelet->cuda};
+    const char *name = name_of(argument);
+    return hash(hash(HASH_START, functions, sizeof functions), name, strlen(name));
 }
 
 static const void *own_argument(const struct custom_argument *custom) {
-    return custom->own_bytes ? custom->tail : NULL;
+    return custom->own_bytes ? tail_of(custom) : NULL;
 }
 
-static void apply_frames(pld_tile *seen, const pld_tile *tiles,
-                         const struct custom_argument *custom) {
+static size_t cuda_scratch(const pld_tile *tiles, const void *argument) {
+    (void)tiles;
+    return (size_t)((const struct custom_argument *)argument)->codelet.scratch_bytes;
+}
+
+static size_t cpu_scratch(const pld_tile *tiles, const void *argument, int threads) {
+    (void)threads;
+    return cuda_scratch(tiles, argument);
+}
+
+pld_status pld_fail(pld_status status, const char *format, ...) {
+    char text[ERROR_BYTES] = "";
+    va_list values;
+    va_start(values, format);
+    if (format) vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    error_set(status, "%s", text);
+    return kernel_fail(status, *text ? pld_error() : NULL);
+}
+
+/* A task has at least one operand, even if the codelet has none. */
+static void show_tiles(pld_tile *seen, const pld_tile *tiles,
+                       const struct custom_argument *custom) {
     for (int i = 0; i < custom->count; i++) {
         const pld_tile *tile = &tiles[i];
         const struct frame *frame = &custom->frames[i];
@@ -48,6 +87,11 @@ static void apply_frames(pld_tile *seen, const pld_tile *tiles,
             .first_row = frame->first[0],
             .first_column = frame->first[1]};
     }
+    seen[custom->count] = (pld_tile){.data = tiles[most_of(custom->count, 1) + TILE_SCRATCH].data,
+                                     .rows = custom->codelet.scratch_bytes,
+                                     .columns = 1,
+                                     .row_stride = 1};
+    kernel_take_reason(); /* an earlier codelet may have called pld_fail, and then succeeded */
 }
 
 static pld_status checked(pld_status status) {
@@ -57,8 +101,8 @@ static pld_status checked(pld_status status) {
 
 static pld_status custom_cpu(const pld_tile *tiles, const void *argument) {
     const struct custom_argument *custom = argument;
-    pld_tile seen[CUSTOM_MOST_OPERANDS];
-    apply_frames(seen, tiles, custom);
+    pld_tile seen[CUSTOM_MOST_OPERANDS + 1];
+    show_tiles(seen, tiles, custom);
     return checked(custom->codelet.cpu(seen, own_argument(custom)));
 }
 
@@ -66,8 +110,8 @@ static pld_status custom_cpu(const pld_tile *tiles, const void *argument) {
 /* The worker's thread is StarPU's, which aborts on an error or a device that is left behind. */
 static pld_status custom_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const struct custom_argument *custom = argument;
-    pld_tile seen[CUSTOM_MOST_OPERANDS];
-    apply_frames(seen, tiles, custom);
+    pld_tile seen[CUSTOM_MOST_OPERANDS + 1];
+    show_tiles(seen, tiles, custom);
     int before = 0, after = 0;
     cudaGetDevice(&before);
     runtimes_take_error(); /* an older one is not the codelet's */
@@ -80,17 +124,13 @@ static pld_status custom_cuda(const pld_tile *tiles, const void *argument, void 
 }
 #endif
 
+#define CUSTOM_KERNEL                                                             \
+    .name = "a codelet", .cpu = custom_cpu, .cuda = IF_CUDA(custom_cuda),         \
+    .cpu_scratch = cpu_scratch, .cuda_scratch = cuda_scratch, .name_of = name_of, \
+    .code_hash = hash_of, .is_serial = true
+
 const struct kernel *custom_kernel(const pld_codelet *codelet) {
-    static const struct kernel plain = {.name = "a codelet",
-                                        .cpu = custom_cpu,
-                                        .cuda = IF_CUDA(custom_cuda),
-                                        .name_of = name_of,
-                                        .is_serial = true,
-                                        .eludes_capture = true};
-    static const struct kernel capturable = {.name = "a codelet",
-                                             .cpu = custom_cpu,
-                                             .cuda = IF_CUDA(custom_cuda),
-                                             .name_of = name_of,
-                                             .is_serial = true};
+    static const struct kernel plain = {CUSTOM_KERNEL, .eludes_capture = true};
+    static const struct kernel capturable = {CUSTOM_KERNEL};
     return codelet->capturable ? &capturable : &plain;
 }

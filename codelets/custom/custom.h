@@ -15,12 +15,12 @@ struct frame {
     int64_t skip[2], first[2], extent[2];
 };
 
+/* A frame for each operand follows this; then the user's argument, and the name. */
 struct custom_argument {
     pld_codelet codelet; /* without its name */
     int count;
-    struct frame frames[CUSTOM_MOST_OPERANDS];
-    size_t bytes, own_bytes;          /* of all this, and of the user's argument */
-    alignas(max_align_t) char tail[]; /* the user's argument, then the name */
+    size_t bytes, own_bytes; /* of all this, and of the user's argument */
+    alignas(max_align_t) struct frame frames[];
 };
 
 /* With no frames yet; to be freed. NULL without memory. */

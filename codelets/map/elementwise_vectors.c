@@ -6,6 +6,8 @@
 #include "codelets/map/elementwise.h"
 
 #ifdef __x86_64__
+#include <immintrin.h>
+#include <math.h>
 
 /* Calls ROW with the operation, SLEEF's name for it, its number of inputs, and the other arguments.
  */
@@ -20,6 +22,20 @@
 
 typedef void vector_loop(char *out, const char *x, const char *y, size_t bytes);
 
+enum { WIDEST = 64 }; /* bytes */
+typedef float f32x8 __attribute__((vector_size(32)));
+typedef double f64x4 __attribute__((vector_size(32)));
+typedef float f32x16 __attribute__((vector_size(WIDEST)));
+typedef double f64x8 __attribute__((vector_size(WIDEST)));
+
+/* SLEEF's exp and pow of doubles overflow a little too soon, so libm checks their infinities. */
+#define INFINITIES_f32x8(results) 0
+#define INFINITIES_f32x16(results) 0
+#define INFINITIES_f64x4(results) \
+    _mm256_movemask_pd((__m256d)(((results) == INFINITY) | ((results) == -INFINITY)))
+#define INFINITIES_f64x8(results) \
+    _mm512_cmp_pd_mask(_mm512_abs_pd(results), _mm512_set1_pd(INFINITY), _CMP_EQ_OQ)
+
 /* sleef.h declares only what the whole file is compiled for, so the functions are declared here. */
 #define INPUTS_1(x, y) x
 #define INPUTS_2(x, y) x, y
@@ -29,21 +45,22 @@ typedef void vector_loop(char *out, const char *x, const char *y, size_t bytes);
     Vector Sleef_finz_##name##suffix(INPUTS_##inputs(Vector, Vector));                        \
     __attribute__((target(features))) static void name##suffix(char *out, const char *x,      \
                                                                const char *y, size_t bytes) { \
+        const bool overflows = ELEMENTWISE_##operation == ELEMENTWISE_exp ||                  \
+                               ELEMENTWISE_##operation == ELEMENTWISE_power;                  \
         for (size_t at = 0; at < bytes; at += sizeof(Vector)) {                               \
             Vector a, b;                                                                      \
             memcpy(&a, x + at, sizeof a);                                                     \
             memcpy(&b, y + at, sizeof b);                                                     \
-            a = Sleef_finz_##name##suffix(INPUTS_##inputs(a, b));                             \
-            memcpy(out + at, &a, sizeof a);                                                   \
+            Vector results = Sleef_finz_##name##suffix(INPUTS_##inputs(a, b));                \
+            for (unsigned left = overflows ? INFINITIES_##Vector(results) : 0; left;          \
+                 left &= left - 1) {                                                          \
+                const int i = __builtin_ctz(left);                                            \
+                results[i] = (__typeof__(a[0]))name(INPUTS_##inputs(a[i], b[i]));             \
+            }                                                                                 \
+            memcpy(out + at, &results, sizeof results);                                       \
         }                                                                                     \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-
-enum { WIDEST = 64 }; /* bytes */
-typedef float f32x8 __attribute__((vector_size(32)));
-typedef double f64x4 __attribute__((vector_size(32)));
-typedef float f32x16 __attribute__((vector_size(WIDEST)));
-typedef double f64x8 __attribute__((vector_size(WIDEST)));
 
 FUNCTIONS(DEFINE_LOOP, f32x8, f8_u10avx2, "avx2,fma")
 FUNCTIONS(DEFINE_LOOP, f64x4, d4_u10avx2, "avx2,fma")

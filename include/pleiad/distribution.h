@@ -10,17 +10,22 @@ extern "C" {
 #endif
 
 typedef enum {
-    PLD_AUTOMATIC, /* the library chooses, and data moves once that pays */
-    PLD_SINGLE,    /* on one device */
-    PLD_BLOCK,     /* a contiguous part on each of several devices, in rank order */
-    PLD_COPY,      /* whole on each of several devices */
-    PLD_OVERLAP    /* blocks whose neighbours' nearest elements are at hand */
+    PLD_AUTOMATIC,   /* the library chooses, and data moves once that pays */
+    PLD_SINGLE,      /* on one device */
+    PLD_BLOCK,       /* a contiguous part on each of several devices, in rank order */
+    PLD_COPY,        /* whole on each of several devices */
+    PLD_OVERLAP,     /* blocks whose neighbours' nearest elements are at hand */
+    PLD_BLOCK_CYCLIC /* tiles of a dense array, dealt out over a grid of devices */
 } pld_spread;
 
 /* Blocks are cut like another array, or by weights, or else over the devices of this thread's
  * placement by their speed. A matrix is cut between rows, or between columns if column-major; a
  * sparse one between rows, and weights then count its entries. PLD_COPY uses the devices whose
- * weight is not 0, or else those of the placement. */
+ * weight is not 0, or else those of the placement.
+ *
+ * PLD_BLOCK_CYCLIC fills a grid, row by row, with the same devices. Tile (i, j) lives at place
+ * (i mod grid[0], j mod grid[1]). A vector has one column. Such an array has no contiguous parts,
+ * so pld_owned_range, pld_local and the calls that take its view refuse it. */
 typedef struct {
     pld_spread kind;
     int device;                 /* SINGLE */
@@ -28,7 +33,9 @@ typedef struct {
     const pld_array *like;      /* one with as many elements, or rows, to cut */
     const pld_reducer *combine; /* COPY: merges what each device has added into its own copy */
     int64_t radius;             /* OVERLAP: a piece can read this far into its neighbours */
-    int64_t reserved[8];        /* must be zero */
+    int64_t tile[2];            /* BLOCK_CYCLIC: a tile's rows and columns; 0: chosen */
+    int64_t grid[2];            /* BLOCK_CYCLIC: the grid's rows and columns; 0: near square */
+    int64_t reserved[4];        /* must be zero */
 } pld_distribution;
 
 /* Moves the bytes that change owner, and keeps the values. From then on, an operation under

@@ -10,8 +10,8 @@ extern "C" {
 #endif
 
 /* With only one of the two functions, it runs only on that kind of device. They get a tile for each
- * operand, may run on several threads at once, and must not call the library. A status other than
- * PLD_OK becomes the future's, and marks what the task writes. */
+ * operand, may run on several threads at once, and must call nothing of the library but pld_fail. A
+ * status other than PLD_OK becomes the future's, and marks what the task writes. */
 typedef struct {
     const char *name; /* for messages and traces */
     pld_status (*cpu)(const pld_tile *tiles, const void *argument);
@@ -19,7 +19,10 @@ typedef struct {
     pld_status (*cuda)(const pld_tile *tiles, const void *argument, void *stream);
     bool capturable;          /* `cuda` only launches on its stream, so a CUDA graph may hold it */
     double flops_per_element; /* for the scheduler; 0: bound by memory */
-    int64_t reserved[8];      /* must be zero */
+    /* If not 0, a task gets one more tile, after the others: so many rows of one byte each, with no
+     * type, uninitialised and aligned to 256 bytes. */
+    int64_t scratch_bytes;
+    int64_t reserved[7]; /* must be zero */
 } pld_codelet;
 
 typedef struct {
@@ -40,6 +43,22 @@ typedef struct {
  * identity. An operand that is read is copied first if it overlaps one that is written. */
 pld_future pld_task(const pld_codelet *codelet, int count, const pld_operand *operands,
                     const void *argument, size_t argument_bytes);
+
+/* For a codelet or a callback: `return pld_fail(PLD_E_VALUE, "pivot %d is 0", k);` puts that in the
+ * future's message. */
+#ifdef __GNUC__
+__attribute__((format(printf, 2, 3)))
+#endif
+pld_status
+pld_fail(pld_status status, const char *format, ...);
+
+/* Of the tasks that are ready, those of a higher priority go first. Sets that of this thread's
+ * later calls, and returns the previous one. It starts at 0. */
+int pld_use_priority(int priority);
+
+/* Later work on the array or view starts only once the future is ready. If that fails, the elements
+ * are marked with its cause. */
+pld_future pld_after(pld_array array, pld_future future);
 
 /* ---- Internal. By default nvcc gives each program and library a CUDA runtime of its own, which
  * alone knows of a launch that failed. So each CUDA file lists its runtime while it is loaded. */

@@ -14,10 +14,15 @@ struct array {
     /* Element i of line l is at offset l * leading + i. A vector has a line for each element. */
     int64_t lines, width, leading;
 
-    /* Settled at first use. Tile t holds the offsets from bounds[t] to bounds[t + 1]. */
-    int64_t tile_count;
-    struct tile **tiles;
-    int64_t *bounds;
+    struct grid {
+        /* Settled at first use. Band b has the lines from bounds[b] to bounds[b + 1]. Strip s has
+         * the elements of each line from s * strip_width - strip_shift on. */
+        int64_t count, strips, strip_width, strip_shift;
+        struct tile **tiles; /* band by band */
+        int64_t *bounds;
+        bool is_dealt;       /* a device's tiles do not lie together */
+        bool has_many_tiles; /* enough to give every core its own */
+    } grid;
     uint64_t cut_count; /* how often its tiles were made, or set free to move */
     bool in_one_tile;
     struct distribution *distribution; /* NULL until it is distributed or used */
@@ -30,7 +35,9 @@ struct array {
 
     struct operation *mark; /* a refusal; failures at run time mark tiles */
     bool damaged;           /* the refusal came after a part had been overwritten */
-    double staying_cost;    /* seconds lost by not moving it */
+    bool is_in_place;    /* the caller has read or written the ranks' parts, or tasks placed it */
+    uint64_t last_task;  /* the write_count after a codelet last wrote all of it */
+    double staying_cost; /* seconds lost by not moving it */
 
     /* The loans that a later read, or a later write, would wait for; see holdups.h. */
     struct holdup reads_wait_for, writes_wait_for;
@@ -50,8 +57,9 @@ struct array {
 /* Without memory, this refuses the operation and returns NULL. */
 struct array *array_new(struct operation *operation, pld_type type, int64_t lines, int64_t width);
 
-/* These cut it into tiles: all of it, by its distribution; or the next lines up to `end`, if there
- * are any. They do nothing once the operation is refused, and leave no tiles if they refuse it. */
+/* These cut it into tiles: all of it, by its distribution; or the next strip of a band of lines
+ * that ends at `end`, if it has any. They do nothing once the operation is refused, and leave no
+ * tiles if they refuse it. */
 void array_settle(struct operation *operation, struct array *array);
 void array_add_tile(struct operation *operation, struct array *array, const struct device *keeper,
                     int64_t end);
@@ -60,8 +68,12 @@ void array_drop_tiles(struct array *array, struct operation *freer);
 /* The most bytes that a tile of an array of this size should have. */
 int64_t array_tile_limit(int64_t bytes);
 
-/* The index of the tile that holds an offset. */
+/* The index of the band that holds a line, and of the tile that holds an offset. */
+int64_t array_band_at(const struct array *array, int64_t line);
 int64_t array_tile_at(const struct array *array, int64_t offset);
+
+/* The lines of a tile, and the bytes of each. */
+struct area array_area_of(const struct array *array, int64_t tile);
 
 /* Before any use but another accumulation. */
 static inline void array_merge_copies(struct array *array) {
@@ -70,6 +82,7 @@ static inline void array_merge_copies(struct array *array) {
 
 /* Frees it after the work on it. `freer` may be NULL; see tile_free. */
 void array_destroy(struct array *array, struct operation *freer);
+void array_destroy_bare(struct array *array, struct operation *freer); /* with nothing attached */
 
 bool table_add(struct operation *operation, struct array *array);
 void table_remove(const struct array *array);

@@ -18,6 +18,10 @@ struct distribution {
     int64_t radius;
     int64_t lines; /* of a sparse matrix: rows */
 
+    /* PLD_BLOCK_CYCLIC, for lines and for the elements of a line: a tile's extent, the grid's, and
+     * how many shares apart its places are. */
+    int64_t tile[2], grid[2], steps[2];
+
     /* In rank order. Each share of a copy is whole, and the first is the one that is written. */
     int count;
     struct share shares[];
@@ -50,6 +54,18 @@ double weight_from_table(const struct device *device, const void *weights);
 
 static inline bool distribution_is_copy(const struct distribution *distribution) {
     return distribution && distribution->kind == PLD_COPY;
+}
+
+static inline bool distribution_is_cyclic(const struct distribution *distribution) {
+    return distribution && distribution->kind == PLD_BLOCK_CYCLIC;
+}
+
+static inline const struct device *distribution_owner(const struct distribution *cyclic,
+                                                      int64_t band, int64_t strip) {
+    return cyclic
+        ->shares[band % cyclic->grid[0] * cyclic->steps[0] +
+                 strip % cyclic->grid[1] * cyclic->steps[1]]
+        .device;
 }
 
 /* The shares that hold different lines, and where one of them ends. */

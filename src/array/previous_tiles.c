@@ -1,13 +1,15 @@
 #include "array/previous_tiles.h"
+#include "array/kept.h"
+#include "task/cells.h"
 
 #include <stdlib.h>
 
 static void swap_tiling(struct array *array, struct previous_tiles *previous) {
+    kept_drop_all(array);
     for (int i = 0; i < previous->part_count; i++) {
         struct array *part = array_part(array, i), *kept = &previous->parts[i];
         const struct array was = *part;
-        part->tiles = kept->tiles, part->bounds = kept->bounds;
-        part->tile_count = kept->tile_count, part->distribution = kept->distribution;
+        part->grid = kept->grid, part->distribution = kept->distribution;
         part->cut_count++;
         *kept = was;
     }
@@ -45,9 +47,12 @@ static void prune(struct array *array) {
 
 struct previous_tiles *previous_tiles_take(struct operation *operation, struct array *array) {
     prune(array);
+    for (int64_t i = 0; i < array->grid.count; i++) /* since any thread may come to drop them */
+        cells_join(operation, array->grid.tiles[i]);
     struct previous_tiles *previous = operation->refused ? NULL : calloc(1, sizeof *previous);
     if (!operation_needs(operation, previous)) return NULL;
     previous->part_count = array_part_count(array);
+    for (int i = 0; i < previous->part_count; i++) previous->parts[i].grid.strips = 1;
     previous->future = operation->future;
     previous->holds = 1;
     previous->older = array->previous;
@@ -61,8 +66,8 @@ void previous_tiles_restore(struct array *array) {
     previous_tiles_forget(array);
     for (int i = 0; i < array_part_count(array); i++) {
         const struct array *part = array_part(array, i);
-        for (int64_t t = 0; t < part->tile_count && !part->distribution->shares->device; t++)
-            part->tiles[t]->keeper = NULL; /* free to move again */
+        for (int64_t t = 0; t < part->grid.count && !part->distribution->shares->device; t++)
+            part->grid.tiles[t]->keeper = NULL; /* free to move again */
     }
     array->kind = array->distribution ? array->distribution->kind : PLD_AUTOMATIC;
 }
@@ -92,7 +97,8 @@ bool previous_tiles_is_current(struct array *array) {
     int64_t versions = 0;
     for (int i = 0; i < array->previous->part_count; i++) {
         const struct array *part = array_part(array, i);
-        for (int64_t t = 0; t < part->tile_count; t++) versions += tile_changes(part->tiles[t]);
+        for (int64_t t = 0; t < part->grid.count; t++)
+            versions += tile_changes(part->grid.tiles[t]);
     }
     return versions == array->previous->versions;
 }

@@ -30,7 +30,7 @@ void sparsity_cut(struct operation *operation, struct array *sparse);
 
 /* The index of the band that holds a row. */
 static inline int64_t band_at(const struct sparsity *sparsity, int64_t row) {
-    return array_tile_at(sparsity->starts, row);
+    return array_band_at(sparsity->starts, row);
 }
 
 #endif

@@ -41,10 +41,16 @@ struct view view_of_lines(struct array *array) {
     return view_of_array(array, 2, array->lines, array->width, PLD_ROW_MAJOR);
 }
 
+static struct view view_of_area(struct array *array, struct area area) {
+    const int64_t size = (int64_t)type_size(array->type);
+    return view_part(
+        view_of_lines(array),
+        (struct piece){{area.from[AREA_LINES], area.from[AREA_BYTES] / size},
+                       {area_extent(area, AREA_LINES), area_extent(area, AREA_BYTES) / size}});
+}
+
 struct view view_of_tile(struct array *array, int64_t tile) {
-    const int64_t first = array->bounds[tile] / array->leading,
-                  end = array->bounds[tile + 1] / array->leading;
-    return view_part(view_of_lines(array), (struct piece){{first, 0}, {end - first, array->width}});
+    return view_of_area(array, array_area_of(array, tile));
 }
 
 const char *view_fault(const struct view *view, struct cause **cause) {
@@ -160,11 +166,27 @@ static int64_t count_before(const struct view *view, int64_t offset) {
     return least_of(view->extent[axis], divide_up(offset - view->offset, view->stride[axis]));
 }
 
+/* A step may go down some lines and along some elements. The end of a line cuts too. */
+static int64_t next_cut_in_strips(const struct view *view, int axis, int64_t at) {
+    const struct array *array = view->array;
+    const int64_t offset = view->offset + at * view->stride[axis], leading = array->leading;
+    const int64_t down = view->stride[axis] / leading, along = view->stride[axis] % leading;
+    const struct area area = array_area_of(array, array_tile_at(array, offset));
+    const int64_t end = area.to[AREA_BYTES] / (int64_t)type_size(array->type);
+    int64_t count = view->extent[axis] - at;
+    if (down) count = least_of(count, divide_up(area.to[AREA_LINES] - offset / leading, down));
+    if (along) count = least_of(count, divide_up(end - offset % leading, along));
+    return at + count;
+}
+
 int64_t view_next_cut(const struct view *view, int axis, int64_t at) {
     const struct array *array = view->array;
-    if (!array || array->tile_count <= 1 || axis != slow_axis(view)) return view->extent[axis];
-    const int64_t tile = array_tile_at(array, view->offset + at * view->stride[axis]);
-    return count_before(view, array->bounds[tile + 1]);
+    if (!array || array->grid.count <= 1 || at + 1 >= view->extent[axis] || !view_size(view))
+        return view->extent[axis];
+    if (array->grid.strips > 1) return next_cut_in_strips(view, axis, at);
+    if (axis != slow_axis(view)) return view->extent[axis];
+    const int64_t band = array_tile_at(array, view->offset + at * view->stride[axis]);
+    return count_before(view, array->grid.bounds[band + 1] * array->leading);
 }
 
 int64_t view_tile_of(const struct view *view, struct piece piece) {
@@ -172,12 +194,15 @@ int64_t view_tile_of(const struct view *view, struct piece piece) {
 }
 
 bool view_next_piece(const struct view *view, struct piece *piece) {
-    const int axis = slow_axis(view);
-    const int64_t at = piece->first[axis] + piece->extent[axis];
-    if (!view_size(view) || at == view->extent[axis]) return false;
-    *piece = view_whole(view);
-    piece->first[axis] = at;
-    piece->extent[axis] = view_next_cut(view, axis, at) - at;
+    const int outer = slow_axis(view), inner = !outer;
+    piece->first[inner] += piece->extent[inner];
+    if (piece->first[inner] == view->extent[inner]) {
+        piece->first[inner] = 0;
+        piece->first[outer] += piece->extent[outer];
+    }
+    if (!view_size(view) || piece->first[outer] == view->extent[outer]) return false;
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        piece->extent[axis] = view_next_cut(view, axis, piece->first[axis]) - piece->first[axis];
     return true;
 }
 
@@ -185,11 +210,51 @@ bool view_covers_array(const struct view *view) {
     return view_size(view) == view->array->lines * view->array->width;
 }
 
+/* In the array. A vector that goes round the end of a line has an area of whole lines. */
+static struct footing footing_of(const struct view *view, struct piece piece) {
+    const int64_t leading = view->array->leading, size = (int64_t)type_size(view->type);
+    const int64_t first = offset_of(view, piece), line = leading == 1 ? first : first / leading;
+    int64_t from = first - line * leading, to = from + 1, end = line + 1, count = 1;
+    struct footing footing = {.first = {line, from * size}, .pitch = leading * size};
+    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+        const int64_t stride = view->stride[axis], steps = stride ? piece.extent[axis] - 1 : 0;
+        const int64_t down = !steps || stride < leading ? 0
+                             : stride == leading        ? 1
+                                                        : stride / leading;
+        end += steps * down, to += steps * (stride - down * leading), count *= steps + 1;
+    }
+    if (to > leading) end += (to - 1) / leading, from = 0, to = leading;
+    footing.area = (struct area){{line, from * size}, {end, to * size}};
+    footing.fills = count == (end - line) * (to - from);
+    return footing;
+}
+
+struct view view_around(const struct view *view) {
+    return view_of_area(view->array, footing_of(view, view_whole(view)).area);
+}
+
+struct footing piece_footing(const struct view *view, struct piece piece) {
+    struct footing footing = footing_of(view, piece);
+    if (view->array->grid.count == 1) return footing;
+    const struct area tile = array_area_of(view->array, view_tile_of(view, piece));
+    for (int axis = 0; axis < AREA_AXES; axis++) {
+        footing.first[axis] -= tile.from[axis];
+        footing.area.from[axis] -= tile.from[axis], footing.area.to[axis] -= tile.from[axis];
+    }
+    return footing;
+}
+
 bool view_covers_tile(const struct view *view, int64_t tile) {
     const struct array *array = view->array;
-    const int64_t from = array->bounds[tile], to = array->bounds[tile + 1];
-    const int64_t inside = count_before(view, to) - count_before(view, from);
-    return inside * view->extent[!slow_axis(view)] == (to - from) / array->leading * array->width;
+    if (array->grid.count == 1) return view_covers_array(view);
+    if (array->grid.strips > 1) {
+        const struct footing footing = footing_of(view, view_whole(view));
+        return footing.fills && area_contains(footing.area, array_area_of(array, tile));
+    }
+    const int64_t *bounds = &array->grid.bounds[tile];
+    const int64_t inside = count_before(view, bounds[1] * array->leading) -
+                           count_before(view, bounds[0] * array->leading);
+    return inside * view->extent[!slow_axis(view)] == (bounds[1] - bounds[0]) * array->width;
 }
 
 struct phrase view_shape(const struct view *view) {
@@ -209,5 +274,5 @@ struct view view_stored(const struct view *view) {
 
 struct tile *piece_tile(const struct view *view, struct piece piece) {
     if (!view->array || !piece.extent[ROWS] || !piece.extent[COLUMNS]) return NULL;
-    return view->array->tiles[view_tile_of(view, piece)];
+    return view->array->grid.tiles[view_tile_of(view, piece)];
 }

@@ -9,7 +9,7 @@ enum view_kind { VIEW_NOTHING, VIEW_DENSE, VIEW_SPARSE, VIEW_CONSTANT, VIEW_INDE
 enum { ROWS, COLUMNS };
 
 /* Always two extents: a vector has one column, and a scalar one row too. A matrix view's lines each
- * lie in one line of the array, so tiles cut a view along one axis only. */
+ * lie in one line of the array, so where tiles cut one axis does not depend on the other. */
 struct view {
     uint8_t kind, type, layout, dimensions;
     uint32_t slot;
@@ -58,6 +58,9 @@ struct view view_of_vector(struct array *array);
 struct view view_of_lines(struct array *array);
 struct view view_of_tile(struct array *array, int64_t tile);
 
+/* The least block of its array's lines that holds a view with elements. */
+struct view view_around(const struct view *view);
+
 /* Why the view cannot be used: a failure that it carries, else a phrase, else NULL for both.
  * The caller drops the cause. */
 const char *view_fault(const struct view *view, struct cause **cause);
@@ -101,14 +104,23 @@ bool views_coincide(const struct view *a, const struct view *b);
 /* The first index after `at` along the axis that lies in another tile, or the extent. */
 int64_t view_next_cut(const struct view *view, int axis, int64_t at);
 
-/* The axis along which tiles cut the view; ROWS if none do. */
+static inline bool view_is_cut(const struct view *view, int axis) {
+    return view_next_cut(view, axis, 0) < view->extent[axis];
+}
+
+/* An axis along which tiles cut the view; ROWS if none do. Only dealt tiles cut both. */
 static inline int view_cut_axis(const struct view *view) {
-    return view_next_cut(view, COLUMNS, 0) < view->extent[COLUMNS] ? COLUMNS : ROWS;
+    return view_is_cut(view, COLUMNS) ? COLUMNS : ROWS;
 }
 
 static inline bool view_is_in_one_tile(const struct view *view) {
-    return view_next_cut(view, ROWS, 0) == view->extent[ROWS] &&
-           view_next_cut(view, COLUMNS, 0) == view->extent[COLUMNS];
+    return !view_is_cut(view, ROWS) && !view_is_cut(view, COLUMNS);
+}
+
+/* Whether it lies in several tiles, of which a device's need not be neighbours. */
+static inline bool view_is_dealt(const struct view *view) {
+    return view->kind == VIEW_DENSE && view->array && view->array->grid.is_dealt &&
+           view_size(view) && !view_is_in_one_tile(view);
 }
 
 /* The index of the tile that holds the piece's first element. */
@@ -120,9 +132,12 @@ struct tile *piece_tile(const struct view *view, struct piece piece);
 /* Also if it lies in none. */
 static inline bool piece_is_in_one_tile(const struct view *view, struct piece piece) {
     if (!piece_tile(view, piece)) return true;
-    const int axis = view_cut_axis(view);
-    return view_next_cut(view, axis, piece.first[axis]) >= piece_end(piece, axis);
+    return view_next_cut(view, ROWS, piece.first[ROWS]) >= piece_end(piece, ROWS) &&
+           view_next_cut(view, COLUMNS, piece.first[COLUMNS]) >= piece_end(piece, COLUMNS);
 }
+
+/* Where a piece that has elements lies in its tile. */
+struct footing piece_footing(const struct view *view, struct piece piece);
 
 /* Steps `piece`, which starts zeroed, through the view's part in each tile. */
 bool view_next_piece(const struct view *view, struct piece *piece);

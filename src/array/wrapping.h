@@ -2,7 +2,7 @@
 #ifndef ARRAY_WRAPPING_H
 #define ARRAY_WRAPPING_H
 
-#include "array/regions.h"
+#include "base/regions.h"
 #include "task/tile.h"
 
 #include <sys/queue.h>

@@ -1,6 +1,9 @@
 #include "base/place.h"
 
+#include <pleiad/task.h>
+
 static _Thread_local pld_place current;
+static _Thread_local int current_priority;
 
 pld_place pld_anywhere(void) { return (pld_place){{PLACE_ANYWHERE, 0}}; }
 pld_place pld_cpus(int threads) { return (pld_place){{PLACE_CPUS, threads}}; }
@@ -14,3 +17,11 @@ pld_place pld_use(pld_place place) {
 }
 
 pld_place place_present(void) { return current; }
+
+int pld_use_priority(int priority) {
+    const int previous = current_priority;
+    current_priority = priority;
+    return previous;
+}
+
+int priority_present(void) { return current_priority; }

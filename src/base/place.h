@@ -1,4 +1,5 @@
-/* The placement that a thread has asked for. device/allowance.h says what it comes to. */
+/* The placement and the priority that a thread has asked for. device/allowance.h says what the
+ * first comes to. */
 #ifndef BASE_PLACE_H
 #define BASE_PLACE_H
 
@@ -7,7 +8,8 @@
 enum { PLACE_KIND, PLACE_NUMBER }; /* the words of a pld_place */
 enum { PLACE_ANYWHERE, PLACE_CPUS, PLACE_GPUS, PLACE_ON_DEVICE };
 
-/* As pld_use last set it. */
+/* As pld_use and pld_use_priority last set them. */
 pld_place place_present(void);
+int priority_present(void);
 
 #endif

@@ -111,6 +111,6 @@ void call_settle(struct call *call, const struct view *view) {
     if (!call->takes_local && !array->temporary)
         fingerprint_distribution(call, array->distribution);
     if (!call->model && !array->temporary && array->distribution->count > 1 &&
-        !distribution_is_copy(array->distribution))
+        !distribution_is_copy(array->distribution) && !distribution_is_cyclic(array->distribution))
         call->model = array->distribution;
 }

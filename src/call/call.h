@@ -18,10 +18,13 @@ struct call {
     struct allowance allowance;
     const struct device *device;      /* once placed: where work runs that has no owner */
     bool floats;                      /* no operand is distributed, so data follows the work */
+    uint32_t choices;                 /* for the next task; see struct task_request */
     const struct distribution *model; /* of an operand, for those first used here */
 
     bool is_alone;    /* other ranks may not be making it, so it must not affect them */
     bool is_astray;   /* refused, because the ranks are out of step or it comes from a callback */
+    bool has_codelet; /* of the user's, for which work on other parts of its arrays should not wait
+                       */
     bool takes_local; /* its operand differs from rank to rank */
 
     bool has_written; /* a task that writes an output has been submitted */

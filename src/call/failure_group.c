@@ -1,6 +1,8 @@
 #include "call/failure_group.h"
 
+#include "array/kept.h"
 #include "net/cluster.h"
+#include "task/cells.h"
 #include "task/message.h"
 
 #include <stdlib.h>
@@ -25,7 +27,7 @@ struct failure_group {
 };
 
 static void let_go(struct tile_hold hold, struct operation *operation) {
-    if (operation->cause && !hold.tile->mark) tile_mark(hold.tile, operation);
+    if (operation->cause) marks_add(&hold.tile->marks, hold.tile->area, operation);
     tile_let_go(hold);
 }
 
@@ -72,7 +74,7 @@ struct failure_group *failure_group_new(struct call *call) {
 
 static void hold(struct call *call, struct failure_group *group, struct tile *tile,
                  enum group_role role, atomic_int *waiting, void (*granted)(void *)) {
-    struct held *held = call_allocate(call, 1, sizeof *held);
+    struct held *held = tile ? call_allocate(call, 1, sizeof *held) : NULL;
     if (!held) return;
     *held = (struct held){{tile, NULL}, role, group->held};
     group->held = held;
@@ -82,16 +84,41 @@ static void hold(struct call *call, struct failure_group *group, struct tile *ti
 
 void failure_group_add(struct call *call, struct failure_group *group, const struct array *array,
                        enum group_role role) {
-    for (int64_t i = 0; group && i < array->tile_count; i++)
-        if (array->tiles[i]->is_used)
-            hold(call, group, array->tiles[i], role, &group->waiting_here, count_down_here);
+    for (int64_t i = 0; group && i < array->grid.count; i++) {
+        struct tile *tile = array->grid.tiles[i];
+        if (tile->is_used && cells_join(call->operation, tile))
+            hold(call, group, tile, role, &group->waiting_here, count_down_here);
+    }
+}
+
+/* A vector that is no block of its matrix may have many pieces in one tile, which can be held only
+ * once. So it stands for the block around it. */
+void failure_group_add_view(struct call *call, struct failure_group *group,
+                            const struct view *view) {
+    if (!view_size(view)) return;
+    const struct view block = view_around(view);
+    for (struct piece piece = {0}; call_ok(call) && view_next_piece(&block, &piece);) {
+        struct tile *tile = piece_tile(&block, piece);
+        const struct area area = piece_footing(&block, piece).area;
+        kept_drop(tile, area);
+        if (tile->is_everywhere || tile_is_on_rank_of(tile, device_main_host()))
+            hold(call, group, cells_isolate(call->operation, tile, area), MARKS,
+                 &group->waiting_here, count_down_here);
+    }
+}
+
+void failure_group_delay(struct failure_group *group) { group->waiting_here++; }
+
+void failure_group_go_on(struct failure_group *group, struct cause *cause) {
+    operation_inherit(group->operation, cause);
+    count_down_here(group);
 }
 
 static struct tile *new_token(struct call *call) {
     const struct view token = call_temporary_vector(call, PLD_I64, 1, device_main_host());
     if (!call_ok(call)) return NULL;
-    token.array->tiles[0]->is_token = true;
-    return token.array->tiles[0];
+    token.array->grid.tiles[0]->is_token = true;
+    return token.array->grid.tiles[0];
 }
 
 static void listen_to(struct call *call, struct failure_group *group, int rank, atomic_int *waiting,

@@ -13,6 +13,14 @@ enum group_role { MARKS, AWAITS };
 void failure_group_add(struct call *call, struct failure_group *group, const struct array *array,
                        enum group_role role);
 
+/* The same for a view's elements, whether or not the operation has touched them. */
+void failure_group_add_view(struct call *call, struct failure_group *group,
+                            const struct view *view);
+
+/* After the first, the group stays shut until the second, which any thread may call. */
+void failure_group_delay(struct failure_group *group);
+void failure_group_go_on(struct failure_group *group, struct cause *cause);
+
 /* `told`, unless it is NULL, is called as the group opens, on any thread, with the sum of its
  * tiles' tile_changes. */
 void failure_group_close(struct call *call, struct failure_group *group,

@@ -46,6 +46,8 @@ void fingerprint_distribution(const struct call *call, const struct distribution
     add(distribution->kind);
     add(distribution->radius);
     add_reducer(distribution->combine);
+    cluster_note(distribution->tile, sizeof distribution->tile);
+    cluster_note(distribution->grid, sizeof distribution->grid);
     for (int i = 0; i < distribution->count; i++) {
         add(distribution->shares[i].device->index);
         add(distribution->shares[i].first);

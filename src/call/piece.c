@@ -1,8 +1,10 @@
 #include "call/piece.h"
 
+#include "array/kept.h"
 #include "call/parcel.h"
 #include "codelets/map/elementwise.h"
 #include "net/cluster.h"
+#include "task/cells.h"
 #include "task/message.h"
 
 #include <stdlib.h>
@@ -35,41 +37,54 @@ static struct task_operand operand_for(struct call *call, const struct piece_ope
             .reserved = {
                 [TILE_SOURCE_WORD] = source_of(view), [TILE_CONSTANT_WORD] = view->value.i64}}};
     if (!result.tile) return result;
-    const int64_t index = view_tile_of(view, piece);
-    result.offset = (view_part(*view, piece).offset - view->array->bounds[index]) *
-                    (int64_t)type_size(view->type);
+    result.footing = piece_footing(view, piece);
+    if (operand->cutout.plan) result.footing.area = result.tile->area, result.footing.fills = false;
 
     /* Of several pieces that together overwrite a tile, the first renews it. */
-    if (operand->access == PLD_WRITE && view_covers_tile(view, index)) {
+    if (operand->access == PLD_WRITE && view_covers_tile(view, view_tile_of(view, piece))) {
         result.renews = result.tile->overwriter != call->serial;
         result.tile->overwriter = call->serial;
     }
     return result;
 }
 
-static void submit(struct call *call, const struct device *device, const struct job *job, int count,
+/* `out` is the first operand, as it was given. */
+static void submit(struct call *call, const struct device *device, const struct job *job,
+                   const struct piece_operand *out, int count,
                    const struct task_operand *operands) {
-    task_submit(call->operation,
-                &(struct task_request){job->kernel, job->argument, job->argument_bytes, device,
-                                       call->allowance.threads, job->flops, count, operands,
-                                       .call = call->name});
+    const struct array *array = out->view->array;
+    task_submit(
+        call->operation,
+        &(struct task_request){
+            job->kernel, job->argument, job->argument_bytes, device, call->allowance.threads,
+            job->flops, count, operands, .call = call->name,
+            .purpose = job->argument == &copy ? "internal copy" : NULL,
+            .is_one_of_many = array && array->grid.has_many_tiles && out->access != PLD_READ,
+            .may_be_long = call->has_codelet || call->operation->holdup.slots,
+            .choices = call->choices});
     for (int i = 0; i < count && call_ok(call); i++)
         if (operands[i].tile && !operands[i].tile->temporary && operands[i].access != PLD_READ)
             call->has_written = true;
 }
 
+/* On every rank: what the others have of the piece is out of date. */
+static void note_written(const struct piece_operand *operand) {
+    struct tile *tile = piece_tile(operand->view, operand->piece);
+    if (!tile) return;
+    tile->is_everywhere = false;
+    if (tile->kept) kept_drop(tile, piece_footing(operand->view, operand->piece).area);
+}
+
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands) {
     call_require_unrecorded(call);
-    for (int i = 0; i < count && call_ok(call); i++) {
-        struct tile *tile = piece_tile(operands[i].view, operands[i].piece);
-        if (tile && operands[i].access != PLD_READ) tile->is_everywhere = false;
-    }
+    for (int i = 0; i < count && call_ok(call); i++)
+        if (operands[i].access != PLD_READ) note_written(&operands[i]);
     struct task_operand *parts =
         device_is_local(device) ? call_allocate(call, count, sizeof *parts) : NULL;
     if (!parts) return;
     for (int i = 0; i < count; i++) parts[i] = operand_for(call, &operands[i]);
-    submit(call, device, job, count, parts);
+    submit(call, device, job, operands, count, parts);
     free(parts);
 }
 
@@ -84,7 +99,7 @@ static int64_t distinct_bytes(struct view view) {
 }
 
 static bool is_all_of(const struct tile *tile, const struct view *view, struct piece piece) {
-    return distinct_bytes(view_part(*view, piece)) == tile->shape.width * tile->shape.lines;
+    return distinct_bytes(view_part(*view, piece)) == tile->planned_bytes;
 }
 
 bool parcel_is_better(const struct call *call, const struct view *view, struct piece piece,
@@ -99,6 +114,19 @@ bool parcel_is_better(const struct call *call, const struct view *view, struct p
     /* A tile that is free to move does so once its parcels have cost as much. */
     return !tile_is_at(tile, device) && tile->bytes >= PARCELS_FROM_BYTES &&
            distinct_bytes(*view) <= tile->bytes / 4 && tile->parcel_bytes < tile->bytes;
+}
+
+/* A cell moves as little as a parcel, and then stays. But a GPU copies short runs very slowly. */
+static bool cell_will_do(const struct call *call, const struct piece_operand *operand) {
+    enum { SHORT_RUN_BYTES = 128 };
+    const struct tile *tile = piece_tile(operand->view, operand->piece);
+    const struct footing footing = piece_footing(operand->view, operand->piece);
+    const struct area area = footing.area;
+    const int64_t run = area_extent(area, AREA_BYTES);
+    return (tile->cells || (call->has_codelet && !tile->temporary)) && footing.fills &&
+           !loans_exist() &&
+           (run >= SHORT_RUN_BYTES || run == tile->shape.width ||
+            area_extent(area, AREA_LINES) == 1);
 }
 
 /* An empty parcel for the piece, at a device of this rank. */
@@ -138,7 +166,8 @@ static void parcel_send(struct call *call, const struct piece_operand *operand, 
                         int end_rank) {
     struct tile *tile = piece_tile(operand->view, operand->piece);
     struct view parcel = {0};
-    if (tile->shape.lines > 1 || !is_all_of(tile, operand->view, operand->piece)) {
+    if (tile_pitch(tile, device_main_host()) != tile->shape.width ||
+        !is_all_of(tile, operand->view, operand->piece)) {
         parcel = parcel_for(call, operand, device_main_host());
         ferry(call, *operand, &parcel, CUT);
         tile = tile_of(&parcel);
@@ -173,8 +202,9 @@ struct view parcel_of_cutout(struct call *call, const struct device *from, const
 }
 
 void parcel_publish(struct call *call, struct array *array, int64_t index) {
-    struct tile *tile = array->tiles[index];
+    struct tile *tile = array->grid.tiles[index];
     if (!in_cluster() || tile->is_everywhere || cluster_divergence()) return;
+    kept_drop(tile, tile->area);
     const struct view lines = view_of_tile(array, index);
     const struct piece_operand whole = {&lines, view_whole(&lines), .access = PLD_WRITE};
     if (device_is_local(tile->keeper))
@@ -185,13 +215,13 @@ void parcel_publish(struct call *call, struct array *array, int64_t index) {
 }
 
 void parcel_publish_all(struct call *call, struct array *array) {
-    for (int64_t i = 0; i < array->tile_count; i++) {
+    for (int64_t i = 0; i < array->grid.count; i++) {
         parcel_publish(call, array, i);
         for (int j = 0; distribution_is_copy(array->distribution) && j < array->distribution->count;
              j++) {
             const struct device *device = array->distribution->shares[j].device;
-            if (!tile_is_at(array->tiles[i], device))
-                task_bring(call->operation, array->tiles[i], device, PLD_READ);
+            if (!tile_is_at(array->grid.tiles[i], device))
+                task_bring(call->operation, array->grid.tiles[i], device, PLD_READ);
         }
     }
 }
@@ -228,25 +258,71 @@ static struct task_operand stand_in(struct call *call, const struct piece_operan
     return result;
 }
 
-static struct task_operand fetch(struct call *call, const struct piece_operand *operand,
-                                 struct route *route, const struct device *device) {
-    const bool is_here = route->rank == ranks_own();
-    if (!piece_tile(operand->view, operand->piece) ||
-        (is_here && !operand->needs_packing &&
-         !parcel_is_better(call, operand->view, operand->piece, device)))
-        return operand_for(call, operand);
+static struct crossing crossing_of(const struct piece_operand *operand, int from, int to) {
+    return (struct crossing){operand->view, operand->piece, from, to};
+}
+
+/* What is only read by the caller would push out what tasks read again. */
+static bool is_worth_keeping(const struct job *job, const struct piece_operand *operand,
+                             struct crossing crossing) {
+    return operand->access == PLD_READ && !operand->view->array->temporary &&
+           !job->kernel->is_transfer && kept_has_room(crossing);
+}
+
+static void send_away(struct call *call, const struct job *job, const struct piece_operand *operand,
+                      int rank) {
+    const struct crossing crossing = crossing_of(operand, ranks_own(), rank);
+    struct array *none;
+    if (operand->access == PLD_READ && kept_find(&none, crossing)) return;
+    parcel_send(call, operand, rank, rank + 1);
+    if (call_ok(call) && is_worth_keeping(job, operand, crossing))
+        kept_add(call->operation, crossing, NULL);
+}
+
+static struct task_operand fetch_from_afar(struct call *call, const struct job *job,
+                                           const struct piece_operand *operand, struct route *route,
+                                           const struct device *device) {
+    const struct crossing crossing = crossing_of(operand, route->rank, ranks_own());
+    struct array *kept;
+    if (operand->access == PLD_READ && kept_find(&kept, crossing)) {
+        const struct view shape = view_distinct(view_part(*operand->view, operand->piece));
+        const pld_layout layout = line_axis(&shape) == ROWS ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
+        return stand_in(call, operand,
+                        view_of_array(kept, shape.dimensions, shape.extent[ROWS],
+                                      shape.extent[COLUMNS], layout));
+    }
     route->parcel = parcel_for(call, operand, device);
-    if (operand->access != PLD_WRITE && is_here) ferry(call, *operand, &route->parcel, CUT);
-    if (operand->access != PLD_WRITE && !is_here)
+    if (operand->access != PLD_WRITE)
         message_receive(call->operation, tile_of(&route->parcel), route->rank);
+    const struct task_operand result = stand_in(call, operand, route->parcel);
+    if (call_ok(call) && is_worth_keeping(job, operand, crossing)) {
+        kept_add(call->operation, crossing, call_keep(call, &route->parcel));
+        route->parcel.array = NULL;
+    }
+    return call_ok(call) ? result : (struct task_operand){0};
+}
+
+static struct task_operand fetch(struct call *call, const struct job *job,
+                                 const struct piece_operand *operand, struct route *route,
+                                 const struct device *device) {
+    const struct view *view = operand->view;
+    if (route->rank != ranks_own()) return fetch_from_afar(call, job, operand, route, device);
+    if (!piece_tile(view, operand->piece)) return operand_for(call, operand);
+    const bool stays = !call->choices && parcel_is_better(call, view, operand->piece, device);
+    if (!operand->needs_packing && (!stays || cell_will_do(call, operand))) {
+        struct task_operand result = operand_for(call, operand);
+        result.stays = stays;
+        return result;
+    }
+    route->parcel = parcel_for(call, operand, device);
+    if (operand->access != PLD_WRITE) ferry(call, *operand, &route->parcel, CUT);
     return stand_in(call, operand, route->parcel);
 }
 
 static void deliver(struct call *call, const struct piece_operand *operand,
                     const struct route *route, const struct device *device) {
-    struct tile *tile = piece_tile(operand->view, operand->piece);
-    if (!tile) return;
-    tile->is_everywhere = false;
+    if (!piece_tile(operand->view, operand->piece)) return;
+    note_written(operand);
     const bool is_here = route->rank == ranks_own();
     if (route->parcel.array && is_here)
         ferry(call, *operand, &route->parcel, PASTE);
@@ -267,13 +343,15 @@ void piece_submit(struct call *call, const struct device *device, const struct j
         routes[i].rank = rank_for(call, &operands[i], device);
         routes[i].parcel.array = NULL;
         if (rank == ranks_own())
-            parts[i] = fetch(call, &operands[i], &routes[i], device);
+            parts[i] = fetch(call, job, &operands[i], &routes[i], device);
         else if (routes[i].rank == ranks_own() && operands[i].access != PLD_WRITE)
-            parcel_send(call, &operands[i], rank, rank + 1);
+            send_away(call, job, &operands[i], rank);
     }
-    if (rank == ranks_own()) submit(call, device, job, count, parts);
+    if (rank == ranks_own()) submit(call, device, job, operands, count, parts);
     for (int i = 0; i < count; i++) {
         if (operands[i].access != PLD_READ) deliver(call, &operands[i], &routes[i], device);
         call_drop(call, &routes[i].parcel);
+        if ((routes[i].rank == ranks_own()) != (rank == ranks_own()))
+            kept_trim(routes[i].rank, rank);
     }
 }

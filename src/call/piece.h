@@ -14,7 +14,7 @@ struct job {
     double flops;
 };
 
-extern const struct job copy_job; /* its operands: to, from */
+extern const struct job copy_job; /* for the library's own copies. Its operands: to, from */
 
 /* The piece lies in one tile. PLD_WRITE promises that the call overwrites all of the view, and
  * reads none of it afterwards that it has not overwritten. */

@@ -5,6 +5,7 @@
 
 #include "call/parcel.h"
 #include "net/cluster.h"
+#include "task/cells.h"
 
 #include <math.h>
 
@@ -37,11 +38,10 @@ const struct device *call_device_for(const struct call *call, const struct view 
     if (keeper && allowance->cpus) return device_host_of(keeper->info.rank);
 
     const struct array *array = view->array;
-    if (array->tile_count == 1 && !in_cluster()) return call->device;
-    const int64_t *bounds = &array->bounds[view_tile_of(view, piece)];
-    const double middle = (double)(bounds[0] + bounds[1]) / 2;
-    return deal(allowance, keeper ? keeper->info.rank : 0,
-                middle / (double)array->bounds[array->tile_count]);
+    if (array->grid.count == 1 && !in_cluster()) return call->device;
+    const struct area area = array_area_of(array, view_tile_of(view, piece));
+    const double middle = (double)(area.from[AREA_LINES] + area.to[AREA_LINES]) / 2;
+    return deal(allowance, keeper ? keeper->info.rank : 0, middle / (double)array->lines);
 }
 
 const struct device *device_for_reading(const struct tile *tile, int rank) {
@@ -55,7 +55,7 @@ const struct device *device_for_reading(const struct tile *tile, int rank) {
 
 /* The other ranks' tiles of a PLD_COPY hold memory, which would have to go. */
 bool tile_may_pass_to(const struct array *array, int64_t tile, const struct device *keeper) {
-    return tile_is_on_rank_of(array->tiles[tile], keeper) &&
+    return tile_is_on_rank_of(array->grid.tiles[tile], keeper) &&
            !(in_cluster() && distribution_is_copy(array->distribution) && !array->wrapping);
 }
 
@@ -64,7 +64,7 @@ static bool is_stored(const struct view *view) { return view->array && view->kin
 int64_t largest_tile_bytes(const struct view *view) {
     int64_t bytes = 0;
     for (struct piece piece = {0}; is_stored(view) && view_next_piece(view, &piece);)
-        bytes = most_of(bytes, view->array->tiles[view_tile_of(view, piece)]->bytes);
+        bytes = most_of(bytes, view->array->grid.tiles[view_tile_of(view, piece)]->planned_bytes);
     return bytes;
 }
 
@@ -76,13 +76,14 @@ static double moving_seconds(const struct call *call, const struct operand *oper
     int64_t pieces = 0;
     for (struct piece piece = {0}; is_stored(view) && view_next_piece(view, &piece); pieces++) {
         const int64_t index = view_tile_of(view, piece);
-        const struct tile *tile = view->array->tiles[index];
+        const struct tile *tile = view->array->grid.tiles[index];
         const struct device *device = call_device_for(call, view, piece);
+        if (tile->cells) tile = cells_holder(tile, piece_footing(view, piece).area);
         if (tile_is_at(tile, device)) continue;
         if (operand->access == PLD_WRITE && view_covers_tile(view, index)) continue;
         const struct view needed = view_distinct(view_part(*view, piece));
         seconds += cost_of_moving(parcel_is_better(call, view, piece, device) ? view_bytes(&needed)
-                                                                              : tile->bytes,
+                                                                              : tile->planned_bytes,
                                   tile->owner, device);
     }
     *tasks = most_of(*tasks, pieces);

@@ -27,9 +27,25 @@ static struct array *new_temporary(struct call *call, pld_type type, int64_t lin
 }
 
 static void cut_like(struct call *call, struct array *array, const struct view *model) {
-    for (struct piece piece = {0}; view_next_piece(model, &piece);)
-        array_add_tile(call->operation, array, piece_tile(model, piece)->keeper,
-                       piece_end(piece, line_axis(model)));
+    const struct grid *like = &model->array->grid;
+    struct grid *grid = &array->grid;
+    const int axis = line_axis(model);
+    if (!view_size(model)) return;
+    grid->is_dealt = like->is_dealt, grid->has_many_tiles = like->has_many_tiles;
+    if (like->strips > 1 && model->stride[!axis] == 1 && view_is_cut(model, !axis)) {
+        grid->strip_width = like->strip_width;
+        grid->strip_shift = grid->strip_width - view_next_cut(model, !axis, 0);
+        grid->strips = divide_up(array->width + grid->strip_shift, grid->strip_width);
+    }
+    for (int64_t line = 0, end; line < array->lines; line = end) {
+        end = view_next_cut(model, axis, line);
+        for (int64_t strip = 0; strip < grid->strips && call_ok(call); strip++) {
+            struct piece corner = {.extent = {1, 1}};
+            corner.first[axis] = line;
+            corner.first[!axis] = most_of(0, strip * grid->strip_width - grid->strip_shift);
+            array_add_tile(call->operation, array, piece_tile(model, corner)->keeper, end);
+        }
+    }
 }
 
 struct view call_temporary(struct call *call, pld_type type, const struct view *model,

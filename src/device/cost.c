@@ -41,6 +41,10 @@ double cost_on(const struct device *device, struct work work) {
     return CPU_TASK_SECONDS + (threads > 1 ? TEAM_SECONDS : 0) + on_cores(device, work, threads);
 }
 
+double cost_on_one_core(const struct device *host, struct work work) {
+    return CPU_TASK_SECONDS + on_cores(host, work, 1);
+}
+
 double cost_of_moving(int64_t bytes, const struct device *from, const struct device *to) {
     return TRANSFER_SECONDS + (double)bytes / lesser(from->link, to->link);
 }

@@ -12,7 +12,8 @@ struct work {
 };
 
 double cost_on(const struct device *device, struct work work);
-double cost_of_a_task(const struct device *device); /* which that includes */
+double cost_on_one_core(const struct device *host, struct work work);
+double cost_of_a_task(const struct device *device); /* which those include */
 double cost_of_moving(int64_t bytes, const struct device *from, const struct device *to);
 
 /* 1, the host's usual team, or for a long task all its cores; at most `allowed` unless that is 0.

@@ -37,7 +37,9 @@ bool holdup_was_awaited(struct holdup holdup);
  * follow futures may differ from rank to rank, so they are counted apart. */
 enum held_up { HELD_UP_OPERATION, HELD_UP_FOLLOWER, HELD_UP_KINDS };
 enum { MOST_HELD_UP_CALLS = 100000 };
-#define TOO_MANY_HELD_UP "100000 calls already wait for an acquired array; call pld_release"
+#define TOO_MANY_HELD_UP                                                                         \
+    "100000 calls already wait for an acquired array, or behind pld_after for a callback; call " \
+    "pld_release, or wait"
 bool holdup_admits_call(struct holdup holdup, enum held_up kind);
 
 #endif

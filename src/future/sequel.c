@@ -7,6 +7,7 @@
 #include "future/throttle.h"
 
 #include <math.h>
+#include <pleiad/task.h>
 #include <stdlib.h>
 
 struct step {
@@ -21,6 +22,7 @@ struct sequel {
     struct operation *operation;
     struct step step;
     pld_place place;
+    int priority;
     bool is_throttled, is_wanted;
     struct sequel *next_wanted;
     int waiting, count;
@@ -42,6 +44,14 @@ struct holdup future_holdup(pld_future future) {
     const struct holdup holdup = operation ? operation->holdup : (struct holdup){0};
     operations_unlock();
     return holdup;
+}
+
+bool future_has_sequel(pld_future future) {
+    operations_lock();
+    const struct operation *operation = operation_unfinished(future);
+    const bool has_sequel = operation && operation->sequel;
+    operations_unlock();
+    return has_sequel;
 }
 
 static void push_unwanted(struct sequel **stack, pld_future future) {
@@ -81,6 +91,7 @@ static void run_step(struct callback *callback) {
     struct cause *cause = operation_cause(sequel->links[0].future);
     const pld_status before = cause ? cause->status : PLD_OK;
     pld_use(sequel->place);
+    pld_use_priority(sequel->priority);
 
     error_clear();
     if (step.is_callers) cause_tell(cause);
@@ -145,6 +156,7 @@ static pld_future follow(const char *call, int count, const pld_future *futures,
                               .operation = operation,
                               .step = step,
                               .place = place_present(),
+                              .priority = priority_present(),
                               .is_throttled = is_throttled,
                               .waiting = count + 1,
                               .count = count};

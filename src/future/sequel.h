@@ -21,6 +21,9 @@ pld_future future_failure(const char *call, pld_status status, const char *forma
 pld_future future_after(const char *call, pld_future future, const pld_future *also,
                         pld_status (*step)(pld_status, void *), void *argument);
 
+/* Whether it is unfinished, and follows other futures or a callback. */
+bool future_has_sequel(pld_future future);
+
 /* The loans that it waits for. */
 struct holdup future_holdup(pld_future future);
 

@@ -64,25 +64,31 @@ static bool make_room(saving *job, pld_array array, io_report *report) {
     return job->row_starts ? contents_allocate(data, true, report) : io_fail_memory(report);
 }
 
+/* Whether a rank's part is not simply some lines in memory. */
+static bool needs_copy(pld_array array, bool in_parts) {
+    return array_is_sparse(array) || (in_parts && pld_spread_of(array) == PLD_BLOCK_CYCLIC);
+}
+
 /* The array itself, or a copy for drop_dense to free. */
-static pld_array make_dense(pld_array array) {
-    if (!array_is_sparse(array)) return array;
+static pld_array make_dense(pld_array array, bool in_parts) {
+    if (!needs_copy(array, in_parts)) return array;
     pld_array dense = pld_like(array);
+    if (!array_is_sparse(array)) pld_distribute(dense, &(pld_distribution){.kind = PLD_AUTOMATIC});
     pld_copy(dense, array);
     return dense;
 }
 
-static void drop_dense(pld_array dense, pld_array array) {
-    if (array_is_sparse(array)) pld_free(dense);
+static void drop_dense(pld_array dense, pld_array array, bool in_parts) {
+    if (needs_copy(array, in_parts)) pld_free(dense);
 }
 
 static pld_future start_reading(saving *job, pld_array array) {
     contents *data = &job->data;
     if (contents_is_sparse(data))
         return sparse_read_async(job->row_starts, fast_indices(data), data->values, array);
-    pld_array dense = make_dense(array);
+    pld_array dense = make_dense(array, false);
     pld_future read = pld_read_async(data->values, contents_bytes(data), dense);
-    drop_dense(dense, array);
+    drop_dense(dense, array, false);
     return read;
 }
 
@@ -137,9 +143,9 @@ static bool save_whole(pld_future *done, const char *path, pld_array array, io_r
 
 static bool save_in_parts(pld_future *done, const char *path, pld_array array, io_report *report) {
     if (!peers_agree(&library_peers, backlog_settle(path, report), report)) return false;
-    pld_array dense = make_dense(array);
+    pld_array dense = make_dense(array, true);
     bool saved = io_succeeded(pld_check(dense), report) && parts_save(path, dense, report);
-    drop_dense(dense, array);
+    drop_dense(dense, array, true);
     *done = pld_all(0, NULL);
     return saved;
 }

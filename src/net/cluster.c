@@ -19,6 +19,7 @@ static char divergence_text[256];
 static struct cause divergence = {
     .status = PLD_E_ARGUMENT, .told = true, .message = divergence_text};
 static atomic_bool diverged;
+static _Atomic int64_t failure_count;
 static void (*abandon_messages)(struct cause *);
 
 bool cluster_start(void (*abandon)(struct cause *)) {
@@ -45,6 +46,7 @@ void cluster_note_call(const char *name) {
     own.calls++;
 }
 
+int64_t cluster_failure_count(void) { return failure_count; }
 uint64_t cluster_hash(void) { return own.hash; }
 struct cause *cluster_divergence(void) {
     return diverged ? &divergence : NULL;
@@ -77,6 +79,7 @@ pld_status ranks_agree(pld_status status) {
     for (int rank = 0; rank < ranks_count(); rank++) {
         if (!words[rank].status) continue;
         char text[ERROR_BYTES];
+        failure_count++;
         snprintf(text, sizeof text, "%s", pld_error());
         ranks_send_to_all(text, sizeof text, rank);
         return error_set((pld_status)words[rank].status, "%s", text);

@@ -38,4 +38,7 @@ pld_status cluster_meet(const char *call);
 /* Tells every rank of the lowest rank's cause, if any has one. `cause` may be NULL. */
 pld_status cluster_tell(struct cause *cause);
 
+/* It grows, on all ranks at once, whenever they agree that something has failed. */
+int64_t cluster_failure_count(void);
+
 #endif

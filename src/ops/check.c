@@ -43,6 +43,13 @@ void require_vector_or_matrix(struct call *call, const char *name, const struct 
                  view->kind == VIEW_INDEX ? "pld_index has no shape of its own" : "is a scalar");
 }
 
+void require_contiguous_parts(struct call *call, const struct view *view) {
+    CALL_REQUIRE(
+        call, !view->array || !distribution_is_cyclic(view->array->distribution),
+        "the array is PLD_BLOCK_CYCLIC, so a device's part is not contiguous; distribute it "
+        "as PLD_BLOCK");
+}
+
 struct view view_as_matrix(struct view view) {
     if (view.dimensions == 1) view = view_transposed(view);
     view.dimensions = 2;

@@ -27,4 +27,7 @@ struct view view_as_matrix(struct view view);
  * extent other than 1 counts, so that a later operand that disagrees is the one named. */
 void shape_widen(struct view *shape, struct view operand);
 
+/* Refuses a PLD_BLOCK_CYCLIC array, of which a device's part is no one range. */
+void require_contiguous_parts(struct call *call, const struct view *view);
+
 #endif

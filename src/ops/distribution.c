@@ -1,5 +1,6 @@
 #include "array/sparsity.h"
 #include "future/future.h"
+#include "ops/check.h"
 #include "ops/reducer.h"
 #include "ops/sparse_read.h"
 #include "patterns/distribute.h"
@@ -28,7 +29,8 @@ static void check_weights(struct call *call, const double *weights) {
 static void check(struct call *call, const pld_distribution *wanted) {
     const pld_spread kind = wanted->kind;
     const bool has_blocks = kind == PLD_BLOCK || kind == PLD_OVERLAP;
-    CALL_REQUIRE(call, (unsigned)kind <= PLD_OVERLAP, "kind is %d, not a pld_spread", (int)kind);
+    CALL_REQUIRE(call, (unsigned)kind <= PLD_BLOCK_CYCLIC, "kind is %d, not a pld_spread",
+                 (int)kind);
     CALL_REQUIRE(call, RESERVED_IS_ZERO(wanted),
                  "the reserved fields of distribution must be zero");
     CALL_REQUIRE(call, wanted->radius >= 0, "radius is %" PRId64 ", and must not be negative",
@@ -37,7 +39,18 @@ static void check(struct call *call, const pld_distribution *wanted) {
                  "combine is set, but only PLD_COPY has one");
     CALL_REQUIRE(call, !(has_blocks && wanted->like && wanted->weights),
                  "both like and weights are set");
-    if (wanted->weights && (has_blocks || kind == PLD_COPY)) check_weights(call, wanted->weights);
+    CALL_REQUIRE(call, kind != PLD_BLOCK_CYCLIC || !wanted->like,
+                 "like is set, but PLD_BLOCK_CYCLIC takes none; pld_like copies a distribution");
+    for (int i = 0; i < 2; i++) {
+        CALL_REQUIRE(call, wanted->tile[i] >= 0 && wanted->grid[i] >= 0,
+                     "tile[%d] is %" PRId64 " and grid[%d] is %" PRId64
+                     ", and neither may be negative",
+                     i, wanted->tile[i], i, wanted->grid[i]);
+        CALL_REQUIRE(call, kind == PLD_BLOCK_CYCLIC || (!wanted->tile[i] && !wanted->grid[i]),
+                     "tile or grid is set, but only PLD_BLOCK_CYCLIC has them");
+    }
+    if (wanted->weights && kind != PLD_SINGLE && kind != PLD_AUTOMATIC)
+        check_weights(call, wanted->weights);
     if (kind == PLD_SINGLE && (wanted->device < 0 || wanted->device >= devices_count()))
         operation_refuse(call->operation, PLD_E_DEVICE, "device is %d, but the devices are 0 to %d",
                          wanted->device, devices_count() - 1);
@@ -49,6 +62,12 @@ static struct distribution *distribution_for(struct call *call, const struct vie
     const int64_t *starts = view->array->sparsity ? view->array->sparsity->row_starts : NULL;
     if (wanted->kind == PLD_SINGLE)
         return distribution_on(call->operation, PLD_SINGLE, lines, device_at(wanted->device));
+    if (wanted->kind == PLD_AUTOMATIC) {
+        struct distribution *bands = distribution_automatic(call->operation, &call->allowance,
+                                                            lines, view_bytes(view), NULL);
+        if (bands && !bands->shares->device) bands->shares->device = device_main_host();
+        return bands;
+    }
 
     struct weighting weighting = {weight_from_table, wanted->weights, starts};
     struct view model = {0};
@@ -56,6 +75,8 @@ static struct distribution *distribution_for(struct call *call, const struct vie
         model = call_peek(call, "like", *wanted->like);
         CALL_REQUIRE(call, model.array && !distribution_is_copy(model.array->distribution),
                      "like is a constant or a PLD_COPY, and has no blocks");
+        CALL_REQUIRE(call, !distribution_is_cyclic(model.array->distribution),
+                     "like is PLD_BLOCK_CYCLIC, and has no blocks");
         if (model.kind == VIEW_SPARSE && model.layout == PLD_COLUMN_MAJOR)
             model = view_transposed(model);
         CALL_REQUIRE(call, lines_of(&model) == lines,
@@ -72,6 +93,52 @@ static struct distribution *distribution_for(struct call *call, const struct vie
     return call_ok(call) ? distribution_by(call->operation, wanted->kind, lines, weighting) : NULL;
 }
 
+static void choose_grid(struct call *call, int64_t grid[2], int64_t devices, bool is_column) {
+    if (!grid[ROWS] && !grid[COLUMNS]) {
+        grid[ROWS] = is_column ? devices : (int64_t)sqrt((double)devices);
+        while (devices % grid[ROWS]) grid[ROWS]--;
+    }
+    for (int axis = ROWS; axis <= COLUMNS; axis++)
+        if (!grid[axis]) grid[axis] = most_of(1, devices / grid[!axis]);
+    CALL_REQUIRE(
+        call, grid[ROWS] <= devices / grid[COLUMNS],
+        "the grid is %" PRId64 " x %" PRId64 ", but there %s %" PRId64 " device%s to fill it",
+        grid[ROWS], grid[COLUMNS], devices == 1 ? "is" : "are", devices, devices == 1 ? "" : "s");
+}
+
+/* Large enough for a product to run at full speed, if that leaves each device several. */
+static int64_t usual_side(const struct view *view, const struct distribution *cyclic,
+                          int64_t places) {
+    enum { ON_CPUS = 512, ON_GPUS = 2048, LEAST = 64, EACH = 4 };
+    const bool is_column = view->extent[COLUMNS] == 1;
+    const int64_t most = array_tile_limit(view_bytes(view)) / (int64_t)type_size(view->type);
+    const int64_t longest = most_of(view->extent[ROWS], view->extent[COLUMNS]);
+    int64_t side = cyclic->shares->device->info.is_gpu ? ON_GPUS : ON_CPUS;
+    if (is_column) side *= side;
+    while (side > 1 && ((is_column ? side : side * side) > most ||
+                        (side > LEAST && side * places * EACH > longest)))
+        side /= 2;
+    return side;
+}
+
+static void lay_out_grid(struct call *call, struct distribution *cyclic, const struct view *view,
+                         const pld_distribution *wanted) {
+    int64_t grid[] = {wanted->grid[ROWS], wanted->grid[COLUMNS]};
+    CALL_REQUIRE(call, view->kind != VIEW_SPARSE,
+                 "a sparse matrix is cut only between rows, and cannot be PLD_BLOCK_CYCLIC");
+    choose_grid(call, grid, cyclic->count, view->extent[COLUMNS] == 1);
+    if (!call_ok(call)) return;
+    cyclic->count = (int)(grid[ROWS] * grid[COLUMNS]);
+    const int64_t side = usual_side(view, cyclic, most_of(grid[ROWS], grid[COLUMNS]));
+    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+        const int stored = axis != line_axis(view);
+        const int64_t extent = wanted->tile[axis] ? wanted->tile[axis] : side;
+        cyclic->tile[stored] = least_of(extent, INT64_MAX / 4);
+        cyclic->grid[stored] = grid[axis];
+        cyclic->steps[stored] = axis == ROWS ? grid[COLUMNS] : 1;
+    }
+}
+
 /* A GPU's share may stream through it, but a host memory's has nowhere else to be. */
 static void check_room(struct call *call, const struct view *view,
                        const struct distribution *distribution) {
@@ -79,8 +146,9 @@ static void check_room(struct call *call, const struct view *view,
     for (int i = 0; i < distribution->count; i++) {
         const struct device *device = distribution->shares[i].device;
         const int64_t lines =
-            distribution_is_copy(distribution)
-                ? distribution->lines
+            distribution_is_copy(distribution) ? distribution->lines
+            : distribution_is_cyclic(distribution)
+                ? distribution->lines / distribution->count
                 : distribution_end(distribution, i) - distribution->shares[i].first;
         const double bytes =
             (double)view_bytes(&stored) * (double)lines / (double)most_of(distribution->lines, 1);
@@ -102,7 +170,7 @@ static void set_free(struct array *array) {
 
 static void apply(struct call *call, const struct view *view, const pld_distribution *wanted) {
     struct array *array = view->array;
-    if (wanted->kind == PLD_AUTOMATIC) {
+    if (wanted->kind == PLD_AUTOMATIC && array->kind != PLD_BLOCK_CYCLIC) {
         for (int i = 0; i < array_part_count(array); i++) set_free(array_part(array, i));
         array->kind = PLD_AUTOMATIC;
         return;
@@ -111,6 +179,7 @@ static void apply(struct call *call, const struct view *view, const pld_distribu
         wanted->combine ? reducer_check(call, "combine", wanted->combine) : NULL;
     if (combine) reducer_check_type(call, "combine", combine, "the array", view->type);
     struct distribution *distribution = distribution_for(call, view, wanted);
+    if (distribution_is_cyclic(distribution)) lay_out_grid(call, distribution, view, wanted);
     if (distribution) check_room(call, view, distribution);
     if (!distribution || !call_ok(call)) {
         free(distribution);
@@ -149,6 +218,7 @@ pld_status pld_owned_range(int64_t *from, int64_t *to, pld_array array, int devi
     const struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, from && to, "%s is NULL", from ? "to" : "from");
     CALL_REQUIRE(&call, view.array, "a constant has no owner");
+    require_contiguous_parts(&call, &view);
     if (device < 0 || device >= devices_count())
         operation_refuse(call.operation, PLD_E_DEVICE, "there is no device %d, only 0 to %d",
                          device, devices_count() - 1);

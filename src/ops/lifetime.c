@@ -1,6 +1,7 @@
 /* Freeing arrays, and recovering them from failures. */
 #include "ops/lifetime.h"
 
+#include "array/kept.h"
 #include "array/previous_tiles.h"
 #include "base/state.h"
 #include "call/graph.h"
@@ -8,6 +9,7 @@
 #include "future/future.h"
 #include "net/cluster.h"
 #include "ops/wrap.h"
+#include "task/cells.h"
 
 #include <stdlib.h>
 
@@ -48,6 +50,7 @@ void arrays_free_all(void) {
     table_each(free_at_shutdown);
     table_clear();
     wraps_clear();
+    kept_stop();
     runtime_unlock();
 }
 
@@ -58,11 +61,12 @@ static bool is_acquired(const struct array *array) {
 /* The tiles' marks can be seen only between their tasks. An acquired array's tiles have none, and
  * waiting for them would never end. */
 static struct tile_hold *hold_tiles(struct call *call, const struct array *array, int64_t *count) {
-    if (!array->tile_count || is_acquired(array)) return NULL;
-    struct tile_hold *holds = call_allocate(call, array->tile_count, sizeof *holds);
-    for (int64_t i = 0; holds && i < array->tile_count; i++) {
-        if (!array->tiles[i]->is_used) continue;
-        holds[*count] = (struct tile_hold){array->tiles[i], NULL};
+    if (!array->grid.count || is_acquired(array)) return NULL;
+    struct tile_hold *holds = call_allocate(call, array->grid.count, sizeof *holds);
+    for (int64_t i = 0; holds && i < array->grid.count; i++) {
+        if (!array->grid.tiles[i]->is_used || !cells_join(call->operation, array->grid.tiles[i]))
+            continue;
+        holds[*count] = (struct tile_hold){array->grid.tiles[i], NULL};
         tile_lend(holds[(*count)++], PLD_READ_WRITE, call->operation);
     }
     return holds;
@@ -73,8 +77,8 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
 static struct operation *find_damage(const struct tile_hold *holds, int64_t count) {
     struct operation *mark = NULL, *damage = NULL;
     for (int64_t i = 0; i < count; i++) {
-        if (!mark) mark = holds[i].tile->mark;
-        if (!damage && !tile_is_intact(holds[i].tile)) damage = holds[i].tile->mark;
+        if (!mark) mark = marks_latest(&holds[i].tile->marks);
+        if (!damage) damage = marks_damage(&holds[i].tile->marks);
     }
     const bool some_went_on = ranks_agree(count && !mark ? PLD_E_VALUE : PLD_OK);
     return damage ? damage : some_went_on ? mark : NULL;
@@ -113,6 +117,7 @@ static pld_status recover(pld_array array, bool *goes_on) {
         if (has_moved) moved = view.array->previous->future;
         operation_mark(&refusal, view.array->mark);
         damage = view.array->damaged ? refusal : NULL;
+        kept_drop_all(view.array);
         holds = hold_tiles(&call, view.array, &count);
     }
     pld_status status = pld_wait(call_end(&call));
@@ -131,7 +136,7 @@ static pld_status recover(pld_array array, bool *goes_on) {
     runtime_unlock();
     operation_mark(&refusal, NULL);
     for (int64_t i = 0; i < count; i++) {
-        if (has_waited && !status) tile_mark(holds[i].tile, NULL);
+        if (has_waited && !status) marks_clear(&holds[i].tile->marks);
         tile_let_go(holds[i]);
     }
     free(holds);

@@ -1,9 +1,11 @@
 #include "call/local.h"
 
+#include "array/kept.h"
 #include "call/holdups.h"
 #include "call/parcel.h"
 #include "future/future.h"
 #include "net/cluster.h"
+#include "ops/check.h"
 #include "ops/create.h"
 #include "patterns/host.h"
 
@@ -55,6 +57,7 @@ pld_array pld_local(pld_array array) {
     struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, view.kind == VIEW_DENSE,
                  "it takes a dense array, or pld_values of a sparse one");
+    require_contiguous_parts(&call, &view);
     call_settle(&call, &view);
     const bool is_ok = call_ok(&call);
     if (is_ok && !distribution_is_copy(view.array->distribution))
@@ -73,6 +76,8 @@ static int64_t elements_here(const struct view *view) {
 /* The operand differs from rank to rank, so nothing is submitted before all have agreed. */
 static void check_owned(struct call *call, const char *name, const struct view *view) {
     CALL_REQUIRE(call, view->kind == VIEW_DENSE, "%s is not a dense array", name);
+    require_contiguous_parts(call, view);
+    if (view->array) view->array->is_in_place = true;
     CALL_REQUIRE(call,
                  distribution_is_copy(view->array->distribution) ||
                      elements_here(view) == view_size(view),
@@ -92,8 +97,9 @@ pld_status pld_write_local(pld_array to, const void *from, size_t bytes) {
     if (call_ok(&call)) {
         call.outputs->is_renewed = call.outputs->is_broad =
             total == view.array->lines * view.array->width;
-        for (int64_t i = 0; i < view.array->tile_count; i++)
-            view.array->tiles[i]->is_everywhere = false;
+        for (int64_t i = 0; i < view.array->grid.count; i++)
+            view.array->grid.tiles[i]->is_everywhere = false;
+        kept_drop_all(view.array);
         host_write(&call, &view, from);
     }
     return pld_wait(call_end(&call));

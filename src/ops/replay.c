@@ -68,8 +68,8 @@ static int64_t bytes_at(const pld_graph *graph, const struct device *device) {
     int64_t bytes = 0;
     for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
         const struct array *array = entry->array;
-        for (int64_t t = 0; t < array->tile_count; t++)
-            bytes += tile_is_at(array->tiles[t], device) * array->tiles[t]->planned_bytes;
+        for (int64_t t = 0; t < array->grid.count; t++)
+            bytes += tile_is_at(array->grid.tiles[t], device) * array->grid.tiles[t]->planned_bytes;
     }
     return bytes;
 }

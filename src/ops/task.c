@@ -1,12 +1,14 @@
 #include "call/perform.h"
+#include "net/cluster.h"
 #include "ops/check.h"
 #include "patterns/custom.h"
+#include "patterns/distribute.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
 #include "patterns/sparse.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { CODELET, NAME, OPERANDS, ARGUMENT };  /* what is attached */
@@ -15,11 +17,10 @@ enum { COUNT, NAME_HASH, FUNCTIONS, MODES }; /* the options */
 _Static_assert((int)CUSTOM_MOST_OPERANDS < (int)MOST_VIEWS, "their shape follows the operands");
 _Static_assert((int)CUSTOM_MOST_OPERANDS <= (int)CALL_MOST_OUTPUTS, "any operand may be an output");
 
-static struct phrase name_of(int index) {
-    struct phrase name;
-    snprintf(name.text, sizeof name.text, "operand %d", index);
-    return name;
-}
+static const char *const names[CUSTOM_MOST_OPERANDS] = {
+    "operand 0",  "operand 1",  "operand 2",  "operand 3", "operand 4",  "operand 5",
+    "operand 6",  "operand 7",  "operand 8",  "operand 9", "operand 10", "operand 11",
+    "operand 12", "operand 13", "operand 14", "operand 15"};
 
 static void check_codelet(struct call *call, const pld_codelet *codelet) {
     const char *name = custom_name(codelet);
@@ -27,6 +28,8 @@ static void check_codelet(struct call *call, const pld_codelet *codelet) {
                  name);
     CALL_REQUIRE(call, codelet->flops_per_element >= 0 && isfinite(codelet->flops_per_element),
                  "%s has %g flops_per_element", name, codelet->flops_per_element);
+    CALL_REQUIRE(call, codelet->scratch_bytes >= 0 && codelet->scratch_bytes <= INT64_MAX / 4,
+                 "%s has %" PRId64 " scratch_bytes", name, codelet->scratch_bytes);
     CALL_REQUIRE(call, RESERVED_IS_ZERO(codelet), "the reserved fields of %s are not zero", name);
 }
 
@@ -119,7 +122,7 @@ static void place(struct call *call, const pld_codelet *codelet, const struct vi
                   int count, const struct custom_operand *operands) {
     struct operand stored[CUSTOM_MOST_OPERANDS];
     struct work work = {0};
-    int64_t elements = view_size(shape), workspace = 0;
+    int64_t elements = view_size(shape), workspace = codelet->scratch_bytes;
     for (int i = 0; i < count; i++) {
         const struct view view = view_stored(&operands[i].view);
         const pld_access access = operands[i].access;
@@ -133,6 +136,18 @@ static void place(struct call *call, const pld_codelet *codelet, const struct vi
     work.flops = codelet->flops_per_element * (double)elements;
     call_place(call, work, workspace, count, stored);
     call_take_turns(call, work, count, stored);
+}
+
+static void spread_over_ranks(struct call *call, int count, const struct custom_operand *operands) {
+    const struct view *out = NULL, *largest = NULL;
+    for (int i = 0; i < count; i++) {
+        const struct view *view = &operands[i].view;
+        if (custom_writes(&operands[i]) && !out) out = view;
+        if (operands[i].access == PLD_READ && view->kind == VIEW_DENSE &&
+            (!largest || view_bytes(view) > view_bytes(largest)))
+            largest = view;
+    }
+    if (out && call_ok(call)) distribute_for_task(call, out, largest);
 }
 
 /* An input is copied if it overlaps an output, and so is an output that overlaps an earlier one. */
@@ -203,18 +218,17 @@ static void check(struct call *call, const struct operation_value *value, struct
     for (int pass = 0; pass < 2 && given; pass++)
         for (int i = 0; i < least_of(count, CUSTOM_MOST_OPERANDS); i++)
             if ((given[i].access != PLD_READ) == pass)
-                views[i] = open_operand(call, name_of(i).text, &given[i]);
+                views[i] = open_operand(call, names[i], &given[i]);
     if (!call_ok(call)) return;
     struct custom_operand operands[CUSTOM_MOST_OPERANDS];
     views[count] = shape_of(describe_operands(value, views, operands), operands);
-    for (int i = 0; i < count; i++)
-        check_operand(call, name_of(i).text, &operands[i], &views[count]);
+    for (int i = 0; i < count; i++) check_operand(call, names[i], &operands[i], &views[count]);
 }
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {
     const struct attachment argument = value->attached[ARGUMENT];
     const pld_codelet codelet = codelet_of(value);
-    struct custom_operand operands[CUSTOM_MOST_OPERANDS] = {0};
+    struct custom_operand operands[CUSTOM_MOST_OPERANDS];
     const int count = describe_operands(value, views, operands);
     struct custom_argument *custom =
         custom_argument_new(&codelet, count, argument.data, argument.bytes);
@@ -223,7 +237,10 @@ static void submit(struct call *call, const struct operation_value *value, struc
                          "no host memory is left for an argument of %zu bytes", argument.bytes);
         return;
     }
+    call->has_codelet = true;
     place(call, &codelet, &views[count], count, operands);
+    if (in_cluster() && !views[count].dimensions && !call_enclosing())
+        spread_over_ranks(call, count, operands);
     if (call_ok(call)) submit_safely(call, custom, &views[count], operands);
     free(custom);
 }

@@ -121,18 +121,18 @@ pld_array pld_wrap_matrix(pld_type type, int64_t rows, int64_t columns, pld_layo
 
 static void lend(struct call *call, struct array *array, pld_access access) {
     struct wrapping *wrapping = array->wrapping;
-    for (int64_t i = 0; i < array->tile_count; i++) {
+    for (int64_t i = 0; i < array->grid.count; i++) {
         parcel_publish(call, array, i);
-        task_bring(call->operation, array->tiles[i], wrapping->home,
+        task_bring(call->operation, array->grid.tiles[i], wrapping->home,
                    access == PLD_WRITE ? PLD_WRITE : PLD_READ);
     }
-    wrapping->holds = call_allocate(call, array->tile_count, sizeof *wrapping->holds);
+    wrapping->holds = call_allocate(call, array->grid.count, sizeof *wrapping->holds);
     if (!wrapping->holds) return;
-    wrapping->hold_count = array->tile_count;
+    wrapping->hold_count = array->grid.count;
     wrapping->is_lent_for_writing = access != PLD_READ;
     loan_begin(&wrapping->loan);
-    for (int64_t i = 0; i < array->tile_count; i++) {
-        wrapping->holds[i] = (struct tile_hold){array->tiles[i], wrapping->home};
+    for (int64_t i = 0; i < array->grid.count; i++) {
+        wrapping->holds[i] = (struct tile_hold){array->grid.tiles[i], wrapping->home};
         tile_lend(wrapping->holds[i], access, call->operation);
     }
     if (access == PLD_READ) return;
@@ -202,10 +202,11 @@ pld_status pld_release(pld_array wrapped) {
 }
 
 void wrap_end(struct call *call, struct array *array) {
-    for (int64_t i = 0; i < array->tile_count; i++) {
-        struct tile *tile = array->tiles[i];
+    for (int64_t i = 0; i < array->grid.count; i++) {
+        struct tile *tile = array->grid.tiles[i];
         parcel_publish(call, array, i);
-        if (tile->has_left_home) task_bring(call->operation, tile, tile->home, PLD_READ);
+        if (tile->has_left_home || tile->was_cut)
+            task_bring(call->operation, tile, tile->home, PLD_READ);
     }
     array->wrapping->is_freed = true;
     array->wrapping->freed = call->operation->future;

@@ -6,12 +6,14 @@
 #include "patterns/combine.h"
 #include "patterns/halo.h"
 
+#include <math.h>
+
 struct layout {
     struct custom_argument *argument;
     const struct custom_operand *operands;
-    int cutter_count;
-    struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS];
-    const struct view *guide;
+    struct cutting cutting;
+    struct view guide;
+    bool is_all_whole, is_one_piece;
     struct view views[CUSTOM_MOST_OPERANDS];    /* with each element once */
     struct array *copies[CUSTOM_MOST_OPERANDS]; /* of accumulators that do not defer */
     struct view gathered[CUSTOM_MOST_OPERANDS]; /* the last staging of each whole input */
@@ -31,26 +33,70 @@ static double claim_to_guide(const struct custom_operand *operand, bool is_cut) 
 static void find_cutters(struct layout *layout, const struct view *shape) {
     const struct custom_operand *operands = layout->operands, *lead = NULL;
     const int count = layout->argument->count;
-    bool may_cut[] = {true, true};
     double best = 0;
     for (int i = 0; i < count; i++) {
         layout->views[i] = view_distinct(operands[i].view);
-        for (int axis = ROWS; axis <= COLUMNS && custom_writes(&operands[i]); axis++)
-            may_cut[axis] &= layout->views[i].extent[axis] == shape->extent[axis];
         const double claim = claim_to_guide(&operands[i], shape->dimensions);
         if (claim > best) best = claim, lead = &operands[i];
     }
-
     const bool is_cut = lead && shape->dimensions;
-    layout->cutters[0] = (struct map_operand){is_cut ? lead->view : *shape, .whole = true};
-    layout->cutter_count = 1;
-    for (int i = 0; i < count && is_cut; i++)
-        if (!operands[i].whole && may_cut[view_cut_axis(&operands[i].view)])
-            layout->cutters[layout->cutter_count++] =
-                (struct map_operand){.view = operands[i].view};
-    layout->guide = is_cut ? map_guide(layout->cutter_count, layout->cutters)
-                    : lead ? &lead->view
-                           : shape;
+    struct cutting *cutting = &layout->cutting;
+    cutting_begin(cutting, is_cut ? &lead->view : shape);
+    layout->guide = lead ? lead->view : *shape;
+    if (!is_cut) return;
+
+    struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS] = {{.view = lead->view}};
+    for (int i = 0; i < count; i++) {
+        cutters[1 + i] = (struct map_operand){operands[i].view, .whole = operands[i].whole};
+        if (!operands[i].whole) cutting_add(cutting, &operands[i].view);
+        for (int axis = ROWS; axis <= COLUMNS && custom_writes(&operands[i]); axis++)
+            cutting->is_kept_whole[axis] |= layout->views[i].extent[axis] != shape->extent[axis];
+    }
+    layout->guide = *map_guide(1 + count, cutters);
+}
+
+/* A codelet's task has one core, so a long piece is cut into one for each. Each of those would need
+ * its own copy of an accumulator. */
+static void cut_for_cores(const struct call *call, struct layout *layout) {
+    enum { WHOLE_CACHE_LINES = 16 }; /* elements */
+    const double least_seconds = 50e-6;
+    struct cutting *cutting = &layout->cutting;
+    struct piece piece = {0};
+    if (!cutting_next(cutting, &piece) || piece.extent[ROWS] * piece.extent[COLUMNS] == 1) return;
+    const struct device *device = call_device_for(call, &layout->guide, piece);
+    if (device->info.is_gpu || call_batch_device(call)) return;
+    if (cutting->is_kept_whole[cutting->outer] || piece.extent[cutting->outer] == 1)
+        cutting->outer = !cutting->outer;
+
+    const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
+    struct work work = {.flops = layout->argument->codelet.flops_per_element * elements};
+    double copied_bytes = 1;
+    for (int i = 0; i < layout->argument->count; i++) {
+        const struct custom_operand *operand = &layout->operands[i];
+        if (!operand->whole) work.bytes += elements * (double)type_size(operand->view.type);
+        if (operand->access == PLD_ACCUMULATE)
+            copied_bytes += (double)view_bytes(&layout->views[i]);
+    }
+    const int threads = call->allowance.threads;
+    const int64_t cores = threads ? least_of(threads, device->info.cores) : device->info.cores;
+    const double worth =
+        fmin(cost_on_one_core(device, work) / least_seconds, work.bytes / 4 / copied_bytes);
+    const int64_t parts = (int64_t)fmin(worth, (double)cores);
+    if (parts < 2 || cutting_count(cutting) >= 2 * cores * devices_count()) return;
+    const int64_t longest = divide_up(piece.extent[cutting->outer], parts);
+    cutting->longest = longest < 8L * WHOLE_CACHE_LINES
+                           ? longest
+                           : divide_up(longest, WHOLE_CACHE_LINES) * WHOLE_CACHE_LINES;
+}
+
+/* The devices that a task which is all of its call may go to, if there are several. */
+static uint32_t choices_for(const struct call *call) {
+    uint32_t choices = 0;
+    if (!call->floats || call->allowance.gpu_count || call_batch_device(call) || loans_exist())
+        return 0;
+    for (int slot = 0; slot < local_count(); slot++)
+        if (place_allows(&call->allowance, local_device(slot))) choices |= 1U << slot;
+    return choices & (choices - 1) ? choices : 0;
 }
 
 /* The operand's part of a piece of the shape. */
@@ -81,7 +127,7 @@ static struct view stage_halo(struct call *call, const struct layout *layout, in
     if (!memcmp(&part, &region, sizeof part) ||
         (!custom_writes(&layout->operands[i]) && piece_is_in_one_tile(&layout->views[i], region)))
         return (struct view){0};
-    return stage(call, layout, i, region, call_device_for(call, layout->guide, piece));
+    return stage(call, layout, i, region, call_device_for(call, &layout->guide, piece));
 }
 
 static void drop_gathered(struct call *call, struct layout *layout) {
@@ -137,7 +183,7 @@ static void write_back(struct call *call, const struct layout *layout, int i, st
 static void submit_piece(struct call *call, struct layout *layout, struct piece piece,
                          struct view *staged) {
     struct custom_argument *argument = layout->argument;
-    const struct device *device = call_device_for(call, layout->guide, piece);
+    const struct device *device = call_device_for(call, &layout->guide, piece);
     if (device != layout->gathered_at) drop_gathered(call, layout);
     layout->gathered_at = device;
 
@@ -145,6 +191,7 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
     struct piece_operand parts[CUSTOM_MOST_OPERANDS] = {whole_operand(&nothing, PLD_READ)};
     struct array *private_copies[CUSTOM_MOST_OPERANDS] = {0};
     double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
+    bool may_roam = layout->is_one_piece;
     for (int i = 0; i < argument->count; i++) {
         const struct custom_operand *operand = &layout->operands[i];
         const struct piece part = part_of(layout, i, piece), region = region_of(layout, i, piece);
@@ -157,12 +204,15 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
                        : (struct piece_operand){&layout->views[i], region, .access = access};
         argument->frames[i] =
             frame_of(operand->whole ? view_whole(&operand->view) : piece, part, region);
-        if (!layout->cutters[0].view.dimensions && elements < (double)view_size(&operand->view))
+        if (layout->is_all_whole && elements < (double)view_size(&operand->view))
             elements = (double)view_size(&operand->view);
+        may_roam = may_roam && !staged[i].array;
     }
     const struct job job = {custom_kernel(&argument->codelet), argument, argument->bytes,
                             argument->codelet.flops_per_element * elements};
+    call->choices = may_roam ? choices_for(call) : 0;
     piece_submit(call, device, &job, argument->count ? argument->count : 1, parts);
+    call->choices = 0;
 
     for (int i = 0; i < argument->count; i++) {
         const struct piece part = part_of(layout, i, piece);
@@ -176,17 +226,20 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
 }
 
 static bool next_piece(const struct call *call, const struct layout *layout, struct piece *piece) {
-    return call_ok(call) && map_next_piece(layout->cutter_count, layout->cutters, piece);
+    return call_ok(call) && cutting_next(&layout->cutting, piece);
 }
 
 void custom_submit(struct call *call, struct custom_argument *argument, const struct view *shape,
                    const struct custom_operand *operands) {
     if (!call_ok(call) || !view_size(shape)) return;
     const int count = argument->count;
-    struct layout layout = {.argument = argument, .operands = operands};
+    struct layout layout = {
+        .argument = argument, .operands = operands, .is_all_whole = !shape->dimensions};
     find_cutters(&layout, shape);
-    struct view *list =
-        halo_list(call, layout.cutter_count, layout.cutters, (size_t)count * sizeof *list);
+    cut_for_cores(call, &layout);
+    const int64_t pieces = cutting_count(&layout.cutting);
+    layout.is_one_piece = pieces == 1;
+    struct view *list = call_scratch(call, pieces * count, sizeof *list);
     if (!list) return;
 
     struct view *staged = list;

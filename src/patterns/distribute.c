@@ -1,6 +1,7 @@
 /* Redistribution: an array gets new tiles, which copy from the old ones. */
 #include "patterns/distribute.h"
 
+#include "array/kept.h"
 #include "array/previous_tiles.h"
 #include "call/bands.h"
 #include "call/failure_group.h"
@@ -8,6 +9,7 @@
 #include "call/holdups.h"
 #include "call/parcel.h"
 #include "call/placement.h"
+#include "net/ranks.h"
 #include "patterns/map.h"
 
 #include <stdlib.h>
@@ -28,7 +30,7 @@ struct range owned_range(const struct view *given, const struct device *device) 
     struct range range = {0, 0};
     for (struct piece piece = {0}; view_next_piece(&view, &piece);) {
         const struct tile *tile = piece_tile(&view, piece);
-        if (home_of(tile->keeper ? tile : view.array->tiles[0]) != device) continue;
+        if (home_of(tile->keeper ? tile : view.array->grid.tiles[0]) != device) continue;
         if (range.from == range.to) range.from = piece.first[axis];
         range.to = piece.first[axis] + piece.extent[axis];
     }
@@ -36,47 +38,54 @@ struct range owned_range(const struct view *given, const struct device *device) 
 }
 
 static bool keeps_tiles(const struct array *array, const struct array *old) {
-    bool keeps = !old->tile_count || array->tile_count == old->tile_count;
-    for (int64_t i = 0; i < old->tile_count && keeps; i++)
-        keeps =
-            array->bounds[i] == old->bounds[i] && tile_may_pass_to(old, i, array->tiles[i]->keeper);
+    bool keeps = !old->grid.count || array->grid.count == old->grid.count;
+    for (int64_t i = 0; i < old->grid.count && keeps; i++)
+        keeps = area_contains(array_area_of(array, i), array_area_of(old, i)) &&
+                tile_may_pass_to(old, i, array->grid.tiles[i]->keeper);
     return keeps;
 }
 
 static void move_tiles(struct call *call, struct array *array, struct array *old) {
-    for (int64_t i = 0; i < old->tile_count; i++) {
-        struct tile *fresh = array->tiles[i], *tile = old->tiles[i];
+    for (int64_t i = 0; i < old->grid.count; i++) {
+        struct tile *fresh = array->grid.tiles[i], *tile = old->grid.tiles[i];
         tile->keeper = fresh->keeper;
-        array->tiles[i] = tile;
-        old->tiles[i] = fresh;
+        array->grid.tiles[i] = tile;
+        old->grid.tiles[i] = fresh;
         task_bring_to_keeper(call->operation, tile);
     }
 }
 
 /* Old and new tiles wrap the same memory, so the new ones only have to wait until it is current. */
-static void hand_over(struct call *call, struct array *array, int64_t index, struct array *old) {
-    for (int64_t at = array_tile_at(old, array->bounds[index]);
-         at < old->tile_count && old->bounds[at] < array->bounds[index + 1]; at++) {
+static void hand_over(struct call *call, struct array *array, int64_t index,
+                      const struct view *from) {
+    struct array *old = from->array;
+    for (struct piece piece = {0}; view_next_piece(from, &piece);) {
+        const int64_t at = view_tile_of(from, piece);
         parcel_publish(call, old, at);
         const struct task_operand both[] = {
-            {.tile = old->tiles[at], .access = PLD_READ},
-            {.tile = array->tiles[index], .access = PLD_READ_WRITE}};
+            {.tile = old->grid.tiles[at], .access = PLD_READ},
+            {.tile = array->grid.tiles[index], .access = PLD_READ_WRITE}};
         task_submit(call->operation, &(struct task_request){
                                          .device = both->tile->home, .count = 2, .operands = both});
     }
-    task_bring_to_keeper(call->operation, array->tiles[index]);
+    task_bring_to_keeper(call->operation, array->grid.tiles[index]);
 }
 
 static void copy_values(struct call *call, struct array *array, struct array *old) {
-    for (int64_t i = 0; i < old->tile_count; i++) old->tiles[i]->keeper = home_of(old->tiles[i]);
-    for (int64_t i = 0; i < array->tile_count; i++) {
+    for (int64_t i = 0; i < old->grid.count; i++)
+        old->grid.tiles[i]->keeper = home_of(old->grid.tiles[i]);
+    for (int64_t i = 0; i < array->grid.count; i++) {
         const struct view to = view_of_tile(array, i);
         struct view from = to;
         from.array = old;
         if (array->wrapping)
-            hand_over(call, array, i, old);
+            hand_over(call, array, i, &from);
         else
             map_copy(call, &to, &from);
+    }
+    for (int64_t i = 0; i < old->grid.count; i++) {
+        struct tile *tile = old->grid.tiles[i];
+        kept_drop(tile, tile->area);
     }
 }
 
@@ -87,7 +96,7 @@ static void cut_anew(struct call *call, struct array *array,
     if (sparsity) {
         sparsity->bands = bands_cut(call->operation, array->distribution, sparsity->row_starts);
         sparsity_cut(call->operation, array);
-    } else if (previous->parts->tile_count) {
+    } else if (previous->parts->grid.count) {
         array_settle(call->operation, array);
     }
 }
@@ -138,24 +147,57 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
         previous_tiles_forget(array);
 }
 
-void distribute_for(struct call *call, struct array *array) {
-    const struct distribution *distribution = array->distribution;
-    const int64_t *row_starts = array->sparsity ? array->sparsity->row_starts : NULL;
-    bool is_cut_so = distribution->count == call->allowance.gpu_count;
-    for (int i = 0; i < distribution->count && is_cut_so; i++)
-        is_cut_so = place_allows(&call->allowance, distribution->shares[i].device);
-    if (is_cut_so || distribution->lines < 2 || array->kind != PLD_AUTOMATIC || array->mark ||
-        (array->sparsity && !row_starts))
-        return;
-
-    const bool is_model = call->model == distribution;
+/* As an operation of its own, for which the call waits. With no device, it is as a first use. */
+static void distribute_automatically(struct call *call, struct array *array,
+                                     const struct device *device) {
+    const int64_t lines = array->distribution->lines;
+    const bool is_model = call->model == array->distribution;
     struct call inner = call_inner(call->operation->call);
     holdups_note_rewrite(&inner, array);
     call->operation->holdup = holdup_join(call->operation->holdup, inner.operation->holdup);
     distribute(&inner, array,
-               distribution_automatic(inner.operation, &call->allowance, distribution->lines, 0,
-                                      row_starts));
+               device
+                   ? distribution_on(inner.operation, PLD_AUTOMATIC, lines, device)
+                   : distribution_automatic(inner.operation, &call->allowance, lines, 0,
+                                            array->sparsity ? array->sparsity->row_starts : NULL));
     if (!call_ok(&inner)) call_refuse_as(call, inner.operation->cause);
     call_close(&inner);
-    if (is_model || !call->model) call->model = array->distribution;
+    if (is_model || !call->model) call->model = device ? NULL : array->distribution;
+}
+
+void distribute_for(struct call *call, struct array *array) {
+    const struct distribution *distribution = array->distribution;
+    bool is_cut_so = distribution->count == call->allowance.gpu_count;
+    for (int i = 0; i < distribution->count && is_cut_so; i++)
+        is_cut_so = place_allows(&call->allowance, distribution->shares[i].device);
+    if (!is_cut_so && distribution->lines > 1 && array->kind == PLD_AUTOMATIC && !array->mark &&
+        (!array->sparsity || array->sparsity->row_starts))
+        distribute_automatically(call, array, NULL);
+}
+
+/* The rank's first GPU if the call may use it, else its host if it may use that, else NULL. */
+static const struct device *device_of_rank(const struct call *call, int rank) {
+    for (int i = 0; i < devices_count(); i++)
+        if (device_at(i)->info.rank == rank && place_allows(&call->allowance, device_at(i)))
+            return device_at(i);
+    return NULL;
+}
+
+void distribute_for_task(struct call *call, const struct view *out, const struct view *input) {
+    static int last_rank;
+    struct array *array = out->array;
+    const bool is_repeat = array->last_task == array->write_count;
+    array->last_task = array->write_count + 1;
+    if (array->kind != PLD_AUTOMATIC || array->is_in_place || array->sparsity || array->mark ||
+        !view_size(out) || !view_covers_array(out) || call->allowance.only ||
+        (array->distribution->count > 1 && !is_repeat))
+        return;
+    const bool follows = input && view_bytes(input) > 4 * view_bytes(out) &&
+                         !distribution_is_copy(input->array->distribution);
+    const struct device *device = follows ? call_device_for(call, input, view_whole(input)) : NULL;
+    for (int i = 0; i < ranks_count() && !device; i++)
+        device = device_of_rank(call, last_rank = (last_rank + 1) % ranks_count());
+    array->is_in_place = true;
+    if (device && view_bytes(out) <= device->capacity / 4)
+        distribute_automatically(call, array, device);
 }

@@ -9,6 +9,11 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
 /* Cuts an automatic array anew, as a call's first use of it would have, unless it is cut so. */
 void distribute_for(struct call *call, struct array *array);
 
+/* In a cluster, for a codelet's one task, which runs where its output lives. An automatic array
+ * that such tasks write whole is given to one rank, once: that of a much larger `input`, or else
+ * each in turn. If it is spread, that is only once two in a row have written it. */
+void distribute_for_task(struct call *call, const struct view *out, const struct view *input);
+
 /* The lines of a settled view that a device owns. */
 struct range {
     int64_t from, to;

@@ -55,7 +55,8 @@ void exchange_send(struct call *call, const struct exchange *exchange) {
 
     /* As a write, so that a plan which does not reach the host is marked. */
     parcel_publish(call, exchange->plan.array, 0);
-    task_bring(call->operation, exchange->plan.array->tiles[0], device_main_host(), PLD_READ_WRITE);
+    task_bring(call->operation, exchange->plan.array->grid.tiles[0], device_main_host(),
+               PLD_READ_WRITE);
 
     for (int64_t i = 0; i < parcel_count(exchange); i++)
         for (int64_t to = 0; to < receivers->count && call_ok(call); to++)

@@ -23,6 +23,7 @@ struct dense {
     int count;
     struct map_operand inputs[FOLD_MOST_INPUTS];
     const struct view *guide; /* of their shape; its owners compute */
+    struct cutting cutting;
 };
 
 static struct chain chain_begin(const struct fold *fold, const struct view *out, int64_t first,
@@ -96,14 +97,6 @@ static const struct view *guide_among(int count, const struct map_operand *input
     return guide;
 }
 
-static int64_t next_cut(const struct dense *x, int axis, int64_t at) {
-    if (!view_size(x->guide)) return x->guide->extent[axis];
-    int64_t cut = view_next_cut(x->guide, axis, at);
-    for (int i = 0; i < x->count; i++)
-        if (!x->inputs[i].whole) cut = least_of(cut, view_next_cut(&x->inputs[i].view, axis, at));
-    return cut;
-}
-
 static void add_piece(struct call *call, struct chain *chain, const struct device *device,
                       const struct dense *x, struct piece piece, bool last) {
     struct piece_operand inputs[FOLD_MOST_INPUTS];
@@ -114,48 +107,41 @@ static void add_piece(struct call *call, struct chain *chain, const struct devic
              x->count, inputs);
 }
 
-/* The guide's tiles go in order, so that each device has one stretch. */
+/* Adds the pieces of the cutting's part. Those of a device go together, so that it has one stretch.
+ * With a `device`, all are computed there. */
+static void add_part(struct call *call, struct chain *chain, const struct dense *x,
+                     const struct device *device) {
+    const struct distribution *dealt =
+        view_is_dealt(x->guide) ? x->guide->array->distribution : NULL;
+    int64_t left = cutting_count(&x->cutting);
+    if (!left) add_piece(call, chain, device ? device : call->device, x, x->cutting.part, true);
+    for (int turn = 0; left && call_ok(call); turn++)
+        for (struct piece piece = {0}; call_ok(call) && cutting_next(&x->cutting, &piece);)
+            if (!dealt || piece_tile(x->guide, piece)->keeper == dealt->shares[turn].device)
+                add_piece(call, chain, device ? device : call_device_for(call, x->guide, piece), x,
+                          piece, !--left);
+}
+
 static void fold_whole(struct call *call, const struct fold *fold, const struct view *out,
-                       const struct dense *x) {
+                       struct dense *x) {
     struct chain chain = chain_begin(fold, out, 0, 1);
-    const int64_t *extent = x->guide->extent;
-    struct piece piece = {0};
-    if (!view_size(x->guide)) {
-        add_piece(call, &chain, call->device, x, piece, true);
-        return;
-    }
-    const int outer = view_cut_axis(x->guide), inner = !outer;
-    for (int64_t line = 0, end; line < extent[outer]; line = end) {
-        end = next_cut(x, outer, line);
-        for (int64_t at = 0, next; at < extent[inner]; at = next) {
-            if (!call_ok(call)) return;
-            next = next_cut(x, inner, at);
-            piece.first[outer] = line, piece.extent[outer] = end - line;
-            piece.first[inner] = at, piece.extent[inner] = next - at;
-            add_piece(call, &chain, call_device_for(call, x->guide, piece), x, piece,
-                      end == extent[outer] && next == extent[inner]);
-        }
-    }
+    if (!view_size(x->guide)) x->cutting.part = (struct piece){0};
+    x->cutting.outer = view_cut_axis(x->guide);
+    add_part(call, &chain, x, NULL);
 }
 
 /* If every input is broadcast, as in all pairs, moving them costs little beside the work, and the
  * owners of the output compute. */
 static void fold_rows(struct call *call, const struct fold *fold, const struct view *out,
-                      const struct dense *x) {
-    const int64_t rows = x->guide->extent[ROWS], columns = x->guide->extent[COLUMNS];
+                      struct dense *x) {
+    const struct piece whole = view_whole(x->guide);
     const bool follows_out = is_broadcast(x->guide);
-    for (int64_t row = 0, end; row < rows && call_ok(call); row = end) {
-        end = least_of(view_next_cut(out, ROWS, row), next_cut(x, ROWS, row));
+    for (int64_t row = 0, end; row < whole.extent[ROWS] && call_ok(call); row = end) {
+        x->cutting.part = whole;
+        end = least_of(view_next_cut(out, ROWS, row), cutting_next_cut(&x->cutting, ROWS, row));
+        x->cutting.part = piece_between(whole, ROWS, row, end);
         struct chain chain = chain_begin(fold, out, row, end - row);
-        int64_t column = 0;
-        do {
-            const int64_t next = next_cut(x, COLUMNS, column);
-            const struct piece piece = {{row, column}, {end - row, next - column}};
-            const struct device *device = follows_out ? call_device_for(call, out, chain.results)
-                                                      : call_device_for(call, x->guide, piece);
-            add_piece(call, &chain, device, x, piece, next == columns);
-            column = next;
-        } while (column < columns && call_ok(call));
+        add_part(call, &chain, x, follows_out ? call_device_for(call, out, chain.results) : NULL);
     }
 }
 
@@ -233,6 +219,10 @@ static void fold_apart(struct call *call, struct fold *fold, pld_over over, cons
         if (turns && !inputs[i].whole) dense.inputs[i].view = transposed(inputs[i].view);
     }
     dense.guide = fold->shares ? fold->shares : guide_among(count, dense.inputs);
+    cutting_begin(&dense.cutting, dense.guide);
+    cutting_add(&dense.cutting, dense.guide);
+    for (int i = 0; i < count; i++)
+        if (!inputs[i].whole) cutting_add(&dense.cutting, &dense.inputs[i].view);
     if (over == PLD_ALL)
         fold_whole(call, fold, out, &dense);
     else

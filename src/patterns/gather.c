@@ -107,7 +107,7 @@ static void travel(struct call *call, const struct gathering *job, struct run *t
         held[RESULTS] = job->rule == GATHER_SKIPS
                             ? map_snapshot(call, &results, results.type, device)
                             : call_temporary(call, results.type, &results, device);
-    } else if (held[RESULTS].array->tiles[0]->keeper != device) {
+    } else if (held[RESULTS].array->grid.tiles[0]->keeper != device) {
         for (int i = RESULTS; i <= INDICES; i++) {
             const struct view left = held[i];
             held[i] = map_snapshot(call, &left, left.type, device);

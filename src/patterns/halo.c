@@ -17,7 +17,7 @@ static struct piece around_wrapping(const struct view *view, struct piece piece,
     for (int axis = ROWS; axis <= COLUMNS; axis++) {
         const int64_t extent = view->extent[axis], reach = least_of(radius, extent);
         const int64_t from = piece.first[axis] - reach, to = piece_end(piece, axis) + reach;
-        const bool may_pass = axis == cut_axis && view_next_cut(view, axis, 0) < extent;
+        const bool may_pass = axis == cut_axis && view_is_cut(view, axis);
         const bool fits = may_pass ? to - from < extent : from >= 0 && to <= extent;
         piece = piece_between(piece, axis, fits ? from : 0, fits ? to : extent);
     }
@@ -83,12 +83,4 @@ struct halo halo_take(struct call *call, const struct view *view, struct piece p
 void halo_drop(struct call *call, const struct halo *halo) {
     for (int i = 0; i < 2; i++)
         if (halo->is_copied[i]) call_drop(call, &halo->sides[i]);
-}
-
-void *halo_list(struct call *call, int count, const struct map_operand *operands,
-                size_t item_bytes) {
-    if (!call_ok(call)) return NULL;
-    int64_t pieces = 0;
-    for (struct piece piece = {0}; map_next_piece(count, operands, &piece);) pieces++;
-    return call_scratch(call, pieces, item_bytes);
 }

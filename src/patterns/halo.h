@@ -24,8 +24,4 @@ struct halo halo_take(struct call *call, const struct view *view, struct piece p
                       int64_t radius, bool wraps, const struct device *device);
 void halo_drop(struct call *call, const struct halo *halo);
 
-/* Scratch for an item for each piece of a map. NULL if the call is refused. */
-void *halo_list(struct call *call, int count, const struct map_operand *operands,
-                size_t item_bytes);
-
 #endif

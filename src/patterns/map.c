@@ -7,39 +7,24 @@
 #include "patterns/sparse.h"
 
 static const struct elementwise_argument addition = {ELEMENTWISE_add};
-const struct job add_job = {&elementwise_kernel, &addition, sizeof addition, 1};
-
-static int64_t extent_from(int count, const struct map_operand *operands, int axis, int64_t at) {
-    int64_t cut = operands[0].view.extent[axis];
-    for (int i = 0; i < count; i++)
-        if (!operands[i].whole) cut = least_of(cut, view_next_cut(&operands[i].view, axis, at));
-    return cut - at;
-}
+const struct job add_job = {&elementwise_kernel, &addition, sizeof addition, .flops = 1};
 
 /* The output's lines go first, so that each of its tiles is finished before the next. */
-bool map_next_piece(int count, const struct map_operand *operands, struct piece *piece) {
-    const struct view *out = &operands[0].view;
-    const int outer = line_axis(out), inner = !outer;
-    piece->first[inner] += piece->extent[inner];
-    if (piece->first[inner] == out->extent[inner]) {
-        piece->first[inner] = 0;
-        piece->first[outer] += piece->extent[outer];
-    }
-    if (!view_size(out) || piece->first[outer] == out->extent[outer]) return false;
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
-        piece->extent[axis] = extent_from(count, operands, axis, piece->first[axis]);
-    return true;
+void map_cut(struct cutting *cutting, int count, const struct map_operand *operands) {
+    cutting_begin(cutting, &operands->view);
+    for (int i = 0; i < count; i++)
+        if (!operands[i].whole) cutting_add(cutting, &operands[i].view);
 }
 
 const struct view *map_guide(int count, const struct map_operand *operands) {
     const struct view *out = &operands[0].view, *guide = out;
-    if (!view_size(out) || out->array->tiles[0]->keeper) return out;
+    if (!view_size(out) || out->array->grid.tiles[0]->keeper) return out;
     for (int i = count - 1; i > 0; i--) {
         const struct view *view = &operands[i].view;
         const struct view distinct = view_distinct(*view);
         if (!operands[i].whole && view->array && view_size(&distinct) == view_size(out) &&
-            view->array->tiles[0]->keeper && !distribution_is_copy(view->array->distribution) &&
-            !view->array->temporary)
+            view->array->grid.tiles[0]->keeper &&
+            !distribution_is_copy(view->array->distribution) && !view->array->temporary)
             guide = view;
     }
     return guide;
@@ -49,7 +34,9 @@ static void submit_pieces(struct call *call, struct job job, int count,
                           const struct map_operand *operands) {
     const double flops_per_element = job.flops;
     const struct view *guide = map_guide(count, operands);
-    for (struct piece piece = {0}; call_ok(call) && map_next_piece(count, operands, &piece);) {
+    struct cutting cutting;
+    map_cut(&cutting, count, operands);
+    for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);) {
         struct piece_operand parts[PIECE_MOST_OPERANDS];
         for (int i = 0; i < count; i++) parts[i] = map_part(&operands[i], piece);
         job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
@@ -57,16 +44,28 @@ static void submit_pieces(struct call *call, struct job job, int count,
     }
 }
 
-struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
-                         const struct device *at) {
+/* The copy is cut like the view only if it `follows` that. */
+static struct view snapshot_of(struct call *call, const struct view *view, pld_type type,
+                               const struct device *at, bool follows) {
     const struct view distinct = view->array ? view_distinct(*view) : *view;
-    struct view snapshot = call_temporary(call, type, &distinct, at);
+    struct view model = distinct;
+    if (!follows) model.array = NULL;
+    struct view snapshot = call_temporary(call, type, &model, at);
     if (!call_ok(call)) return snapshot;
     const struct map_operand operands[] = {{snapshot, PLD_WRITE, false},
                                            {distinct, PLD_READ, false}};
     submit_pieces(call, copy_job, 2, operands);
     view_broadcast(&snapshot, view);
     return snapshot;
+}
+
+struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
+                         const struct device *at) {
+    return snapshot_of(call, view, type, at, true);
+}
+
+struct view map_in_bands(struct call *call, const struct view *view) {
+    return snapshot_of(call, view, view->type, NULL, false);
 }
 
 static bool overlaps_any(const struct view *view, int count, const struct map_operand *outputs) {
@@ -129,10 +128,7 @@ void map_paste(struct call *call, const struct view *to, int64_t first, const st
 }
 
 struct view map_gather(struct call *call, const struct view *view) {
-    struct piece first = {0};
-    if (!view_size(view) || (view->array && view_next_piece(view, &first) &&
-                             first.extent[ROWS] * first.extent[COLUMNS] == view_size(view)))
-        return *view;
+    if (!view_size(view) || (view->array && view_is_in_one_tile(view))) return *view;
     return map_snapshot(call, view, view->type, call->device);
 }
 

@@ -3,7 +3,7 @@
 #ifndef PATTERNS_MAP_H
 #define PATTERNS_MAP_H
 
-#include "call/piece.h"
+#include "call/cutting.h"
 
 struct map_operand {
     struct view view;
@@ -16,10 +16,10 @@ struct map_operand {
  * input that is the very elements of an output. The job's flops are for each element. */
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands);
 
-/* For other patterns of this kind. The first steps `piece`, which starts zeroed, through the
- * pieces. The second gives the view whose owners compute: the output, or if that has none, an input
- * that has. */
-bool map_next_piece(int count, const struct map_operand *operands, struct piece *piece);
+/* For other patterns of this kind. The first begins a cutting by the operands that are not whole.
+ * The second gives the view whose owners compute: the output, or if that has none, an input that
+ * has. */
+void map_cut(struct cutting *cutting, int count, const struct map_operand *operands);
 const struct view *map_guide(int count, const struct map_operand *operands);
 
 /* Copies and converts between views of one shape. */
@@ -32,6 +32,9 @@ void map_paste(struct call *call, const struct view *to, int64_t first, const st
 /* The view's values in a temporary array of this type; see call_temporary for `at`. */
 struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
                          const struct device *at);
+
+/* A copy that is cut as any new array would be, and so only between lines. */
+struct view map_in_bands(struct call *call, const struct view *view);
 
 /* The view itself if it is stored in one tile, else a snapshot that is. */
 struct view map_gather(struct call *call, const struct view *view);

@@ -8,7 +8,6 @@ _Static_assert((int)STENCIL_MOST_OPERANDS <= (int)PIECE_MOST_OPERANDS, "halos ar
 struct layout {
     struct stencil_argument argument;
     double flops;
-    struct piece part;
     int count, near_count;
     struct map_operand operands[1 + FUNCTION_MOST_OPERANDS];
     int nears[FUNCTION_MOST_OPERANDS]; /* among the operands */
@@ -18,7 +17,9 @@ static void add_input(struct call *call, struct layout *layout, struct map_opera
     const pld_internal_code *code = &layout->argument.function->pld_code;
     const bool is_near = parameter_kind(&code->parameters[layout->count - 1]) == PLD_INTERNAL_NEAR;
     struct map_operand *out = layout->operands;
-    if (views_may_overlap(&input.view, &out->view)) {
+    if (is_near && view_is_cut(&input.view, ROWS) && view_is_cut(&input.view, COLUMNS)) {
+        input.view = map_in_bands(call, &input.view); /* a kernel takes halos on two sides only */
+    } else if (views_may_overlap(&input.view, &out->view)) {
         if (!is_near && !input.whole && views_coincide(&input.view, &out->view))
             out->access = PLD_READ_WRITE;
         else
@@ -31,21 +32,6 @@ static void add_input(struct call *call, struct layout *layout, struct map_opera
         layout->nears[layout->near_count++] = layout->count;
     }
     layout->operands[layout->count++] = input;
-}
-
-/* Steps `cut` through the map's pieces, and gives what is written of each that has any. */
-static bool next_piece(const struct call *call, const struct layout *layout, struct piece *cut,
-                       struct piece *piece) {
-    const struct piece *part = &layout->part;
-    while (call_ok(call) && map_next_piece(layout->count, layout->operands, cut)) {
-        for (int axis = ROWS; axis <= COLUMNS; axis++) {
-            piece->first[axis] = most_of(cut->first[axis], part->first[axis]);
-            piece->extent[axis] =
-                least_of(piece_end(*cut, axis), piece_end(*part, axis)) - piece->first[axis];
-        }
-        if (piece->extent[ROWS] > 0 && piece->extent[COLUMNS] > 0) return true;
-    }
-    return false;
 }
 
 static void submit_piece(struct call *call, const struct layout *layout, struct piece piece,
@@ -66,22 +52,26 @@ static void submit_piece(struct call *call, const struct layout *layout, struct 
 
 void stencil_submit(struct call *call, struct stencil_argument argument, double flops,
                     struct piece part, const struct map_operand *operands) {
-    struct layout layout = {argument, flops, part, .count = 1, .operands = {operands[0]}};
+    struct layout layout = {argument, flops, .count = 1, .operands = {operands[0]}};
     for (int i = 1; i <= argument.function->pld_code.count && call_ok(call); i++)
         add_input(call, &layout, operands[i]);
+    if (!call_ok(call)) return;
+    struct cutting cutting;
+    map_cut(&cutting, layout.count, layout.operands);
+    cutting.part = part;
     struct halo *list =
-        halo_list(call, layout.count, layout.operands, (size_t)layout.near_count * sizeof *list);
+        call_scratch(call, cutting_count(&cutting) * layout.near_count, sizeof *list);
     if (!list) return;
     const struct view *guide = map_guide(layout.count, layout.operands);
 
     struct halo *halos = list;
-    for (struct piece cut = {0}, piece; next_piece(call, &layout, &cut, &piece);)
+    for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);)
         for (int j = 0; j < layout.near_count; j++)
             *halos++ =
                 halo_take(call, &layout.operands[layout.nears[j]].view, piece, argument.radius,
                           argument.rule == EDGE_CYCLIC, call_device_for(call, guide, piece));
     halos = list;
-    for (struct piece cut = {0}, piece; next_piece(call, &layout, &cut, &piece);
+    for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);
          halos += layout.near_count)
         submit_piece(call, &layout, piece, call_device_for(call, guide, piece), halos);
 }

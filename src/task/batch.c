@@ -3,6 +3,7 @@
 #include "device/gpu.h"
 #include "device/pool.h"
 #include "net/cluster.h"
+#include "task/cells.h"
 #include "task/window.h"
 
 #include <stdalign.h>
@@ -87,9 +88,12 @@ static void merge_access(struct task_operand *buffer, const struct task_operand 
         buffer->access = buffer->access ? PLD_READ_WRITE : operand->access;
 }
 
-static bool locate(struct batch *batch, struct spot *spot, const struct task_operand *operand) {
+static bool locate(struct batch *batch, struct spot *spot, pld_tile *part,
+                   const struct task_operand *operand) {
     struct tile *tile = operand->tile;
-    *spot = (struct spot){tile ? BATCH_ARENA : -1, operand->offset};
+    struct footing footing = operand->footing;
+    *spot = (struct spot){-1, 0};
+    if (tile) *spot = (struct spot){BATCH_ARENA, footing_fit(&footing, part, tile, batch->device)};
     if (tile && tile->temporary) spot->offset += tile->batch_end - tile->bytes;
     if (!tile || tile->temporary) return !operand->cutout.plan;
     do spot->buffer++;
@@ -132,7 +136,7 @@ static bool add(struct batch *batch, const struct task_request *request) {
     for (int renews = 0; step && renews < 2; renews++)
         for (int i = 0; i < request->count; i++)
             if (request->operands[i].renews == renews &&
-                !locate(batch, &step->spots[i], &request->operands[i]))
+                !locate(batch, &step->spots[i], &step->tiles[i], &request->operands[i]))
                 return false;
     if (step) account(batch, step, request);
     return step != NULL;
@@ -232,12 +236,12 @@ void batch_submit(struct operation *operation, struct batch *batch) {
     for (int i = 0; i < batch->segment_count && !operation->refused; i++) {
         const struct segment_argument argument = {batch, &batch->segments[i]};
         batch->holds++;
-        task_launch(operation,
-                    &(struct task_request){&argument.segment->kernel, &argument, sizeof argument,
-                                           batch->device, .count = batch->buffer_count,
-                                           .operands = i ? later : batch->buffers,
-                                           .needs = &argument.segment->needs,
-                                           .reporter = argument.segment->last->call});
+        cells_launch(operation,
+                     &(struct task_request){&argument.segment->kernel, &argument, sizeof argument,
+                                            batch->device, .count = batch->buffer_count,
+                                            .operands = i ? later : batch->buffers,
+                                            .needs = &argument.segment->needs,
+                                            .reporter = argument.segment->last->call});
         if (operation->refused) batch->holds--;
         /* What the first segment renewed is lost if a later one is refused. */
         if (operation->refused && i) operation->wrote = true;

@@ -10,12 +10,13 @@
 #include "device/pool.h"
 #include "future/throttle.h"
 #include "task/bundle_gpu.h"
+#include "task/ready_queue.h"
 #include "task/workers.h"
 
 #include <omp.h>
 #include <stdlib.h>
 
-struct recycler task_recycler = {.bytes = 1792};
+struct recycler task_recycler = {.bytes = 2048};
 static _Atomic int64_t pending;
 
 bool bundles_are_pending(void) { return pending; }
@@ -25,8 +26,9 @@ bool bundles_are_pending(void) { return pending; }
 /* A plan that failed has no numbers, and its mark keeps the kernel from running. */
 static void cut_out(struct use *use, pld_tile *part) {
     const struct cutout *cutout = &use->cutout;
-    const int64_t *plan =
-        cutout->plan->mark ? NULL : (int64_t *)tile_current(cutout->plan, device_main_host());
+    const int64_t *plan = cutout->plan->marks.count
+                              ? NULL
+                              : (int64_t *)tile_current(cutout->plan, device_main_host());
     const int64_t size = (int64_t)type_size(part->type);
     part->rows = plan ? plan[cutout->count_at] : 0;
     if (cutout->first_at >= 0 && plan) use->offset += plan[cutout->first_at] * size;
@@ -51,12 +53,10 @@ static void become_ready(void *argument) {
     activity_begin(ACTIVITY_WORK);
     for (int i = 0; i < first->count; i++)
         if (first->uses[i].cutout.plan) cut_out(&first->uses[i], &first->tiles[i]);
+    if (task_is_codelet(first)) roaming_choose(bundle);
     bundle->fetching = local_count() > 1 && lacks_values(bundle);
     if (bundle->fetching) workers_note_fetching(1);
-    if (!bundle->for_leader)
-        bundle->worker = worker_least_loaded(first->device, bundle->most_workers);
-    bundle->starpu->workerid = (unsigned)bundle->worker->id;
-    worker_assign(bundle->worker, bundle->seconds);
+    ready_queue_admit(bundle);
 }
 
 static void run_units(struct bundle *bundle) {
@@ -98,7 +98,9 @@ static void run(void *buffers[], void *argument) {
     const struct float_state floats = float_state_enter();
     worker_begin_task(bundle->worker, bundle->threads, may_run_users_code(bundle));
     if (bundle->fetching) workers_note_fetching(-1);
+    ready_queue_rouse(bundle->first->device);
     pool_note_running(bundle->first->device, 1);
+    roaming_note_start(bundle);
     run_units(bundle);
     worker_end_task(bundle->worker);
     float_state_leave(floats);
@@ -108,8 +110,7 @@ static void run(void *buffers[], void *argument) {
 static void finish_tasks(struct bundle *bundle) {
     for (struct task *task = bundle->first; task; task = task->next) {
         if (task_may_report(task)) task_settle(task);
-        const bool holds =
-            task->kernel && task->kernel->is_serial; /* is_over may free the kernel */
+        const bool holds = task_is_codelet(task); /* is_over may free the kernel */
         if (task->kernel && task->kernel->is_over) task->kernel->is_over(task->argument);
         if (task->observer) task->observer->over(task->observer);
         if (holds) hold_set_end();
@@ -144,6 +145,7 @@ static void bundle_end(struct bundle *bundle) {
 /* StarPU calls this when the kernels are over, before it releases the tasks that depend on them. */
 static void conclude(void *argument) {
     struct bundle *bundle = argument;
+    roaming_note_end(bundle);
     finish_tasks(bundle);
     pool_note_running(bundle->first->device, -1);
     worker_discharge(bundle->worker, bundle->seconds);
@@ -155,7 +157,7 @@ static void conclude(void *argument) {
 }
 
 static struct starpu_codelet codelet = {
-    .name = "pleiad",
+    .name = BUNDLE_CODELET,
     .cpu_funcs = {run},
 #ifdef HAVE_CUDA
     .cuda_funcs = {run},
@@ -173,8 +175,8 @@ static void add_buffers(struct starpu_task *starpu, const struct bundle *bundle)
     enum starpu_data_access_mode *modes = starpu->dyn_modes ? starpu->dyn_modes : starpu->modes;
     for (const struct task *task = bundle->first; task; task = task->next) {
         const int known = starpu->nbuffers;
-        for (const struct use *use = task->uses; use < task->uses + task->count; use++) {
-            if (!use->tile || use->tile->windowed.is_local) continue;
+        EACH_USE(use, task) {
+            if (use->tile->windowed.is_local) continue;
             int *index = &use->tile->windowed.buffer;
             if (*index >= starpu->nbuffers || handles[*index] != use->tile->handle) {
                 *index = starpu->nbuffers++;
@@ -195,13 +197,13 @@ static void log_unit(struct task *first, struct trace_names *of_bundle) {
     const struct task *end = unit_after(first);
     struct trace_names names = {0};
     for (const struct task *task = first; task != end; task = task->next) {
-        trace_names_add(&names, task->call, task_function(task));
-        trace_names_add(of_bundle, task->call, task_function(task));
+        const char *detail = task->purpose ? task->purpose : task_function(task);
+        trace_names_add(&names, task->call, detail);
+        trace_names_add(of_bundle, task->call, detail);
     }
     first->traced_step = trace_step(&first->note, &names);
     for (const struct task *task = first; task != end; task = task->next)
-        for (const struct use *use = task->uses; use < task->uses + task->count; use++)
-            if (use->tile) trace_use(&use->tile->traced, use->changes);
+        EACH_USE(use, task) trace_use(&use->tile->traced, use->changes);
 }
 
 static void name_for_trace(struct starpu_task *starpu, struct task *first) {
@@ -220,13 +222,11 @@ static void submit_with(struct bundle *bundle, void *handles, void *modes) {
     starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = bundle;
     starpu->prologue_callback_func = become_ready;
     starpu->epilogue_callback_func = conclude;
-    /* Of the tasks that are ready, the oldest goes first. Data is then used while it is at hand,
-     * and parcels are freed before more are made. */
-    static uint32_t submitted;
-    starpu->priority = -(int)(++submitted & INT32_MAX);
-    bundle->worker = worker_leading(bundle->first->device);
-    starpu->execute_on_a_specific_worker = 1;
-    starpu->workerid = (unsigned)bundle->worker->id;
+    static uint64_t submitted;
+    bundle->number = ++submitted;
+    starpu->priority = ready_queue_priority(bundle);
+    starpu->execute_on_a_specific_worker = 1; /* until it is ready, and ready_queue_admit decides */
+    starpu->workerid = (unsigned)worker_leading(bundle->first->device)->id;
     for (const struct task *task = bundle->first; task; task = task->next) {
         starpu->flops += task->flops;
         bundle->throttled_count += task->is_throttled;
@@ -312,10 +312,11 @@ static bool needs_no_worker(const struct bundle *bundle) {
         return false;
     for (const struct task *task = bundle->first; task; task = task->next) {
         if (task->is_alone || task->must_fetch || task->observer) return false;
-        for (const struct use *use = task->uses; use < task->uses + task->count; use++)
-            if (use->tile && !use->tile->windowed.is_local &&
+        EACH_USE(use, task) {
+            if (!use->tile->windowed.is_local &&
                 !tile_is_settled_at(use->tile, task->device, use->changes))
                 return false;
+        }
     }
     return true;
 }
@@ -331,6 +332,7 @@ bool bundle_run_here(struct bundle *bundle, bool waits) {
     counters_add(COUNT_RUN_BY_CALLERS, 1);
     drop_own_means(bundle);
     run_units(bundle);
+    if (device->info.is_gpu) worker_alert(bundle->worker);
     const char *why = device->info.is_gpu ? gpu_visit_end(bundle->worker->stream) : NULL;
     for (struct task *task = bundle->first; task && why; task = task->next) {
         operation_fail_on(task->operation, PLD_E_EXECUTION, "a kernel", device->index,

@@ -5,6 +5,7 @@
 #include "device/gpu.h"
 #include "net/ranks.h"
 #include "task/bus.h"
+#include "task/ready_queue.h"
 #include "trace/record/tracing.h"
 #include "trace/report/folder.h"
 
@@ -85,9 +86,10 @@ static int start_own(struct engine *engine, const pld_config *config,
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     conf.precedence_over_environment_variables = 1;
-    conf.sched_policy_name = "eager"; /* the cheapest to poll: every task names its worker */
+    conf.sched_policy_name = NULL;
+    conf.sched_policy = &ready_queue_policy;
     conf.global_sched_ctx_min_priority = -INT32_MAX; /* or StarPU makes all priorities 0 */
-    conf.global_sched_ctx_max_priority = 0;
+    conf.global_sched_ctx_max_priority = INT32_MAX;
     conf.catch_signals = 0;
     conf.will_use_mpi = ranks_count() > 1;
     conf.nopencl = conf.nhip = 0;

@@ -14,6 +14,7 @@ void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *)
         hold.tile->present = 1U << hold.device->slot;
     }
     hold.tile->is_used = true;
+    if (access == PLD_READ) hold.tile->read = hold.tile->area;
     window_note_hold(hold.tile, access != PLD_READ);
     starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
                                    access == PLD_READ ? STARPU_R : writing, granted, argument);

@@ -5,7 +5,8 @@
 #include "task/tile.h"
 
 /* Keeps later tasks that conflict with the access off a tile, and calls `granted` once the earlier
- * ones are over. With a device, the tile must have been brought there, and stays. */
+ * ones are over. With a device, the tile must have been brought there, and stays. It must not be
+ * cut into cells. */
 struct tile_hold {
     struct tile *tile;
     const struct device *device;

@@ -108,7 +108,7 @@ static void step_done(void *argument) {
     if (has_bytes) trace_message_end(&message->traced, message->header.bytes);
     if (message->has_values) tile_commit(message->tile, device_main_host());
     if (message->is_receive && has_bytes && !message->has_values)
-        tile_mark(message->tile, message->operation);
+        marks_add(&message->tile->marks, message->tile->area, message->operation);
     if (message->awaits_receive) last_received[message->peer] = message->number;
     if (message->tile) tile_let_go(message->hold);
     if (message->is_arriving) activity_end(ACTIVITY_WORK);
@@ -161,17 +161,18 @@ static void parcel_is_ready(void *argument) {
 
     /* The task that brings the tile only reads it too, and may not have run yet. */
     struct operation *operation = message->operation;
-    if (tile->mark) operation_inherit(operation, tile->mark->cause);
-    const bool opens = is_ours && !tile->mark && !tile->is_token;
+    const struct operation *failed = marks_latest(&tile->marks);
+    if (failed) operation_inherit(operation, failed->cause);
+    const bool opens = is_ours && !failed && !tile->is_token;
     char *data = opens ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
     if (data) {
         trace_message_begin(&message->traced);
-        message->header.bytes = tile->shape.width;
+        message->header.bytes = tile->bytes;
         if (is_in_header(&message->header))
-            memcpy(message->header.payload, data, (size_t)tile->shape.width);
+            memcpy(message->header.payload, data, (size_t)tile->bytes);
         else
             move_chunks(message, data);
-        counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->shape.width);
+        counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->bytes);
     }
     if (is_ours) send_header(message, data ? NULL : operation->cause);
     step_done(message);

@@ -1,9 +1,10 @@
 #include "task/submit.h"
 
 #include "task/batch.h"
+#include "task/cells.h"
 
 void task_submit(struct operation *operation, const struct task_request *request) {
-    if (!operation->refused) (operation->batch ? batch_add : task_launch)(operation, request);
+    if (!operation->refused) (operation->batch ? batch_add : cells_launch)(operation, request);
 }
 
 void task_bring(struct operation *operation, struct tile *tile, const struct device *device,
@@ -18,6 +19,7 @@ void task_bring(struct operation *operation, struct tile *tile, const struct dev
 
 void task_bring_to_keeper(struct operation *operation, struct tile *tile) {
     if (!device_is_local(tile->keeper) || !tile->owner) return;
-    if (!tile_is_at(tile, tile->keeper)) task_bring(operation, tile, tile->keeper, PLD_READ);
+    if (tile->cells || !tile_is_at(tile, tile->keeper))
+        task_bring(operation, tile, tile->keeper, PLD_READ);
     if (!operation->refused) tile->owner = tile->keeper;
 }

@@ -4,7 +4,7 @@
 
 #include "task/task.h"
 
-/* task_launch; or batch_add, if the operation's tasks are being collected into a batch. */
+/* cells_launch; or batch_add, if the operation's tasks are being collected into a batch. */
 void task_submit(struct operation *operation, const struct task_request *request);
 
 /* A task that only brings a tile to a device: to read it, to write it, or (PLD_WRITE) to lift its

@@ -1,5 +1,6 @@
 #include "task/task.h"
 
+#include "base/place.h"
 #include "device/gpu.h"
 #include "device/pool.h"
 #include "net/cluster.h"
@@ -11,9 +12,6 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A user's codelet may take any time, so another worker is woken rather than wait for it. */
-#define UNKNOWN_SECONDS 1e-3
 
 static bool is_serial(const struct task_request *request) {
     return request->kernel && request->kernel->is_serial;
@@ -30,7 +28,10 @@ struct task_needs task_needs_of(const struct task_request *request, const pld_ti
     struct task_needs needs = {.threads = 1, .seconds = cost_on(device, work)};
     size_t bytes = 0;
     if (!device->info.is_gpu) {
-        if (!is_serial(request)) needs.threads = cost_threads(device, work, request->threads);
+        if (!is_serial(request) && !request->is_one_of_many)
+            needs.threads = cost_threads(device, work, request->threads);
+        else
+            needs.seconds = cost_on_one_core(device, work);
         if (kernel && kernel->cpu_scratch)
             bytes = kernel->cpu_scratch(tiles, request->argument, needs.threads);
     } else if (kernel && kernel->cuda_scratch) {
@@ -45,21 +46,38 @@ struct task_needs task_needs_of(const struct task_request *request, const pld_ti
 /* A copy of more bytes takes other threads, and may wait for them. */
 enum { SMALL_TRANSFER_BYTES = 64 << 10 };
 
+int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *tile,
+                    const struct device *device) {
+    const int64_t before = footing->pitch, pitch = tile_pitch(tile, device);
+    if (!before) return 0;
+    if (before != pitch && part) {
+        const int64_t size = (int64_t)type_size(part->type), gain = (pitch - before) / size;
+        if (part->rows > 1) part->row_stride += part->row_stride * size / before * gain;
+        if (part->columns > 1) part->column_stride += part->column_stride * size / before * gain;
+    }
+    footing->pitch = pitch;
+    return (footing->first[AREA_LINES] - tile->area.from[AREA_LINES]) * pitch +
+           footing->first[AREA_BYTES] - tile->area.from[AREA_BYTES];
+}
+
 static void describe_uses(struct task *task, const struct task_request *request) {
-    for (int i = 0; i < task->count; i++) {
+    for (int i = 0; i < task->use_count; i++) {
         const struct task_operand *operand = &request->operands[i];
         const struct tile *tile = operand->tile;
         struct use *use = &task->uses[i];
-        *use = (struct use){operand->tile,
-                            operand->offset,
-                            operand->access != PLD_WRITE,
-                            operand->access != PLD_READ,
-                            operand->renews,
-                            tile && !tile->owner,
+        *use = (struct use){.tile = operand->tile,
+                            .footing = operand->footing,
+                            .reads = operand->access != PLD_WRITE,
+                            .writes = operand->access != PLD_READ,
+                            .renews = operand->renews,
+                            .is_new = tile && !tile->owner,
                             .cutout = operand->cutout};
-        task->tiles[i] = operand->part;
+        if (i < task->count) task->tiles[i] = operand->part;
         task->is_alone |= use->cutout.plan != NULL;
         if (!tile) continue;
+        if (i < task->count)
+            use->offset = footing_fit(&use->footing, &task->tiles[i], tile, task->device);
+        if (!area_bytes(use->footing.area)) use->footing.area = tile->area;
         use->changes =
             use->writes || use->renews || use->is_new; /* earlier readers must see the mark */
         const uint32_t own = 1U << task->device->slot;
@@ -74,8 +92,9 @@ static void describe_uses(struct task *task, const struct task_request *request)
 
 static struct task *new_task(struct operation *operation, const struct task_request *request) {
     const size_t count = (size_t)request->count, align = alignof(max_align_t);
+    const size_t uses = count + (size_t)request->unseen_count;
     const size_t head =
-        sizeof(struct task) + count * sizeof(struct use) + (count + TILE_EXTRAS) * sizeof(pld_tile);
+        sizeof(struct task) + uses * sizeof(struct use) + (count + TILE_EXTRAS) * sizeof(pld_tile);
     const size_t argument_at = (head + align - 1) / align * align;
     const size_t bytes = argument_at + request->argument_bytes;
     const bool is_recycled = bytes <= task_recycler.bytes;
@@ -89,20 +108,25 @@ static struct task *new_task(struct operation *operation, const struct task_requ
                           .flops = request->flops,
                           .argument_bytes = request->argument_bytes,
                           .most_workers = request->threads,
+                          .priority = priority_present(),
                           .count = request->count,
-                          .is_throttled = !operation->holdup.slots,
+                          .use_count = (int)uses,
+                          .role = request->role,
+                          .roaming = {request->choices},
+                          .is_throttled = !operation->holdup.slots && request->role != TASK_ORDERS,
                           .is_recycled = is_recycled,
-                          .is_alone = is_serial(request),
+                          .is_alone = is_serial(request) || request->role,
                           .uses = (struct use *)(task + 1),
                           .argument = (char *)task + argument_at};
-    task->tiles = (pld_tile *)(task->uses + count);
+    task->tiles = (pld_tile *)(task->uses + uses);
     if (request->argument_bytes) memcpy(task->argument, request->argument, request->argument_bytes);
     for (size_t i = count; i < count + TILE_EXTRAS; i++) task->tiles[i].data = NULL;
     describe_uses(task, request);
 
     task->needs = request->needs ? *request->needs : task_needs_of(request, task->tiles);
     if (is_serial(request)) task->needs.seconds = fmax(task->needs.seconds, UNKNOWN_SECONDS);
-    task->for_leader = task->needs.threads > 1 || (request->threads && !is_serial(request));
+    task->for_leader = task->needs.threads > 1 ||
+                       (request->threads && !is_serial(request) && !request->is_one_of_many);
     return task;
 }
 
@@ -114,7 +138,7 @@ static bool is_first_use(const struct task *task, int index) {
 
 /* Other ranks would not know of a refusal; there the task fails when its pool is exhausted. */
 static bool fits(struct operation *operation, const struct task *task, int64_t scratch) {
-    if (in_cluster()) return true;
+    if (in_cluster() || task->role) return true;
     const struct device *device = task->device;
     int64_t bytes = scratch ? pool_footprint(scratch) : 0;
     for (int i = 0; i < task->count; i++)
@@ -130,7 +154,7 @@ static bool fits(struct operation *operation, const struct task *task, int64_t s
 
 static bool equip(struct task *task) {
     const int64_t bytes = task->needs.scratch_bytes;
-    const size_t most_buffers = (size_t)task->count + 1;
+    const size_t most_buffers = (size_t)task->use_count + 1;
     const bool has_many = most_buffers > STARPU_NMAXBUFS;
     if (bytes) task->scratch = tile_new((struct tile_shape){bytes, 1, bytes}, NULL, NULL);
     if (has_many) task->handles = malloc(most_buffers * sizeof(starpu_data_handle_t));
@@ -147,6 +171,25 @@ static bool writes_a_tile(const struct task *task) {
     return false;
 }
 
+static void plan_uses(const struct task *task, bool may_be_long) {
+    const bool roams = task->roaming.choices;
+    EACH_USE(use, task) {
+        struct tile *tile = use->tile;
+        tile_plan_use(tile, task->device, roams ? tile->area : use->footing.area, use->changes);
+        tile->has_left_home |= roams && use->changes;
+        tile->is_read_at_length |= may_be_long && !use->changes;
+    }
+}
+
+static void enter(struct task *task, const struct task_request *request) {
+    plan_uses(task, request->may_be_long);
+    if (trace_is_on())
+        task->note =
+            trace_note(task->call, request->purpose ? request->purpose : task_function(task));
+    task->purpose = request->purpose;
+    window_add(task);
+}
+
 static void submit(struct operation *operation, const struct task_request *request) {
     struct task *task = new_task(operation, request);
     if (!task || !fits(operation, task, task->needs.scratch_bytes) || !equip(task)) {
@@ -157,9 +200,18 @@ static void submit(struct operation *operation, const struct task_request *reque
     operation_hold(operation);
     if (!writes_a_tile(task)) task->observer = operation->observer;
     if (task->observer) task->observer->begun(task->observer);
-    EACH_USE(use, task) tile_plan_use(use->tile, task->device, use->changes);
-    if (trace_is_on()) task->note = trace_note(task->call, task_function(task));
-    window_add(task);
+    enter(task, request);
+}
+
+bool task_launch_order(const struct task_request *request) {
+    static struct operation none; /* which is not in the store, and so never ends */
+    struct task *task = new_task(&none, request);
+    const bool is_made = task && equip(task);
+    if (is_made)
+        enter(task, request);
+    else
+        free(task);
+    return is_made;
 }
 
 /* The first task to read a new tile also writes its zeros. If that one is held up, later readers

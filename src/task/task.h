@@ -18,16 +18,21 @@ struct cutout {
 
 struct task_operand {
     struct tile *tile; /* NULL: a constant, an index, or no elements */
-    int64_t offset;    /* of its first element in the tile, in bytes */
     pld_tile part;     /* what the kernel sees, but for `data` */
     pld_access access;
 
-    /* The operation replaces all of the tile, so its mark is not inherited, and goes if this task
+    /* The operation replaces all of the tile, so its marks are not inherited, and go if this task
      * succeeds. With PLD_WRITE, its values are not fetched either. */
     bool renews;
 
+    struct footing footing; /* zero: all of the tile, and `part` has no strides to fit */
+    bool stays;             /* the rest of the tile should not come to the task's device */
     struct cutout cutout;
 };
+
+/* Fits a part's strides to the tile's memory on a device. Returns its offset there, in bytes. */
+int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *tile,
+                    const struct device *device);
 
 /* What a task takes of its device. */
 struct task_needs {
@@ -35,6 +40,11 @@ struct task_needs {
     int64_t scratch_bytes; /* 0: the cheap scratch will do */
     double seconds;
 };
+
+/* Tasks with no kernel by which cells.c passes from old tiles to new ones. The first reads the old
+ * and writes the new. The second makes writers of the new wait for readers of the old, and belongs
+ * to no operation. */
+enum task_role { TASK_COMPUTES, TASK_RECUTS, TASK_ORDERS };
 
 struct task_request {
     const struct kernel *kernel; /* NULL: only brings the tiles to the device */
@@ -48,6 +58,13 @@ struct task_request {
     const char *call;               /* for traces; NULL: the operation's */
     const struct task_needs *needs; /* NULL: as task_needs_of says */
     const char *reporter;           /* the call that a report speaks of; NULL: `call` */
+    const char *purpose;            /* for traces, of a task that only serves the call's own */
+
+    int unseen_count;    /* operands after those: more cells that they reach into */
+    bool is_one_of_many; /* so it takes one core, and leaves the others to the rest */
+    bool may_be_long;    /* so work on other parts of its tiles should not wait for it */
+    uint32_t choices;    /* if not 0, the slots of the devices that it may go to; see roaming.h */
+    enum task_role role;
 };
 
 /* `tiles` are the operands' parts, side by side. */
@@ -57,8 +74,11 @@ struct task_needs task_needs_of(const struct task_request *request, const pld_ti
  * operation is refused, or in a cluster fails at run time. Does nothing once the operation is
  * refused. Needs runtime_lock, and may wait for the throttle.
  *
- * A task that reads a marked tile skips its kernel and fails with the same cause. A task that fails
- * marks the tiles that it writes. */
+ * A task that reads a marked area skips its kernel and fails with the same cause. A task that fails
+ * marks the areas that it writes. Its tiles are not cut into cells; see cells_launch. */
 void task_launch(struct operation *operation, const struct task_request *request);
+
+/* The same for TASK_ORDERS. False without memory. */
+bool task_launch_order(const struct task_request *request);
 
 #endif

@@ -3,14 +3,19 @@
 #define TASK_TASK_PARTS_H
 
 #include "codelets/fuse/pass.h"
+#include "task/roaming.h"
 #include "task/task.h"
 #include "trace/record/trace.h"
 
 enum { WINDOW_MOST_TASKS = 1024 };
+/* A user's codelet may take any time, so another worker is woken rather than wait for it. */
+#define UNKNOWN_SECONDS 1e-3
+#define BUNDLE_CODELET "pleiad" /* the name of the one StarPU codelet */
 
 struct use {
     struct tile *tile;
-    int64_t offset;
+    int64_t offset; /* of its first element in the tile's memory, in bytes */
+    struct footing footing;
     bool reads, writes, renews;
     bool is_new;  /* nothing has written the tile, so this task gives it its first values */
     bool changes; /* others must keep off: it writes, renews, or is new */
@@ -26,6 +31,8 @@ struct bundle {
     struct worker *worker;
     double seconds;
     int threads, most_workers, throttled_count;
+    uint64_t number;          /* in the order submitted */
+    struct bundle *queued[2]; /* see ready_queue.c */
     int unit_count, tile_count;
     bool for_leader, fetching;
     bool is_brisk; /* its units are so short that launching them takes much of the time */
@@ -41,12 +48,16 @@ struct task {
     struct operation *operation;
     struct task_observer *observer;
     const char *call, *reporter; /* the second is NULL for the operation's own call */
+    const char *purpose;
     const struct kernel *kernel;
     const struct device *device;
     struct task_needs needs;
     double flops;
     size_t argument_bytes;
-    int most_workers, count;
+    int most_workers, priority;
+    int count, use_count; /* the kernel sees only the first uses */
+    enum task_role role;
+    struct roaming roaming;
     bool for_leader, is_throttled, is_recycled;
     bool is_alone;   /* it shares no StarPU task */
     bool must_fetch; /* it waits for another device */
@@ -74,10 +85,10 @@ struct task {
 };
 
 /* Runs the next statement for each of the task's uses that has a tile. */
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares `use`
-#define EACH_USE(use, task)                                                               \
-    for (const struct use *use = (task)->uses; use < (task)->uses + (task)->count; use++) \
-        if (use->tile)
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `one`
+#define EACH_USE(one, task)                                                                   \
+    for (const struct use *one = (task)->uses; one < (task)->uses + (task)->use_count; one++) \
+        if (one->tile)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static inline const char *task_function(const struct task *task) {
@@ -88,6 +99,10 @@ static inline const char *task_function(const struct task *task) {
 static inline bool task_may_run_users_code(const struct task *task) {
     return task->kernel &&
            (task->kernel->is_serial || task->kernel->is_over || task_function(task));
+}
+
+static inline bool task_is_codelet(const struct task *task) {
+    return task->kernel && task->kernel->is_serial;
 }
 
 static inline bool task_may_report(const struct task *task) {

@@ -13,8 +13,10 @@ static void give_extras(struct task *task, const struct site *site) {
                                                      : NULL;
 }
 
-static bool is_spoiled(const struct use *use) {
-    return use->tile && use->reads && !use->renews && use->tile->mark;
+/* The failure that it inherits, or NULL. */
+static const struct operation *spoiler_of(const struct use *use) {
+    if (!use->tile || !use->tile->marks.count || !use->reads || use->renews) return NULL;
+    return marks_within(&use->tile->marks, use->footing.area);
 }
 
 /* `operation` is as for tile_open. */
@@ -26,20 +28,20 @@ static bool open_use(struct task *task, int index, bool filled, const struct sit
                      ? tile_open(tile, task->device, filled, site->stream, operation)
                  : site->arena ? site->arena + tile->windowed.arena_at
                                : NULL;
-    if (data) task->tiles[index].data = data + use->offset;
+    if (data && index < task->count) task->tiles[index].data = data + use->offset;
     return data != NULL;
 }
 
 /* Tiles are opened even if an input is marked, since wrapped memory must come home regardless. */
 static bool open_tiles(struct task *task, const struct site *site) {
     bool opened = true;
-    for (int i = 0; i < task->count; i++) {
-        if (!is_spoiled(&task->uses[i])) continue;
-        operation_inherit(task->operation, task->uses[i].tile->mark->cause);
-        opened = false;
+    EACH_USE(use, task) {
+        const struct operation *failed = spoiler_of(use);
+        if (failed) operation_inherit(task->operation, failed->cause);
+        opened = opened && !failed;
     }
     int64_t lacking = task->needs.scratch_bytes;
-    for (int i = 0; i < task->count; i++) {
+    for (int i = 0; i < task->use_count; i++) {
         const struct use *use = &task->uses[i];
         if (!use->tile || open_use(task, i, use_needs_values(use), site, task->operation)) continue;
         lacking = use->tile->bytes;
@@ -64,9 +66,34 @@ static bool is_harmless(const struct task *task, pld_status status) {
            !task->kernel->is_serial;
 }
 
+/* It cannot fail: what it leaves undone, tile_open does for the tasks that follow. */
+static void recut(const struct task *task, const struct site *site) {
+    EACH_USE(old, task) {
+        if (old->writes) continue;
+        if (old->tile->whole == old->tile)
+            tile_open(old->tile, task->device, true, site->stream, NULL);
+        else
+            tile_retire_cell(old->tile, site->stream);
+        EACH_USE(use, task) {
+            const struct area shared = area_shared(old->tile->area, use->tile->area);
+            if (use->writes) marks_copy(&use->tile->marks, &old->tile->marks, shared);
+        }
+    }
+    EACH_USE(use, task) {
+        struct tile *tile = use->tile;
+        if (!use->writes) continue;
+        if (tile->whole != tile)
+            tile_open(tile, task->device, false, site->stream, NULL);
+        else if (tile_current(tile, task->device))
+            tile_commit(tile, task->device);
+    }
+}
+
 void task_run(struct task *task, const struct site *site) {
     const struct device *device = task->device;
     omp_set_num_threads(task->needs.threads);
+    if (task->role == TASK_RECUTS) recut(task, site);
+    if (task->role) return;
     if (open_tiles(task, site)) {
         const pld_status status = task->kernel ? launch(task, site->stream) : PLD_OK;
         task->outcome = !status ? RAN : is_harmless(task, status) ? SKIPPED : BROKE;
@@ -94,12 +121,14 @@ static void act_on_report(struct task *task) {
 
 void task_settle(struct task *task) {
     if (task->outcome == RAN && task_may_report(task)) act_on_report(task);
-    for (const struct use *use = task->uses; use < task->uses + task->count; use++) {
+    EACH_USE(use, task) {
         struct tile *tile = use->tile;
-        if (!tile) continue;
-        if (task->outcome == RAN && use->renews) tile_mark(tile, NULL);
+        const bool overwrites = !use->reads && use->footing.fills;
+        if (task->outcome == RAN && tile->marks.count && (use->renews || overwrites))
+            marks_lift(&tile->marks, use->renews ? tile->area : use->footing.area);
         if (!use->writes) continue;
-        if (task->outcome != RAN) tile_mark(tile, task->operation);
+        if (task->outcome != RAN)
+            marks_add(&tile->marks, area_shared(tile->area, use->footing.area), task->operation);
         if (task->outcome == SKIPPED) continue;
         if (!tile->windowed.is_local) tile_commit(tile, task->device);
         if (!tile->temporary)
@@ -114,21 +143,21 @@ bool tasks_open(struct task *first, const struct task *end, const struct site *s
     static _Atomic uint64_t openings;
     const uint64_t opening = ++openings;
     for (const struct task *task = first; task != end; task = task->next) {
-        for (int i = 0; i < task->count; i++)
-            if (is_spoiled(&task->uses[i])) return false;
+        for (int i = 0; i < task->use_count; i++)
+            if (spoiler_of(&task->uses[i])) return false;
         if (task->is_struck || !sites->arena) return false;
     }
     for (struct task *task = first; task != end; task = task->next) {
         const struct site *site = &sites[task->lane];
         give_extras(task, site);
-        for (int i = 0; i < task->count; i++) {
+        for (int i = 0; i < task->use_count; i++) {
             const struct use *use = &task->uses[i];
             if (use->tile &&
                 !open_use(task, i, use_needs_values(use) && use->tile->opening != opening, site,
                           NULL))
                 return false;
         }
-        for (int i = 0; i < task->count; i++)
+        for (int i = 0; i < task->use_count; i++)
             if (task->uses[i].changes) task->uses[i].tile->opening = opening;
     }
     return true;

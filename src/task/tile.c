@@ -22,6 +22,7 @@ struct interface {
 static pthread_mutex_t freeing_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t all_freed = PTHREAD_COND_INITIALIZER;
 static int64_t freeing;
+static pthread_mutex_t owing_lock = PTHREAD_MUTEX_INITIALIZER; /* taken before a tile's */
 
 static struct tile *tile_in(const void *interface) {
     return ((const struct interface *)interface)->tile;
@@ -45,7 +46,7 @@ static const struct device *current_elsewhere(const struct tile *tile, int slot)
 
 static bool give_memory(struct tile *tile, const struct device *device) {
     struct tile_copy *copy = &tile->copies[device->slot];
-    if (!copy->data) copy->block = pool_take(device, tile->bytes);
+    if (!copy->data) copy->block = pool_take(device, most_of(tile->bytes, 1));
     if (copy->block) copy->data = copy->block->data;
     return copy->data != NULL;
 }
@@ -59,21 +60,22 @@ static void drop(struct tile *tile, int slot) {
 
 static void drop_unclaimed(struct tile *tile) {
     for (int slot = 0; slot < local_count(); slot++)
-        if (!tile->copies[slot].claims &&
+        if (!tile->copies[slot].claims && !tile->copies[slot].cells &&
             (!tile->version || !is_current(tile, slot) || current_elsewhere(tile, slot)))
             drop(tile, slot);
 }
 
 static struct transfer between(const struct tile *tile, const struct device *to,
                                const struct device *from) {
+    const bool is_packed = !tile->home; /* and it may have been resized */
     return (struct transfer){.to = tile->copies[to->slot].data,
                              .from = tile->copies[from->slot].data,
                              .to_device = to,
                              .from_device = from,
-                             .width = tile->shape.width,
-                             .lines = tile->shape.lines,
-                             .to_pitch = tile->shape.pitch,
-                             .from_pitch = tile->shape.pitch};
+                             .width = is_packed ? tile->bytes : tile->shape.width,
+                             .lines = is_packed ? 1 : tile->shape.lines,
+                             .to_pitch = is_packed ? tile->bytes : tile_pitch(tile, to),
+                             .from_pitch = is_packed ? tile->bytes : tile_pitch(tile, from)};
 }
 
 static const char *run_to_end(struct transfer transfer, void *stream) {
@@ -97,8 +99,10 @@ void tile_fail_for_room(struct operation *operation, const struct device *device
                    device->index, device->info.name, bytes);
 }
 
-char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
-                struct operation *operation) {
+/* ---- Opening */
+
+static char *open_copy(struct tile *tile, const struct device *device, bool filled, void *stream,
+                       struct operation *operation) {
     struct tile_copy *copy = &tile->copies[device->slot];
     pthread_mutex_lock(&tile->lock);
     const bool has_memory = give_memory(tile, device);
@@ -118,12 +122,76 @@ char *tile_open(struct tile *tile, const struct device *device, bool filled, voi
     return data;
 }
 
+/* The same, from a thread that may be another device's. */
+static char *open_from_afar(struct tile *tile, const struct device *device,
+                            struct operation *operation) {
+    char *data = tile_current(tile, device);
+    if (data) return data;
+    const bool entered = device->info.is_gpu && gpu_enter(device->info.cuda_ordinal);
+    data = open_copy(tile, device, true, NULL, operation);
+    if (device->info.is_gpu) gpu_finish(NULL);
+    if (device->info.is_gpu) gpu_leave(entered);
+    return data;
+}
+
+/* Gives a cell its part of its whole's memory. That exists, unless there was no room for it. */
+static bool attach(struct tile *cell, struct operation *operation) {
+    struct tile_copy *copy = &cell->copies[cell->home->slot];
+    pthread_mutex_lock(&cell->lock);
+    char *all = copy->data ? NULL : open_from_afar(cell->whole, cell->home, operation);
+    if (all)
+        copy->data =
+            all + cell->area.from[AREA_LINES] * cell->shape.pitch + cell->area.from[AREA_BYTES];
+    const bool is_attached = copy->data != NULL;
+    pthread_mutex_unlock(&cell->lock);
+    return is_attached;
+}
+
+static void finish(struct tile *tile);
+
+static bool collect_debts(struct tile *whole, struct operation *operation) {
+    pthread_mutex_lock(&owing_lock);
+    for (struct tile *cell; (cell = whole->owing) && open_from_afar(cell, cell->home, operation);) {
+        whole->owing = cell->next_owing;
+        cell->is_owing = false;
+        if (cell->is_given_up) finish(cell);
+    }
+    const bool is_collected = !whole->owing;
+    pthread_mutex_unlock(&owing_lock);
+    return is_collected;
+}
+
+char *tile_open(struct tile *tile, const struct device *device, bool filled, void *stream,
+                struct operation *operation) {
+    if (tile->whole->owing && !collect_debts(tile->whole, operation)) return NULL;
+    if (tile->whole != tile && !attach(tile, operation)) return NULL;
+    return open_copy(tile, device, filled, stream, operation);
+}
+
+void tile_retire_cell(struct tile *cell, void *stream) {
+    if (!tile_changes(cell) || open_copy(cell, cell->home, true, stream, NULL)) return;
+    pthread_mutex_lock(&owing_lock);
+    if (!cell->is_owing) cell->next_owing = cell->whole->owing, cell->whole->owing = cell;
+    cell->is_owing = true;
+    pthread_mutex_unlock(&owing_lock);
+}
+
 bool tile_is_settled_at(struct tile *tile, const struct device *device, bool writes) {
     pthread_mutex_lock(&tile->lock);
     const bool is_settled = tile->copies[device->slot].claims && is_current(tile, device->slot) &&
                             !(writes && current_elsewhere(tile, device->slot));
     pthread_mutex_unlock(&tile->lock);
     return is_settled;
+}
+
+const struct device *tile_source_for(struct tile *tile, const struct device *wanted) {
+    pthread_mutex_lock(&tile->lock);
+    const struct device *source = !tile->version ? NULL
+                                  : is_current(tile, wanted->slot)
+                                      ? wanted
+                                      : current_elsewhere(tile, wanted->slot);
+    pthread_mutex_unlock(&tile->lock);
+    return source ? source : tile->home;
 }
 
 char *tile_current(struct tile *tile, const struct device *device) {
@@ -133,10 +201,7 @@ char *tile_current(struct tile *tile, const struct device *device) {
     return data;
 }
 
-void tile_resize(struct tile *tile, int64_t bytes) {
-    tile->shape = (struct tile_shape){bytes, 1, bytes};
-    tile->bytes = bytes ? bytes : 1;
-}
+void tile_resize(struct tile *tile, int64_t bytes) { tile->bytes = bytes; }
 
 void tile_commit(struct tile *tile, const struct device *device) {
     pthread_mutex_lock(&tile->lock);
@@ -161,13 +226,38 @@ static void register_handle(starpu_data_handle_t handle, int home_node, void *in
             *(struct interface *)interface;
 }
 
-void tile_destroy(struct tile *tile) {
+static void finish(struct tile *tile) {
+    struct tile *whole = tile->whole;
     for (int slot = 0; slot < local_count(); slot++) drop(tile, slot);
-    if (tile->freer && tile->mark) operation_inherit(tile->freer, tile->mark->cause);
-    operation_mark(&tile->mark, NULL);
+    if (whole != tile) {
+        pthread_mutex_lock(&whole->lock);
+        whole->copies[tile->home->slot].cells--;
+        drop_unclaimed(whole);
+        pthread_mutex_unlock(&whole->lock);
+    }
+    const struct operation *failed = tile->has_left_marks ? NULL : marks_latest(&tile->marks);
+    if (tile->freer && failed) operation_inherit(tile->freer, failed->cause);
+    marks_clear(&tile->marks);
     if (tile->freer) operation_release(tile->freer);
     pthread_mutex_destroy(&tile->lock);
     free(tile);
+}
+
+void tile_destroy(struct tile *tile) {
+    struct tile *whole = tile->whole;
+    if (whole != tile) {
+        pthread_mutex_lock(&owing_lock);
+        const bool is_owing = tile->is_owing;
+        tile->is_given_up = true;
+        pthread_mutex_unlock(&owing_lock);
+        if (!is_owing) finish(tile);
+    }
+    if (--whole->holders) return;
+    for (struct tile *cell = whole->owing, *next; cell; cell = next) {
+        next = cell->next_owing;
+        finish(cell);
+    }
+    finish(whole);
 }
 
 static void count_freeing(const struct tile *tile, int change) {
@@ -186,13 +276,14 @@ static void unregister_handle(starpu_data_handle_t handle) {
 static starpu_ssize_t allocate_on_node(void *interface, unsigned node) {
     struct tile *tile = tile_in(interface);
     const struct device *device = device_of_node(node);
-    if (!device) return tile->bytes; /* a stop on the way between two of ours: it stays empty */
+    /* A stop on the way between two of ours stays empty. */
+    if (!device) return most_of(tile->bytes, 1);
     pthread_mutex_lock(&tile->lock);
     const bool claimed =
         give_memory(tile, device) || tile->bytes > device->capacity || pool_is_exhausted(device);
     tile->copies[device->slot].claims += claimed;
     pthread_mutex_unlock(&tile->lock);
-    return claimed ? tile->bytes : -ENOMEM;
+    return claimed ? most_of(tile->bytes, 1) : -ENOMEM;
 }
 
 static void free_on_node(void *interface, unsigned node) {
@@ -213,8 +304,8 @@ static int copy_on_stream(void *interface, unsigned from_node, unsigned to_node,
     pthread_mutex_lock(&tile->lock);
     const int64_t version = tile->version;
     const struct transfer transfer = between(tile, to, from);
-    const bool needed =
-        version && transfer.to && is_current(tile, from->slot) && !is_current(tile, to->slot);
+    const bool needed = version && transfer.to && is_current(tile, from->slot) &&
+                        !is_current(tile, to->slot) && !tile->whole->owing;
     pthread_mutex_unlock(&tile->lock);
     if (!needed) return 0;
 
@@ -256,7 +347,9 @@ static const struct starpu_data_copy_methods copy_methods = {
 #endif
 };
 
-static size_t size_of(starpu_data_handle_t handle) { return (size_t)tile_of(handle)->bytes; }
+static size_t size_of(starpu_data_handle_t handle) {
+    return (size_t)most_of(tile_of(handle)->bytes, 1);
+}
 
 static uint32_t footprint_of(starpu_data_handle_t handle) { return (uint32_t)size_of(handle); }
 
@@ -291,8 +384,11 @@ struct tile *tile_new(struct tile_shape shape, const struct device *home, void *
     struct tile *tile = malloc(sizeof *tile + (size_t)local_count() * sizeof(struct tile_copy));
     if (!tile) return NULL;
     *tile = (struct tile){.shape = shape,
-                          .bytes = (shape.lines - 1) * shape.pitch + shape.width,
+                          .bytes = shape.lines * shape.width,
                           .home = home,
+                          .whole = tile,
+                          .area = {.to = {shape.lines, shape.width}},
+                          .holders = 1,
                           .owner = home,
                           .present = home ? 1U << home->slot : 0,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -303,6 +399,19 @@ struct tile *tile_new(struct tile_shape shape, const struct device *home, void *
     if (home)
         tile->copies[home->slot] = (struct tile_copy){.data = data, .version = 1, .claims = 1};
     return tile;
+}
+
+struct tile *tile_new_cell(struct tile *whole, struct area area, const struct device *home) {
+    const struct tile_shape shape = {area_extent(area, AREA_BYTES), area_extent(area, AREA_LINES),
+                                     tile_pitch(whole, home)};
+    struct tile *cell = tile_new(shape, home, NULL);
+    if (!cell) return NULL;
+    cell->whole = whole, cell->area = area;
+    whole->holders++;
+    pthread_mutex_lock(&whole->lock);
+    whole->copies[home->slot].cells++;
+    pthread_mutex_unlock(&whole->lock);
+    return cell;
 }
 
 starpu_data_handle_t tile_handle(struct tile *tile) {
@@ -333,8 +442,12 @@ static void forget_reads(struct tile *tile) {
     tile->reads = 0;
 }
 
-void tile_plan_use(struct tile *tile, const struct device *device, bool writes) {
+void tile_plan_use(struct tile *tile, const struct device *device, struct area area, bool writes) {
     if (!tile_is_at(tile, device)) tile->parcel_bytes = 0;
+    if (writes)
+        tile->read = (struct area){0}, tile->is_read_at_length = false;
+    else /* a transfer reads all of it */
+        tile->read = device == tile->owner ? area_around(tile->read, area) : tile->area;
     if (writes) tile->owner = device, tile->present = 0;
     tile->has_left_home |= tile->owner != tile->home;
     tile->present |= 1U << device->slot;
@@ -356,16 +469,4 @@ void tile_release(struct tile *tile) {
     freeing++;
     pthread_mutex_unlock(&freeing_lock);
     starpu_data_unregister_submit(tile->handle);
-}
-
-/* ---- Marks */
-
-/* An operation that failed here but wrote elsewhere has left a mixture of old and new. */
-bool tile_is_intact(const struct tile *tile) {
-    return !tile->damaged && !(tile->mark && tile->mark->wrote);
-}
-
-void tile_mark(struct tile *tile, struct operation *failed) {
-    tile->damaged = failed && !tile_is_intact(tile);
-    operation_mark(&tile->mark, failed);
 }

@@ -1,5 +1,5 @@
-/* A tile is a StarPU handle with our own data interface: 64-bit sizes, pooled memory, a failure
- * mark.
+/* A tile is a StarPU handle with our own data interface: 64-bit sizes, pooled memory, failure
+ * marks.
  *
  * StarPU cannot be told that an allocation or a transfer has failed, nor that a task wrote nothing.
  * So each copy of a tile carries a version, and a copy that StarPU believes valid may be stale or
@@ -11,12 +11,14 @@
 #include "device/device.h"
 #include "future/operation.h"
 #include "task/hold_set.h"
+#include "task/marks.h"
 
 #include <pleiad/array.h>
 #include <pthread.h>
 #include <starpu.h>
 
-/* `lines` runs of `width` bytes, `pitch` apart. What lies between them is never touched. */
+/* `lines` runs of `width` bytes. At the tile's home they are `pitch` apart, and what lies between
+ * them is never touched. Elsewhere they are packed. */
 struct tile_shape {
     int64_t width, lines, pitch;
 };
@@ -43,7 +45,9 @@ struct tile_in_window {
 struct tile {
     struct tile_shape shape;
     int64_t bytes, planned_bytes; /* only the second is known at submission; see tile_resize */
-    const struct device *home;    /* of wrapped memory, or NULL */
+    const struct device *home;    /* of wrapped memory or a cell, or NULL */
+    struct tile *whole; /* of a cell (see cells.h), the tile that it lies in; else itself */
+    struct area area;   /* in that */
     bool temporary;
     /* It never has memory: a message of it says only whether the sender's operation has failed. */
     bool is_token;
@@ -51,6 +55,7 @@ struct tile {
     /* The same on every rank. */
     const struct device *keeper; /* where it lives; NULL, outside a cluster: wherever it is used */
     bool is_everywhere;          /* the other ranks' tiles in its place have its values too */
+    struct kept *kept;           /* see array/kept.h; each is known to two ranks */
 
     /* As of the last task submitted on this rank. */
     bool is_used;               /* by any task or hold */
@@ -59,6 +64,11 @@ struct tile {
     bool has_left_home;         /* it has been written elsewhere */
     int64_t parcel_bytes;       /* that have moved in its stead since it last moved */
     uint64_t overwriter;        /* the last call that overwrote all of it */
+    struct area read;           /* around all that has been read since it was last written */
+    bool was_cut;               /* into cells, at any time */
+    bool is_read_at_length;     /* some of that by a task that may take long */
+    struct cells *cells;        /* NULL unless it is cut into them */
+    int idle_cuts;              /* of its last cuts, those in which no two parts were used */
     int64_t batch_end;          /* a temporary one's, in the memory of the batch that uses it */
 
     /* As of the last task that has left the window. */
@@ -68,18 +78,27 @@ struct tile {
     int32_t traced;              /* its number in a trace, or 0 */
 
     /* As of the last task run; StarPU's dependencies order all access. */
-    struct operation *mark;
-    bool damaged;
-    uint64_t opening; /* see tasks_open */
+    struct marks marks;
+    bool has_left_marks; /* to its cells, with which it was freed */
+    uint64_t opening;    /* see tasks_open */
     struct operation *freer;
+
+    _Atomic double staying_seconds; /* see roaming.c */
+
+    /* A tile lasts as long as its cells. Those that owe it their values last as long as that. */
+    atomic_int holders;
+    _Atomic(struct tile *) owing;
+    struct tile *next_owing;
+    bool is_owing, is_given_up;
 
     pthread_mutex_t lock; /* for the rest */
     int64_t version;      /* 0: all zeros */
     struct tile_copy {
         char *data;
-        struct block *block; /* NULL for wrapped memory */
+        struct block *block; /* NULL at a home */
         int64_t version;
         int claims; /* StarPU's allocations of it */
+        int cells;  /* that lie in it, so that it must stay */
     } copies[];     /* by slot */
 };
 
@@ -88,6 +107,17 @@ void tiles_stop(void);
 
 /* NULL without memory. A tile wraps `data` if it has a home. */
 struct tile *tile_new(struct tile_shape shape, const struct device *home, void *data);
+
+/* A cell of a tile, which shares that tile's memory on `home`. NULL without memory. */
+struct tile *tile_new_cell(struct tile *whole, struct area area, const struct device *home);
+
+/* For a running task: brings the values of a cell that is to be used no more to its home. If that
+ * fails, the next task to open its whole, or any cell of that, tries again or fails too. */
+void tile_retire_cell(struct tile *cell, void *stream);
+
+static inline int64_t tile_pitch(const struct tile *tile, const struct device *device) {
+    return device == tile->home ? tile->shape.pitch : tile->shape.width;
+}
 
 /* For tile_free (window.h). The first frees it after the tasks that StarPU has; the second is for a
  * tile that has no handle. */
@@ -104,7 +134,7 @@ static inline struct tile_round *tile_round(struct tile *tile, uint64_t number) 
 starpu_data_handle_t tile_handle(struct tile *tile);
 
 /* Before a task that uses it on that device enters the window; and before StarPU is given one. */
-void tile_plan_use(struct tile *tile, const struct device *device, bool writes);
+void tile_plan_use(struct tile *tile, const struct device *device, struct area area, bool writes);
 void tile_note_task(struct tile *tile, bool writes);
 
 static inline bool tile_is_at(const struct tile *tile, const struct device *device) {
@@ -125,6 +155,9 @@ void tile_fail_for_room(struct operation *operation, const struct device *device
 /* Whether StarPU would have nothing to do before such a task. */
 bool tile_is_settled_at(struct tile *tile, const struct device *device, bool writes);
 
+/* A device that has its values; NULL if they are all zeros. `wanted` is preferred. */
+const struct device *tile_source_for(struct tile *tile, const struct device *wanted);
+
 /* The device's copy if it is current, else NULL. */
 char *tile_current(struct tile *tile, const struct device *device);
 
@@ -136,11 +169,5 @@ void tile_commit(struct tile *tile, const struct device *device);
 
 /* How often it has been written. */
 int64_t tile_changes(struct tile *tile);
-
-/* NULL lifts the mark. */
-void tile_mark(struct tile *tile, struct operation *failed);
-
-/* Whether the values are those from before the failure that marked it. */
-bool tile_is_intact(const struct tile *tile);
 
 #endif

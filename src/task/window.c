@@ -153,6 +153,7 @@ bool window_is_on(void) { return is_on; }
 
 void window_stop(void) {
     window_plan_stop();
+    roaming_forget();
     recycler_clear(&task_recycler);
     if (!has_keeper) return;
     has_keeper = false;
@@ -175,7 +176,7 @@ static void pass_holds_on(const struct hold_set *set, struct tile *tile, bool ch
 }
 
 static void note_holds(struct task *task) {
-    if (task->kernel && task->kernel->is_serial) task->holds = hold_set_begin();
+    if (task_is_codelet(task)) task->holds = hold_set_begin();
     if (hold_sets_are_over()) return;
     EACH_USE(use, task) wait_for_holds(&task->holds, use->tile, use->changes);
     EACH_USE(use, task) pass_holds_on(&task->holds, use->tile, use->changes);

@@ -67,7 +67,7 @@ static void enter(struct group *groups, int index, const struct task *task) {
 }
 
 static bool may_share(const struct task *a, const struct task *b) {
-    return a->device == b->device && !a->is_alone && !b->is_alone &&
+    return a->device == b->device && !a->is_alone && !b->is_alone && a->priority == b->priority &&
            a->note.label == b->note.label && !memcmp(&a->holds, &b->holds, sizeof a->holds);
 }
 
@@ -93,15 +93,20 @@ static struct pass_step step_of(const struct task *task, struct pass_place *plac
     return (struct pass_step){task->kernel, task->argument, task->tiles, places, task->flops};
 }
 
+/* A pass tells its operands apart by their tiles, so each must lie in one. */
+static bool may_fuse(const struct task *task) {
+    return !task->is_alone && task->use_count == task->count && task->count <= PASS_MOST_TILES;
+}
+
 static int64_t fusable_size(const struct task *task) {
     const struct pass_step step = step_of(task, NULL);
-    const int64_t size = task->is_alone ? 0 : pass_step_size(&step);
+    const int64_t size = may_fuse(task) ? pass_step_size(&step) : 0;
     return task->device->info.is_gpu || size >= FEWEST_ON_CPUS ? size : 0;
 }
 
 static bool add_step(struct pass *pass, const struct task *task) {
     struct pass_place places[PASS_MOST_TILES];
-    if (task->count > PASS_MOST_TILES) return false;
+    if (!may_fuse(task)) return false;
     const struct pass_step step = step_of(task, places);
     return pass_add(pass, &step);
 }

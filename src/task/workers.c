@@ -34,7 +34,8 @@ static atomic_int hook = -1;
 static int64_t *reports;
 static bool reports_pinned;
 static atomic_int fetching;
-static atomic_bool roused;
+static struct { _Alignas(64) atomic_int count; } queued[MOST_DEVICES];
+static atomic_bool is_started, roused;
 
 struct worker *worker_leading(const struct device *device) {
     return leaders[device->slot];
@@ -44,8 +45,18 @@ static bool is_leader(const struct worker *worker) {
     return worker->device && worker_leading(worker->device) == worker;
 }
 
+/* Of the queued bundles, those for which no worker but the leader is idle. */
+static int count_untaken(const struct device *device) {
+    int count = queued[device->slot].count;
+    for (int i = worker_leading(device)->id + 1; i < worker_count && count > 0; i++)
+        count -= workers[i].device == device && !workers[i].load;
+    return count;
+}
+
 static bool is_needed(const struct worker *worker) {
-    return worker->load || (fetching && is_leader(worker)) || roused;
+    return worker->load || (fetching && is_leader(worker)) || roused ||
+           (worker->device && queued[worker->device->slot].count > 0 && !is_leader(worker)) ||
+           (is_leader(worker) && count_untaken(worker->device) > 0);
 }
 
 static void ring(struct worker *worker) {
@@ -69,7 +80,7 @@ static unsigned sleep_if_idle(void *unused) {
     if (id < 0) return 1;
     struct worker *worker = &workers[id];
     become_busy(worker);
-    if (is_needed(worker)) {
+    if (is_needed(worker) || (worker->is_alerted && atomic_exchange(&worker->is_alerted, false))) {
         worker->idle_since = 0;
         return 1;
     }
@@ -111,6 +122,46 @@ void worker_assign(struct worker *worker, double seconds) {
 void worker_discharge(struct worker *worker, double seconds) {
     worker->load -= nanoseconds(seconds);
     worker->idle_since = 0;
+}
+
+void workers_note_queued(const struct device *host, int change) {
+    int wanted = change ? queued[host->slot].count += change : queued[host->slot].count;
+    struct worker *leader = worker_leading(host);
+    for (int asleep = false; asleep <= true && change >= 0; asleep++)
+        for (struct worker *at = leader + 1; at < workers + worker_count && wanted > 0; at++) {
+            if (at->device != host || at->load || at->asleep != asleep) continue;
+            ring(at);
+            wanted--;
+        }
+    if (wanted > 0 && change >= 0) ring(leader);
+#ifndef STARPU_NON_BLOCKING_DRIVERS
+    if (change > 0) starpu_wake_all_blocked_workers();
+#endif
+}
+
+struct worker *worker_that_may_take(void) {
+    if (!is_started) return NULL;
+    struct worker *worker = &workers[starpu_worker_get_id()];
+    const struct device *device = worker->device;
+    if (!device || queued[device->slot].count <= 0) return NULL;
+    return !is_leader(worker) || count_untaken(device) > 0 ? worker : NULL;
+}
+
+double workers_delay(const struct device *device, double queued_seconds) {
+    double seconds = queued_seconds;
+    int count = 0, idle = -queued[device->slot].count;
+    for (const struct worker *at = workers; at < workers + worker_count; at++) {
+        if (at->device != device) continue;
+        seconds += 1e-9 * (double)at->load;
+        idle += !at->load;
+        count++;
+    }
+    return idle > 0 ? 0 : seconds / count;
+}
+
+void worker_alert(struct worker *worker) {
+    worker->is_alerted = true;
+    ring(worker);
 }
 
 void worker_begin_task(struct worker *worker, int threads, bool may_run_users_code) {
@@ -231,6 +282,7 @@ pld_status workers_start(bool may_sleep) {
     starpu_execute_on_each_worker(note_thread, NULL, STARPU_CPU | STARPU_CUDA);
     for (int i = 0; i < local_count(); i++) widen(worker_leading(local_device(i)));
     starpu_execute_on_each_worker(gather_team, NULL, STARPU_CPU | STARPU_CUDA);
+    is_started = true;
     if (may_sleep) hook = starpu_progression_hook_register(sleep_if_idle, NULL);
     return PLD_OK;
 }
@@ -238,6 +290,7 @@ pld_status workers_start(bool may_sleep) {
 void workers_rouse(void) {
     if (hook >= 0) starpu_progression_hook_deregister(hook);
     hook = -1;
+    is_started = false;
     roused = true;
     for (int i = 0; i < worker_count; i++) {
         struct worker *worker = &workers[i];

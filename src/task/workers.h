@@ -25,7 +25,7 @@ struct worker {
 
     /* The module's own. */
     _Atomic int64_t load; /* nanoseconds of tasks that it was given and has not finished */
-    atomic_bool asleep;
+    atomic_bool asleep, is_alerted;
     atomic_bool is_busy; /* it may be inside another library; see pause.h */
     atomic_bool runs_users_code;
     sem_t bell;
@@ -50,6 +50,18 @@ struct worker *worker_least_loaded(const struct device *device, int among); /* 0
 /* For a task that has become ready; and for the same task when it has run. */
 void worker_assign(struct worker *worker, double seconds);
 void worker_discharge(struct worker *worker, double seconds);
+
+/* Bundles that wait for any worker of a host. The leader is the last to be woken for one, and to
+ * take one, so that it stays free for tasks that need its team. The second gives the calling worker
+ * if there is one for it, and else NULL. */
+void workers_note_queued(const struct device *host, int change);
+struct worker *worker_that_may_take(void);
+
+/* Until one of the device's workers is free, if tasks of so many seconds are queued. */
+double workers_delay(const struct device *device, double queued_seconds);
+
+/* The caller has done work in its place. It stays awake as it would have, for the work to come. */
+void worker_alert(struct worker *worker);
 
 /* On the worker, around a task that has a team of so many threads. */
 void worker_begin_task(struct worker *worker, int threads, bool may_run_users_code);

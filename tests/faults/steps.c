@@ -216,6 +216,26 @@ static pld_future task(struct scene *s) {
     return pld_task(&(pld_codelet){.name = "add_one", .cpu = add_one}, 1, &operand, NULL, 0);
 }
 
+/* The thirds become cells, each on another device, and the copy joins them. */
+static pld_future tasks_on_slices(struct scene *s) {
+    s->made[0] = pld_like(the(s, X));
+    pld_copy(s->made[0], the(s, X));
+    for (int i = 0; i < 3; i++) {
+        const pld_array third = pld_slice(s->made[0], i * LENGTH / 3, (i + 1) * LENGTH / 3);
+        pld_use(pld_on_device(pld_gpu_count() + i % (pld_device_count() - pld_gpu_count())));
+        pld_task(&(pld_codelet){.name = "add_one", .cpu = add_one}, 1,
+                 &(pld_operand){third, .access = PLD_READ_WRITE}, NULL, 0);
+    }
+    return pld_copy(the(s, Y), s->made[0]);
+}
+
+static pld_future deal(struct scene *s) {
+    const pld_distribution cyclic = {.kind = PLD_BLOCK_CYCLIC, .tile = {SIDE / 2, SIDE / 2}};
+    return pld_distribute(the(s, A), &cyclic);
+}
+
+static void deal_first(struct scene *s) { deal(s); }
+
 /* The factor is converted, and the floats' copies are wider than the array. */
 static pld_future scatter_floats(struct scene *s) {
     s->made[0] = pld_vector(PLD_F32, SIDE);
@@ -261,14 +281,15 @@ const struct step steps[] = {
     STEP(new_array), STEP(new_sparse), STEP(from_local), STEP(free_array), STEP(wrap),
     STEP(write_host), STEP(read_host), STEP(save_and_load), STEP(callback),
     MOVING(in_blocks), MOVING(in_copies),
-    MOVING(sparse_in_blocks),
+    MOVING(sparse_in_blocks), MOVING(deal),
     STEP(add), STEP(shift), STEP(sum), STEP(reduce_2d), STEP(reduce_sparse), STEP(argmax),
     STEP(sort), STEP(scatter), STEP(eigenvalues), STEP(sort_pairs), STEP(argsort),
     STEP(compact), STEP(gather), STEP(scan), STEP(transpose), STEP(rot), STEP(dot),
     STEP(gemv), STEP(sparse_gemv), STEP(gemm), STEP(trsm),
-    STEP(map), STEP(map_reduce), STEP(stencil), STEP(task),
+    STEP(map), STEP(map_reduce), STEP(stencil), STEP(task), STEP(tasks_on_slices),
     STEP(record), STEP(poisson), STEP(scatter_floats), STEP(choose), STEP(draw),
     {.name = "replay", .run = replay, .prepare = record_and_warm_up},
+    {.name = "dealt_trsm", .run = trsm, .prepare = deal_first},
     {.name = "stencil_with_halos", .run = stencil, .prepare = give_halos},
     {.name = "scatter_and_merge", .run = scatter_and_merge, .prepare = give_private_copies},
 };

@@ -1,5 +1,6 @@
 #include "tests/ops/cases.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 static void integers_divided_by_zero(const struct scene *scene) {
@@ -214,6 +215,18 @@ static void where_takes_a_condition_of_any_type(const struct scene *scene) {
     EXPECT_PLANTED(out, 0, 1, 2);
 }
 
+static void results_near_the_largest_stay_finite(const struct scene *scene) {
+    const bool is_float = scene->type == PLD_F32;
+    const number largest = is_float ? FLT_MAX : DBL_MAX, power = is_float ? 88.72283F : 709.7827128;
+    const pld_array out = case_keep(pld_vector(scene->type, scene->length));
+    pld_exp(out, case_planted(scene, 0, power));
+    EXPECT(fabsl(case_get(pld_at(out, scene->spot)) / expl(power) - 1) < 1e-6);
+    pld_power(out, case_planted(scene, 1, -largest * (1 - 1e-10)), pld_int(1));
+    EXPECT(is_float || fabsl(case_get(pld_at(out, scene->spot)) / largest + 1) < 1e-6);
+    pld_exp(out, case_planted(scene, 0, 710));
+    EXPECT_PLANTED(out, scene->spot, 1, INFINITY);
+}
+
 const struct edge_case elementwise_cases[] = {
     {"integers divided by 0", integers_divided_by_zero, INTEGERS, AT_EACH_SPOT},
     {"the smallest integer", the_smallest_integer_wraps, INTEGERS, AT_EACH_SPOT},
@@ -229,6 +242,7 @@ const struct edge_case elementwise_cases[] = {
     {"integers beside a constant", integers_are_compared_with_a_constants_own_value, INTEGERS,
      ONCE},
     {"reals beside a constant", reals_are_compared_with_a_rounded_constant, REALS, ONCE},
+    {"results near the largest", results_near_the_largest_stay_finite, REALS, AT_EACH_SPOT},
     {"where", where_takes_a_condition_of_any_type, EVERY_TYPE, AT_EACH_SPOT},
     {0},
 };

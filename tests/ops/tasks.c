@@ -51,7 +51,7 @@ START_TEST(mistakes_are_refused) {
     pld_codelet odd = chores;
     odd.flops_per_element = -1;
     REFUSED(pld_task(&odd, 0, NULL, NULL, 0), "chores has -1 flops_per_element");
-    odd = chores, odd.reserved[7] = 1;
+    odd = chores, odd.reserved[6] = 1;
     REFUSED(pld_task(&odd, 0, NULL, NULL, 0), "reserved fields of chores");
     REFUSED(pld_task(&chores, -1, NULL, NULL, 0), "count is -1");
     REFUSED(pld_task(&chores, 1, NULL, NULL, 0), "operands is NULL");

@@ -84,7 +84,7 @@ struct model mirror_create(const struct recipe *recipe, uint64_t *random) {
     case STORAGE_OWNED:
         mirror->values = random_elements(model.type, mirror->count, recipe->data, random);
         create_owned(&model);
-        if (spread && random_below(random, 2)) {
+        if (spread && spread != SPREAD_CELLS && random_below(random, 2)) {
             spread_apply(model.array, spread, recipe->combine, random);
             spread = NO_SPREAD;
         }

@@ -1,6 +1,9 @@
 #include "tests/reference/spread.h"
+#include "array/derive.h"
+#include "base/types.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -15,6 +18,8 @@ static const struct {
     [SPREAD_COPY] = {"copy", PLD_COPY},
     [SPREAD_COMBINED] = {"combined", PLD_COPY},
     [SPREAD_OVERLAP] = {"overlap", PLD_OVERLAP},
+    [SPREAD_CYCLIC] = {"cyclic", PLD_BLOCK_CYCLIC},
+    [SPREAD_CELLS] = {"in cells", PLD_AUTOMATIC},
 };
 
 const char *spread_name(enum spread spread) { return spreads[spread].name; }
@@ -43,11 +48,78 @@ static void distribute_like_another(pld_array array, pld_distribution distributi
     pld_free(other);
 }
 
+/* Tiles are small and uneven, but not so many that a row takes long. */
+static void choose_tiles(pld_distribution *cyclic, pld_array array, uint64_t *random) {
+    int devices = 0;
+    for (int i = 0; cyclic->weights && i < pld_device_count(); i++)
+        devices += cyclic->weights[i] > 0;
+    if (devices && random_below(random, 2))
+        cyclic->grid[random_below(random, 2)] = 1 + random_below(random, devices);
+    for (int axis = 0; axis < pld_dimensions(array); axis++) {
+        const int64_t extent = pld_extent(array, axis);
+        cyclic->tile[axis] = 1 + extent / 6 + random_below(random, 1 + extent / 2);
+    }
+    if (pld_size(array) < 2000 && !random_below(random, 8)) cyclic->tile[0] = 0;
+}
+
+static pld_status spoil(const pld_tile *tile, const void *unused) {
+    (void)unused;
+    const size_t size = type_size(tile->type);
+    for (int64_t r = 0; r < tile->rows; r++)
+        for (int64_t c = 0; c < tile->columns; c++)
+            memset((char *)tile->data +
+                       (size_t)(r * tile->row_stride + c * tile->column_stride) * size,
+                   0x55, size);
+    return PLD_OK;
+}
+
+static pld_array random_block(pld_array array, uint64_t *random) {
+    int64_t from[2], to[2];
+    for (int axis = 0; axis < pld_dimensions(array); axis++) {
+        const int64_t extent = pld_extent(array, axis);
+        from[axis] = random_below(random, extent);
+        to[axis] = from[axis] + 1 + random_below(random, extent - from[axis]);
+    }
+    return pld_dimensions(array) == 1 ? pld_slice(array, from[0], to[0])
+                                      : pld_block(array, from[0], to[0], from[1], to[1]);
+}
+
+static void use_any_place(uint64_t *random) {
+    pld_use(placement_at((int)random_below(random, placement_count())).place);
+}
+
+/* Each block is saved, spoiled by a codelet and restored, so that a stale cell would show. */
+static void cut_into_cells(pld_array array, uint64_t *random) {
+    const pld_place place = pld_use(pld_anywhere());
+    if (array_is_sparse(array)) array = pld_values(array);
+    for (int64_t i = random_below(random, 4);
+         i >= 0 && pld_dimensions(array) > 0 && pld_size(array); i--) {
+        const pld_array block = random_block(array, random), saved = pld_like(block);
+        use_any_place(random);
+        pld_copy(saved, block);
+        const int host =
+            pld_gpu_count() + (int)random_below(random, pld_device_count() - pld_gpu_count());
+        pld_use(random_below(random, 2) ? pld_anywhere() : pld_on_device(host));
+        const pld_operand operand = {block, random_below(random, 2) ? PLD_WRITE : PLD_READ_WRITE,
+                                     .whole = random_below(random, 2)};
+        pld_task(&(pld_codelet){.name = "spoil", .cpu = spoil}, 1, &operand, NULL, 0);
+        use_any_place(random);
+        pld_copy(block, saved);
+        pld_free(saved);
+    }
+    pld_use(place);
+}
+
 void spread_apply(pld_array array, enum spread spread, const pld_reducer *combine,
                   uint64_t *random) {
     const pld_reducer *const reducers[] = {PLD_SUM, PLD_PRODUCT, PLD_MIN, PLD_MAX};
     const bool cuts = spreads[spread].kind == PLD_BLOCK || spreads[spread].kind == PLD_OVERLAP;
     if (cuts && pld_dimensions(array) == 0) spread = SPREAD_SINGLE;
+    if (spread == SPREAD_CYCLIC && array_is_sparse(array)) spread = SPREAD_BY_SPEED;
+    if (spread == SPREAD_CELLS) {
+        cut_into_cells(array, random);
+        return;
+    }
 
     pld_distribution distribution = {.kind = spreads[spread].kind};
     double *weights = random_weights(random);
@@ -60,6 +132,7 @@ void spread_apply(pld_array array, enum spread spread, const pld_reducer *combin
         distribution.combine = combine ? combine : reducers[random_below(random, COUNT(reducers))];
     if (spread == SPREAD_OVERLAP)
         distribution.radius = 1 + random_below(random, random_below(random, 4) ? 3 : 500);
+    if (spread == SPREAD_CYCLIC) choose_tiles(&distribution, array, random);
 
     if (spread == SPREAD_LIKE || (spread == SPREAD_OVERLAP && weighed && random_below(random, 2)))
         distribute_like_another(array, distribution);

@@ -14,6 +14,8 @@ enum spread {
     SPREAD_COPY,
     SPREAD_COMBINED,
     SPREAD_OVERLAP,
+    SPREAD_CYCLIC,
+    SPREAD_CELLS, /* it keeps its distribution, and tasks use blocks of it */
     SPREADS
 };
 

@@ -1,7 +1,7 @@
 /* Memory and threads stay bounded, and no thread waits for ever for its own pld_release. */
 #include "tests/support/helpers.h"
 
-#include "array/regions.h"
+#include "base/regions.h"
 #include "future/loans.h"
 #include "tests/support/folder.h"
 #include "tests/support/ranks.h"

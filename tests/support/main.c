@@ -50,6 +50,8 @@ static const struct {
     {"reducers", add_reducers_tests},
     {"stencils", add_stencils_tests},
     {"tasks", add_tasks_tests},
+    {"task-graphs", add_task_graph_tests},
+    {"cyclic", add_cyclic_tests},
     {"selection", add_selection_tests},
     {"vectors", add_vectors_tests},
     {"random", add_random_tests},

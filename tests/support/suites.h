@@ -29,6 +29,8 @@ void add_scans_tests(Suite *suite);
 void add_reducers_tests(Suite *suite);
 void add_stencils_tests(Suite *suite);
 void add_tasks_tests(Suite *suite);
+void add_task_graph_tests(Suite *suite);
+void add_cyclic_tests(Suite *suite);
 void add_selection_tests(Suite *suite);
 void add_vectors_tests(Suite *suite);
 void add_random_tests(Suite *suite);

@@ -1,9 +1,10 @@
 /* A treap in the order of addresses. Each node outlines its subtree, so that a search can pass over
  * the subtrees that lie elsewhere, or in other columns of the same matrix. */
-#include "array/regions.h"
+#include "base/regions.h"
 
 #include "base/hash.h"
-#include "codelets/common/kernel.h"
+
+#include <stdbool.h>
 
 struct region region_of(const void *data, int64_t width, int64_t lines, int64_t pitch) {
     const int64_t bytes = width * lines;
@@ -39,8 +40,8 @@ static void widen(struct outline *outline, const struct region *subtree) {
     if (more->start < outline->start) outline->start = more->start;
     if (more->end > outline->end) outline->end = more->end;
     if (more->pitch != outline->pitch) outline->pitch = 0;
-    outline->from = least_of(outline->from, more->from);
-    outline->to = most_of(outline->to, more->to);
+    if (more->from < outline->from) outline->from = more->from;
+    if (more->to > outline->to) outline->to = more->to;
 }
 
 static struct region *outlined(struct region *node) {
@@ -55,12 +56,31 @@ static bool are_apart(struct outline a, struct outline b) {
            (a.pitch && a.pitch == b.pitch && (a.to <= b.from || b.to <= a.from));
 }
 
+struct search {
+    const struct region *wanted;
+    struct outline outline;
+    struct region *found;
+    int64_t count, most;
+};
+
 // NOLINTBEGIN(misc-no-recursion): as deep as the tree
-struct region *regions_find_overlap(struct region *set, const struct region *wanted) {
-    if (!set || are_apart(set->outline, outline_of(wanted))) return NULL;
-    if (overlap(set, wanted)) return set;
-    struct region *found = regions_find_overlap(set->below, wanted);
-    return found ? found : regions_find_overlap(set->above, wanted);
+static void search_in(struct search *search, struct region *tree) {
+    if (!tree || search->count == search->most || are_apart(tree->outline, search->outline)) return;
+    if (overlap(tree, search->wanted)) {
+        tree->next_found = search->found;
+        search->found = tree;
+        search->count++;
+    }
+    search_in(search, tree->below);
+    search_in(search, tree->above);
+}
+
+int64_t regions_find_overlaps(struct region **found, struct region *set,
+                              const struct region *wanted, int64_t most) {
+    struct search search = {wanted, outline_of(wanted), .most = most};
+    search_in(&search, set);
+    *found = search.found;
+    return search.count;
 }
 
 /* ---- The tree */

@@ -1,0 +1,30 @@
+/* The pieces into which the tiles of some views, all of one shape, cut a part of that shape. */
+#ifndef CALL_CUTTING_H
+#define CALL_CUTTING_H
+
+#include "call/piece.h"
+
+struct cutting {
+    struct piece part;
+    int outer;             /* the axis that changes last */
+    bool is_kept_whole[2]; /* by axis: it is not cut after all */
+    int64_t longest;       /* along the outer axis; 0: any */
+    int count;
+    const struct view *views[PIECE_MOST_OPERANDS + 1];
+};
+
+/* All of a shape, line by line, with no views yet. */
+void cutting_begin(struct cutting *cutting, const struct view *shape);
+
+static inline void cutting_add(struct cutting *cutting, const struct view *view) {
+    if (view->array && view->array->grid.count > 1) cutting->views[cutting->count++] = view;
+}
+
+/* The first index after `at` along the axis that is in another piece, or the end of the part. */
+int64_t cutting_next_cut(const struct cutting *cutting, int axis, int64_t at);
+
+/* Steps `piece`, which starts zeroed, through the pieces. */
+bool cutting_next(const struct cutting *cutting, struct piece *piece);
+int64_t cutting_count(const struct cutting *cutting);
+
+#endif
