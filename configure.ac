@@ -41,6 +41,9 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
 PKG_CHECK_MODULES([LAPACKE], [lapacke], [have_lapacke=yes], [have_lapacke=no])
 AM_CONDITIONAL([HAVE_LAPACKE], [test $have_lapacke = yes])
+# An example links it. The library loads its own CBLAS at run time.
+PKG_CHECK_MODULES([OPENBLAS], [openblas], [have_openblas=yes], [have_openblas=no])
+AM_CONDITIONAL([HAVE_OPENBLAS], [test $have_openblas = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror NVCC_WERROR=-Werror=all-warnings])

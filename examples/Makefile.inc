@@ -3,10 +3,11 @@ LDADD = libpleiad.la -lm
 
 noinst_PROGRAMS += examples/adaptive_optics examples/conjugate_gradients examples/demo \
 	examples/diamond examples/first examples/functions examples/heat examples/histogram \
-	examples/lanczos examples/nbody examples/profile examples/ranking examples/tutorial
-TESTS += examples/demo examples/diamond examples/first examples/functions examples/heat \
-	examples/histogram examples/nbody examples/profile examples/ranking examples/tutorial \
-	examples/blas.sh
+	examples/lanczos examples/nbody examples/profile examples/ranking examples/tutorial \
+	examples/wavefront
+TESTS += examples/blas.sh examples/demo examples/diamond examples/first examples/functions \
+	examples/heat examples/histogram examples/nbody examples/profile examples/ranking \
+	examples/tutorial examples/wavefront
 EXTRA_DIST += examples/blas.sh examples/cluster.sbatch examples/cluster.sh
 
 if HAVE_CUDA
@@ -16,6 +17,17 @@ endif
 examples_kernel_SOURCES = examples/kernel.cu
 nodist_EXTRA_examples_kernel_SOURCES = examples/link_as.cc
 examples_kernel_LDADD = libpleiad.la $(CUDA_LIBS)
+
+if HAVE_OPENBLAS
+noinst_PROGRAMS += examples/cholesky
+TESTS += examples/cholesky
+endif
+examples_cholesky_SOURCES = examples/cholesky.c examples/cholesky_kernels.h examples/cholesky_tasks.h
+examples_cholesky_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
+examples_cholesky_LDADD = libpleiad.la $(OPENBLAS_LIBS) -lm
+if HAVE_CUDA
+examples_cholesky_LDADD += $(CUDA_LIBS) -lcublas
+endif
 
 if HAVE_MPI
 noinst_PROGRAMS += examples/cluster

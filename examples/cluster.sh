@@ -13,3 +13,6 @@ report=$(on_three_ranks -x PLEIAD_CLUSTER=1 examples/demo)
 echo "$report"
 echo "$report" | grep -q 'on rank 2'
 test "$(echo "$report" | grep -c 'checked:')" = 3
+
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/wavefront
+[ ! -x examples/cholesky ] || on_three_ranks -x PLEIAD_CLUSTER=1 examples/cholesky 500 64

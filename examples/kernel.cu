@@ -32,7 +32,7 @@ static pld_status collatz_cuda(const pld_tile *tiles, const void *, void *stream
 static pld_status find_longest(int64_t *start, int64_t limit) {
     pld_array starts = pld_vector(PLD_I64, limit), steps = pld_vector(PLD_I32, limit);
     pld_array longest = pld_scalar(PLD_I64);
-    const pld_codelet collatz = {"collatz", collatz_cpu, collatz_cuda, true, 2000, {}};
+    const pld_codelet collatz = {"collatz", collatz_cpu, collatz_cuda, true, 2000, 0, {}};
     const pld_operand operands[] = {{steps, PLD_WRITE, false, {}}, {starts, PLD_READ, false, {}}};
 
     pld_copy(starts, pld_index(0));

@@ -2,10 +2,10 @@
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = src/trace/report/child.c src/trace/report/child.h src/trace/report/event.h \
 	src/trace/report/figures.c src/trace/report/folder.c src/trace/report/folder.h \
-	src/trace/report/json.c src/trace/report/path.c src/trace/report/read.c \
-	src/trace/report/report.c src/trace/report/report.h src/trace/report/summary.c \
-	src/trace/report/text.c src/trace/report/text.h src/trace/report/timeline.c \
-	src/trace/report/timeline.h
+	src/trace/report/idleness.c src/trace/report/json.c src/trace/report/path.c \
+	src/trace/report/read.c src/trace/report/report.c src/trace/report/report.h \
+	src/trace/report/summary.c src/trace/report/text.c src/trace/report/text.h \
+	src/trace/report/timeline.c src/trace/report/timeline.h
 nodist_libreport_la_SOURCES = trace_page.c
 libcore_la_LIBADD += libreport.la
 

@@ -346,8 +346,11 @@ START_TEST(a_rank_waits_for_one_that_pauses) {
             sleep(3);
             MPI_Send(&is_awake, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
         }
-        for (int i = 0; i < STEPS; i++)
-            pld_copy(sends ? last_ranks : first_ranks, sends ? first_ranks : last_ranks);
+        const pld_array from = sends ? first_ranks : last_ranks;
+        for (int i = 0; i < STEPS; i++) {
+            pld_copy(from, pld_index(0)); /* so that it must cross again */
+            pld_copy(sends ? last_ranks : first_ranks, from);
+        }
         if (pld_rank() > 0) continue;
         MPI_Iprobe(last, 0, MPI_COMM_WORLD, &is_awake, MPI_STATUS_IGNORE);
         EXPECT(is_awake);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef HAVE_MPI
 #include <pleiad/mpi.h>
@@ -223,6 +224,24 @@ static void no_room(void) {
     many();
 }
 
+static pld_status nap(const pld_tile *tiles, const void *unused) {
+    (void)tiles, (void)unused;
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    return PLD_OK;
+}
+
+/* Tasks on one slice, or on one each; or on one, with pauses between them. */
+static void naps(void) {
+    const pld_array x = pld_vector(PLD_F64, 32);
+    for (int i = 0; i < 32; i++) {
+        const int at = strcmp(*arguments, "apart") ? 0 : i;
+        const pld_operand operand = {pld_slice(x, at, at + 1), PLD_READ_WRITE, .whole = true};
+        pld_task(&(pld_codelet){.name = "nap", .cpu = nap}, 1, &operand, NULL, 0);
+        for (int k = 0; k < 2 && !strcmp(*arguments, "slowly"); k++) nap(NULL, NULL);
+    }
+    pld_copy(pld_slice(x, 1, 32), pld_slice(x, 0, 31));
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -230,7 +249,7 @@ static const struct {
               {"replays", replays},   {"sort", spread_sort},    {"many", many},
               {"restarts", restarts}, {"crash", crash},         {"handlers", handlers},
               {"no-room", no_room},   {"functions", functions}, {"wide", wide},
-              {"ranges", ranges},     {"fused", fused}};
+              {"ranges", ranges},     {"fused", fused},         {"naps", naps}};
 
 #ifdef HAVE_MPI
 /* The last rank takes no part. */

@@ -240,6 +240,23 @@ class Traces(unittest.TestCase):
         longest = max(chains, key=lambda chain: sum(times[label] for label in chain))
         self.assertEqual([e["label"] for e in self.path()], longest)
 
+    def test_the_use_of_the_workers_and_what_held_them_back(self) -> None:
+        for how, reason in (("chained", "dependencies"), ("slowly", "submission"), ("apart", "")):
+            run = self.trace(TRACED, "naps", how, PLEIAD_GPUS="0", PLEIAD_CPUS="2")
+            (device,) = self.figures["devices"]
+            shares = self.figures["shares"]
+            busy = sum(e["dur"] for e in self.events if e["cat"] == "task")
+            self.assertAlmostEqual(device["busy_us"], busy, delta=1)
+            use = busy / device["workers"] / self.figures["elapsed_us"]
+            self.assertAlmostEqual(shares["tasks"], use, 3)
+            self.assertAlmostEqual(sum(shares.values()), 1, 2)
+            self.assertIn(self.figures["verdict"], run.stderr)
+            self.assertIn("pld_copy(internal copy)", "+".join(e["name"] for e in self.events))
+            if reason and device["workers"] == 2:
+                self.assertIn(f"held back by {reason}", run.stderr)
+            elif not reason:
+                self.assertGreater(use, 0.55)
+
     def check_moves(self, **settings: str) -> None:
         self.trace(TRACED, "moves", **settings)
         self.check_times()

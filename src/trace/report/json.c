@@ -68,9 +68,9 @@ static void put_devices(FILE *file, const struct timeline *timeline) {
         separate(file, i);
         put(file,
             "{'name':$,'model':$,'is_gpu':?,'workers':%,'tasks':#,'computing_us':~,"
-            "'moving_us':~,'idle_us':~}",
+            "'moving_us':~,'idle_us':~,'busy_us':~}",
             device->name, text_of(timeline, device->model), device->is_gpu, device->workers,
-            device->tasks, device->computing, device->moving, processor_idle(device));
+            device->tasks, device->computing, device->moving, processor_idle(device), device->busy);
     }
     put(file, "],\n'links':[");
     for (size_t i = 0, written = 0; i < timeline->lane_count; i++) {
@@ -98,7 +98,11 @@ static void put_figures(FILE *file, const struct timeline *timeline) {
     }
     put(file, "],\n'notes':[");
     for (size_t i = 0; i < timeline->note_count; i++) put(file, i ? ",$" : "$", timeline->notes[i]);
-    put(file, "]");
+    put(file, "],\n'verdict':$,'shares':", timeline->verdict);
+    for (int use = 0; use < TIME_USES; use++)
+        put(file, use ? ",$:%e-4" : "{$:%e-4", time_use_names[use],
+            (int)(1e4 * timeline->shares[use]));
+    put(file, "}");
     put_devices(file, timeline);
     put_totals(file, timeline, "operations", &timeline->operations);
     put_totals(file, timeline, "labels", &timeline->labels);

@@ -30,7 +30,7 @@ function addSwatch(node, colour) {
   node.firstChild.style.background = colour;
 }
 
-function showHeading({starts, devices, notes}) {
+function showHeading({starts, devices, notes, verdict}) {
   const programs = [...new Set(starts.map((start) => start.program))].join(", ");
   const ranks = starts.reduce((most, start) => Math.max(most, start.ranks), 1);
   document.title = `${programs}: Pleiad trace`;
@@ -39,20 +39,18 @@ function showHeading({starts, devices, notes}) {
     "Pleiad trace", ranks > 1 && counted(ranks, "rank"),
     starts.length > 1 && counted(starts.length, "start"),
     ...new Set(devices.map((device) => device.model))].filter(Boolean).join(" \u00b7 ");
-  for (const note of notes) add(byId("notes"), "li", note);
+  for (const note of [verdict, ...notes].filter(Boolean)) add(byId("notes"), "li", note);
 }
 
 function showAnswers(figures) {
-  const {devices, elapsed_us: elapsed, transfer_us: moving, path_us: path} = figures;
-  const used = devices.filter((device) => device.tasks), idle = sum(used, "idle_us");
+  const {shares, elapsed_us: elapsed, transfer_us: moving, path_us: path} = figures;
+  const [reason, share] = Object.entries(shares).slice(1).sort((a, b) => b[1] - a[1])[0];
   const answers = [
     ["Elapsed", micros(elapsed), counted(figures.tasks, "task")],
     ["Moved between devices", amount(figures.bytes), counted(sum(figures.links, "count"), "transfer")],
     ["Transfer time hidden", moving ? percent(figures.hidden_us, moving) : "\u2013",
      moving ? `${micros(figures.hidden_us)} of ${micros(moving)}` : "nothing moved"],
-    ["Idle", used.length ?
-       percent(idle, idle + sum(used, "computing_us") + sum(used, "moving_us")) : "\u2013",
-     `on ${counted(used.length, "device")} with tasks`],
+    ["Workers in use", percent(shares.tasks, 1), `${percent(share, 1)} idle for ${reason}`],
     ["Critical path", micros(path),
      `${percent(path, elapsed)} of the time, ${counted(figures.path_steps, "step")}`]];
   for (const [title, value, detail] of answers) {
@@ -104,12 +102,14 @@ function showTables({operations, labels, devices, links, path}, colours) {
     cells: [amount(link.bytes), micros(link.us),
             link.us ? `${amount(1e6 * link.bytes / link.us)}/s` : "", percent(link.hidden_us, link.us)],
     bar: [[link.hidden_us / link.us, "var(--hidden)"]]}));
-  showTable("Devices", "Moving is the time in which a device only sends or receives data.",
-            ["Device", "Computing", "Moving", "Idle"], devices, (device) => {
+  showTable("Devices", "In use is busy workers over workers. Moving is the time in which a device " +
+            "only sends or receives data.",
+            ["Device", "Workers", "In use", "Any task", "Moving", "Neither"], devices, (device) => {
     const times = [device.computing_us, device.moving_us, device.idle_us];
-    const whole = times[0] + times[1] + times[2];
-    return {name: `${device.name} (${device.model})`, cells: times.map(micros),
-            bar: [[times[0] / whole, "var(--computing)"], [times[1] / whole, "var(--moving)"]]};
+    const whole = times[0] + times[1] + times[2], use = device.busy_us / device.workers / whole;
+    return {name: `${device.name} (${device.model})`,
+            cells: [number(device.workers), percent(use || 0, 1), ...times.map(micros)],
+            bar: [[use, "var(--computing)"], [times[1] / whole, "var(--moving)"]]};
   });
   showTable("Critical path", "The chain of dependent tasks and transfers that took longest.",
             ["Operation or link", "Steps", "Time"], path, total(path, colours.name, () => []));

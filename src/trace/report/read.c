@@ -96,6 +96,7 @@ static bool take_submit(struct reader *in, const struct event *event) {
                       .label = in->texts[event->submit.label],
                       .peer = event->submit.peer,
                       .tag = event->submit.tag,
+                      .submitted = event->submit.time,
                       .start = event->submit.time,
                       .end = event->submit.time,
                       .first_use = in->log->use_count};

@@ -29,6 +29,7 @@ static void write_all(const void *unused) {
     timeline_join(&timeline);
     timeline_find_path(&timeline);
     timeline_add_up(&timeline);
+    timeline_explain_idleness(&timeline);
     write_file(FOLDER_SUMMARY, report_summary, &timeline);
     write_file(FOLDER_PAGE, report_page, &timeline);
     write_file(FOLDER_JSON, report_json, &timeline);

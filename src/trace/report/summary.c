@@ -53,11 +53,12 @@ static void put_totals(FILE *file, const struct timeline *timeline, const char *
 }
 
 static void put_devices(FILE *file, const struct timeline *timeline) {
-    fprintf(file, "\n%10s %9s %9s  device\n", "computing", "moving", "idle");
+    fprintf(file, "\n%10s %9s %9s %9s %9s  device\n", "in use", "workers", "any task", "moving",
+            "neither");
     for (size_t i = 0; i < timeline->device_count; i++) {
         const struct processor *device = &timeline->devices[i];
-        fprintf(file, "%9.1f%% %8.1f%% %8.1f%%  %s (%s)\n",
-                percent(device->computing, device->elapsed),
+        fprintf(file, "%9.1f%% %9d %8.1f%% %8.1f%% %8.1f%%  %s (%s)\n", 100 * processor_use(device),
+                device->workers, percent(device->computing, device->elapsed),
                 percent(device->moving, device->elapsed),
                 percent(processor_idle(device), device->elapsed), device->name,
                 name_of(timeline, device->model).text);
@@ -85,6 +86,13 @@ void report_summary(FILE *file, const struct timeline *timeline) {
     fprintf(file, "\ncritical path: %s, %.0f%% of the time, in %" PRId64 " step%s\n",
             duration(timeline->path_time).text, percent(timeline->path_time, timeline->elapsed),
             timeline->path_steps, timeline->path_steps == 1 ? "" : "s");
+    if (*timeline->verdict) {
+        fprintf(file, "workers' time: %.0f%% tasks; idle for", 100 * timeline->shares[IN_TASKS]);
+        for (int use = FOR_DEPENDENCIES; use < TIME_USES; use++)
+            fprintf(file, " %s %.0f%%%c", time_use_names[use], 100 * timeline->shares[use],
+                    use + 1 < TIME_USES ? ',' : '\n');
+        fprintf(file, "%s\n", timeline->verdict);
+    }
     for (size_t i = 0; i < timeline->note_count; i++) fprintf(file, "%s\n", timeline->notes[i]);
 
     put_totals(file, timeline, "operation", &timeline->operations);

@@ -85,6 +85,7 @@ static void pair_messages_from(const struct start *start, int rank) {
 
 static void lay_out(struct timeline *timeline, struct span *spans, size_t count, int64_t origin) {
     for (struct span *span = spans; span < spans + count; span++) {
+        span->submitted -= origin;
         span->start -= origin;
         span->end -= origin;
         if (span->kind == SPAN_COPY || span->sender)

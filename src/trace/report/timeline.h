@@ -20,7 +20,7 @@ struct span {
     int name, label, threads;
     int from, to;  /* of a task, both its device */
     int lane, row; /* spans in one row of a lane do not overlap */
-    int64_t start, end, bytes;
+    int64_t submitted, start, end, bytes;
 
     int tile, maker; /* of a copy; the second is a step, from 1 */
     bool interrupts; /* a copy that a computing task made */
@@ -59,6 +59,7 @@ struct processor {
     int model, workers;
     bool is_gpu;
     int64_t tasks, elapsed, computing, moving; /* the last while it does not compute */
+    int64_t busy;                              /* summed over its workers */
 };
 
 /* A worker, or the link from one device to another. */
@@ -89,6 +90,9 @@ struct name {
 /* The first two texts: none, and the name of a copy that is made for no task. */
 enum { TEXT_NONE, TEXT_COPY };
 
+/* What a worker's time goes to: tasks, or else one of four reasons to have none. */
+enum { IN_TASKS, FOR_DEPENDENCIES, FOR_TRANSFERS, FOR_MESSAGES, FOR_SUBMISSION, TIME_USES };
+
 struct timeline {
     struct texts set;
     struct name *texts;
@@ -103,6 +107,9 @@ struct timeline {
     struct totals operations; /* by device */
     struct totals labels;     /* each with those inside it */
     struct totals path;
+
+    double shares[TIME_USES]; /* of the workers' time, with each device weighed by its work */
+    char verdict[200];        /* what held the run back, as a sentence */
 };
 
 static inline bool lane_is_link(const struct lane *lane) { return lane->worker < 0; }
@@ -113,6 +120,13 @@ static inline int64_t processor_idle(const struct processor *device) {
     return idle > 0 ? idle : 0;
 }
 
+/* Busy workers over workers. */
+static inline double processor_use(const struct processor *device) {
+    return device->elapsed ? (double)device->busy / device->workers / (double)device->elapsed : 0;
+}
+
+extern const char *const time_use_names[TIME_USES];
+
 int timeline_text(struct timeline *timeline, const char *chars, int parent);
 int timeline_lane(struct timeline *timeline, int from, int to, int worker);
 
@@ -121,5 +135,6 @@ void timeline_read(struct timeline *timeline);
 void timeline_join(struct timeline *timeline);
 void timeline_find_path(struct timeline *timeline);
 void timeline_add_up(struct timeline *timeline);
+void timeline_explain_idleness(struct timeline *timeline);
 
 #endif
