@@ -1,18 +1,22 @@
 EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
 bench_bench_SOURCES = bench/baselines/peers.c bench/baselines/vqsort.cc bench/bench.h \
-	bench/command.c bench/command.h bench/eigen.c bench/functions.c bench/functions.h \
-	bench/functions_first.c bench/gradients.c bench/gradients.h bench/graphs.c bench/growth.c \
-	bench/keys.c bench/main.c bench/measure.c bench/placement.c bench/products.c bench/products.h \
-	bench/programs.c bench/programs.h bench/programs_table.c bench/ranks.c bench/reducers.c \
-	bench/reducers.h bench/report.c bench/resources.c bench/scaling.c bench/selection.c \
-	bench/selection.h bench/sort_cpu.c bench/sort_pairs.c bench/stencils.c bench/trace.c \
-	bench/vectors.c bench/vectors.h
+	bench/command.c bench/command.h bench/main.c bench/measure.c bench/operations/eigen.c \
+	bench/operations/functions.c bench/operations/functions.h bench/operations/functions_first.c \
+	bench/operations/keys.c bench/operations/products.c bench/operations/products.h \
+	bench/operations/reducers.c bench/operations/reducers.h bench/operations/selection.c \
+	bench/operations/selection.h bench/operations/sort_cpu.c bench/operations/sort_pairs.c \
+	bench/operations/stencils.c bench/operations/vectors.c bench/operations/vectors.h \
+	bench/programs/gradients.c bench/programs/gradients.h bench/programs/graphs.c \
+	bench/programs/growth.c bench/programs/placement.c bench/programs/programs.c \
+	bench/programs/programs.h bench/programs/programs_table.c bench/ranks.c bench/report.c \
+	bench/resources.c bench/scaling.c bench/trace.c
 if HAVE_CUDA
 bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
-	bench/baselines/selection_cuda.cu bench/gpu.h bench/graphs.h bench/products_gpu.c \
-	bench/sort_gpu.c bench/streaming.c bench/sum_gpu.c bench/vectors_gpu.c
+	bench/baselines/selection_cuda.cu bench/gpu.h bench/operations/products_gpu.c \
+	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
+	bench/programs/graphs.h bench/programs/streaming.c
 endif
 bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
 if HAVE_CUDA
@@ -26,11 +30,11 @@ bench_trace_hooks_LDADD = libcore.la
 # A user's functions are timed as plain -O2 builds them, against loops at their best. Neither gets
 # CFLAGS. BENCH_ARCH is for a benchmark that runs on another machine than builds it.
 BENCH_ARCH = native
-BENCH_PLAIN = bench/functions_plain.c bench/reducers_plain.c
+BENCH_PLAIN = bench/operations/functions_plain.c bench/operations/reducers_plain.c
 BENCH_NATIVE = bench/baselines/functions_native.c bench/baselines/reducers_native.c \
 	bench/baselines/vectors_native.c
-BENCH_NEEDS = $(pkginclude_HEADERS) bench/bench.h bench/functions.h bench/reducers.h \
-	bench/vectors.h
+BENCH_NEEDS = $(pkginclude_HEADERS) bench/bench.h bench/operations/functions.h bench/operations/reducers.h \
+	bench/operations/vectors.h
 BENCH_COMPILE = $(MKDIR_P) $(@D) && $(CC) $(WARNINGS) -I$(srcdir)/include -I$(srcdir) -c -o $@ \
 	$(srcdir)/$(@:.o=.c)
 $(BENCH_PLAIN:.c=.o): $(BENCH_PLAIN) $(BENCH_NEEDS)

@@ -1,4 +1,4 @@
-#include "bench/functions.h"
+#include "bench/operations/functions.h"
 
 #include <cub/device/device_scan.cuh>
 

@@ -1,4 +1,4 @@
-#include "bench/functions.h"
+#include "bench/operations/functions.h"
 
 void native_blend(float *out, const float *x, const float *y, float share, int64_t count) {
 #pragma omp parallel for simd

@@ -1,4 +1,4 @@
-#include "bench/graphs.h"
+#include "bench/programs/graphs.h"
 
 #include "bench/gpu.h"
 #include "codelets/map/elementwise.h"

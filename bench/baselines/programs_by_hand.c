@@ -1,6 +1,6 @@
 /* Some of programs.c, with CUDA and CUB on one stream. */
 #include "bench/gpu.h"
-#include "bench/programs.h"
+#include "bench/programs/programs.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "bench/reducers.h"
+#include "bench/operations/reducers.h"
 
 /* Floats within a block, for speed, and doubles between blocks, so that the answer is right. */
 double native_squared_residuals(const float *x, const float *y, int64_t count) {

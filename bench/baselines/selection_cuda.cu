@@ -1,4 +1,4 @@
-#include "bench/selection.h"
+#include "bench/operations/selection.h"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>

@@ -1,4 +1,4 @@
-#include "bench/vectors.h"
+#include "bench/operations/vectors.h"
 
 /* With enough accumulators to hide the latency of an addition. */
 float native_sum(const float *values, int64_t count) {

@@ -1,5 +1,5 @@
 /* Sorting keys with their positions, which are integers of the same width. */
-#include "bench/selection.h"
+#include "bench/operations/selection.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include "bench/gpu.h"
 
 #ifdef HAVE_CUDA
-#include "bench/gradients.h"
-#include "bench/graphs.h"
+#include "bench/programs/gradients.h"
+#include "bench/programs/graphs.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Maps and scans. The values are multiples of 1/8 around 0, so every result is exact. */
-#include "bench/functions.h"
+#include "bench/operations/functions.h"
 
 #include "bench/gpu.h"
 

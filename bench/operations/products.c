@@ -1,4 +1,4 @@
-#include "bench/products.h"
+#include "bench/operations/products.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "bench/reducers.h"
+#include "bench/operations/reducers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "bench/reducers.h"
+#include "bench/operations/reducers.h"
 
 PLD_REDUCER(sum, float, 0, (a, b), { return a + b; })
 

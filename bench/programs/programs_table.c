@@ -1,5 +1,5 @@
 /* Each of programs.c beside the quickest of its peers. */
-#include "bench/programs.h"
+#include "bench/programs/programs.h"
 
 #include <stdio.h>
 

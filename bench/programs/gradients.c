@@ -1,4 +1,4 @@
-#include "bench/gradients.h"
+#include "bench/programs/gradients.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Sums, transposes and random numbers. */
-#include "bench/vectors.h"
+#include "bench/operations/vectors.h"
 
 #include <inttypes.h>
 #include <math.h>

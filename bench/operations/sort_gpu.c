@@ -1,4 +1,4 @@
-#include "bench/selection.h"
+#include "bench/operations/selection.h"
 
 #include <stdio.h>
 #include <stdlib.h>

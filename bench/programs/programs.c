@@ -1,6 +1,6 @@
-#include "bench/programs.h"
+#include "bench/programs/programs.h"
 
-#include "bench/gradients.h"
+#include "bench/programs/gradients.h"
 
 #include <math.h>
 #include <stdlib.h>

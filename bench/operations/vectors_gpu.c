@@ -1,6 +1,6 @@
 /* Level-1 BLAS on a GPU, beside cuBLAS called directly. Both keep their scalars on the device. */
 #include "bench/gpu.h"
-#include "bench/vectors.h"
+#include "bench/operations/vectors.h"
 
 #include <cublas_v2.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The first use of a function on a GPU, in one new process after another. */
-#include "bench/functions.h"
+#include "bench/operations/functions.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

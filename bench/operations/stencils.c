@@ -1,6 +1,6 @@
 /* Stencils, beside a copy of the same bytes. */
 #include "bench/gpu.h"
-#include "bench/vectors.h"
+#include "bench/operations/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "bench/gpu.h"
-#include "bench/vectors.h"
+#include "bench/operations/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>

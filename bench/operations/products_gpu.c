@@ -1,6 +1,6 @@
 /* Products on a GPU, beside cuBLAS and cuSPARSE called directly. */
 #include "bench/gpu.h"
-#include "bench/products.h"
+#include "bench/operations/products.h"
 
 #include <cublas_v2.h>
 #include <cusparse.h>

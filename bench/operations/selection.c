@@ -1,5 +1,5 @@
 /* Compacting and gathering floats, on the GPU and on the CPUs. */
-#include "bench/selection.h"
+#include "bench/operations/selection.h"
 
 #include <omp.h>
 #include <stdlib.h>

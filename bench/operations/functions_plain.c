@@ -1,4 +1,4 @@
-#include "bench/functions.h"
+#include "bench/operations/functions.h"
 
 PLD_FUNCTION(blend, float, (float, x, float, y, float, share), { return BLEND(x, y, share); })
 
