@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wundef $(WERROR)
 OWN_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(builddir) -I$(srcdir)/include -I$(srcdir)/src \
 	-I$(srcdir)
-AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(CUDA_CPPFLAGS) \
+AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(OPENBLAS_CFLAGS) $(MPI_CFLAGS) $(CUDA_CPPFLAGS) \
 	$(HWY_CFLAGS) $(CHECK_CFLAGS) $(LAPACKE_CFLAGS)
 # Nothing reads errno or floating-point flags after arithmetic, and without them loops vectorise.
 AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \

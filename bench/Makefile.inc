@@ -1,16 +1,18 @@
 EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
-bench_bench_SOURCES = bench/baselines/peers.c bench/baselines/vqsort.cc bench/bench.h \
-	bench/command.c bench/command.h bench/main.c bench/measure.c bench/operations/eigen.c \
-	bench/operations/functions.c bench/operations/functions.h bench/operations/functions_first.c \
-	bench/operations/keys.c bench/operations/products.c bench/operations/products.h \
-	bench/operations/reducers.c bench/operations/reducers.h bench/operations/selection.c \
-	bench/operations/selection.h bench/operations/sort_cpu.c bench/operations/sort_pairs.c \
-	bench/operations/stencils.c bench/operations/vectors.c bench/operations/vectors.h \
-	bench/programs/gradients.c bench/programs/gradients.h bench/programs/graphs.c \
-	bench/programs/growth.c bench/programs/placement.c bench/programs/programs.c \
-	bench/programs/programs.h bench/programs/programs_table.c bench/ranks.c bench/report.c \
-	bench/resources.c bench/scaling.c bench/trace.c
+bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c \
+	bench/baselines/vqsort.cc bench/bench.h bench/command.c bench/command.h bench/main.c \
+	bench/measure.c bench/operations/eigen.c bench/operations/functions.c \
+	bench/operations/functions.h bench/operations/functions_first.c bench/operations/keys.c \
+	bench/operations/products.c bench/operations/products.h bench/operations/reducers.c \
+	bench/operations/reducers.h bench/operations/selection.c bench/operations/selection.h \
+	bench/operations/sort_cpu.c bench/operations/sort_pairs.c bench/operations/stencils.c \
+	bench/operations/vectors.c bench/operations/vectors.h bench/programs/cholesky.c \
+	bench/programs/cholesky.h bench/programs/gradients.c bench/programs/gradients.h \
+	bench/programs/graphs.c bench/programs/growth.c bench/programs/placement.c \
+	bench/programs/programs.c bench/programs/programs.h bench/programs/programs_table.c \
+	bench/programs/tasks.c bench/ranks.c bench/report.c bench/resources.c bench/scaling.c \
+	bench/trace.c
 if HAVE_CUDA
 bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
@@ -18,7 +20,8 @@ bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
 	bench/programs/graphs.h bench/programs/streaming.c
 endif
-bench_bench_LDADD = libpleiad.la $(LAPACKE_LIBS) $(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
+bench_bench_LDADD = libpleiad.la $(OPENBLAS_LIBS) $(LAPACKE_LIBS) $(STARPU_LIBS) \
+	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
 bench_bench_LDADD += libcore.la -lcublas -lcusparse

@@ -20,7 +20,7 @@ struct target {
 enum { MOST_RANKS = 8 };
 
 struct rank_figures {
-    double seconds, peak_bytes;
+    double seconds, bytes; /* the second is a peak of memory, or what was sent */
 };
 
 struct job {
@@ -56,7 +56,8 @@ struct job {
 
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
-    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[];
+    vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[],
+    tasks_jobs[], cholesky_jobs[];
 
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);
@@ -73,6 +74,7 @@ void scale_eigenvalues(const struct job *job);
 void scale_sort(const struct job *job);
 struct rank_figures eigenvalues_on_rank(int64_t order);
 struct rank_figures sort_on_rank(int64_t count);
+struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks);
 void run_as_rank(const struct job *job, int64_t size);
 
 /* Sizes */

@@ -52,10 +52,11 @@ static const struct job main_jobs[] = {
     {0}};
 
 static const struct job *const groups[] = {
-    main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs, vectors_jobs,
-    products_jobs, trace_jobs,     graphs_jobs,   growth_jobs,   programs_jobs};
+    main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
+    vectors_jobs,  products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs,
+    programs_jobs, tasks_jobs,     cholesky_jobs};
 
-enum { MOST_JOBS = 128 };
+enum { MOST_JOBS = 160 };
 static struct job jobs[MOST_JOBS];
 static int job_count;
 
@@ -119,6 +120,7 @@ static const struct {
               {"Programs on the CPUs", "programs-cpu"},
               [GPU_TABLE] = {"On the GPU", NULL},
               [CPU_TABLE] = {"On the CPUs", NULL},
+              {"Task graphs", "tasks-"},
               {"Default placement", "placement-"},
               {"Ranks", "ranks-"},
               {"Growth", "growth-"},

@@ -158,6 +158,6 @@ void run_as_rank(const struct job *job, int64_t size) {
     require(ranks <= MOST_RANKS && size >= ranks, "at most 8 ranks, with an element for each");
     omp_set_num_threads((omp_get_num_procs() + ranks - 1) / ranks); /* for making and checking */
     struct rank_figures figures = job->on_rank(size);
-    if (pld_rank() == 0) printf("figures %.9g %.0f\n", figures.seconds, figures.peak_bytes);
+    if (pld_rank() == 0) printf("figures %.9g %.0f\n", figures.seconds, figures.bytes);
     require_ok(pld_shutdown());
 }

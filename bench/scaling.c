@@ -21,7 +21,7 @@ static __attribute__((noreturn)) void become_mpirun(const struct job *job, int64
     fail("Open MPI's mpirun on the PATH");
 }
 
-static struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks) {
+struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks) {
     int ends[2];
     require(pipe(ends) == 0, "a pipe");
     pid_t child = fork();
@@ -38,7 +38,7 @@ static struct rank_figures run_on_ranks(const struct job *job, int64_t size, int
     require(output != NULL, "a pipe from rank 0");
     struct rank_figures figures = {0};
     for (char line[256]; fgets(line, sizeof line, output);)
-        if (sscanf(line, "figures %lf %lf", &figures.seconds, &figures.peak_bytes) != 2)
+        if (sscanf(line, "figures %lf %lf", &figures.seconds, &figures.bytes) != 2)
             fputs(line, stderr);
     fclose(output);
     int status;
@@ -61,8 +61,7 @@ static void scale(const struct job *job, int64_t size, const char *what, double 
                (struct figures){SECONDS, found.seconds, alone, "1 rank"},
                "%s, on %d rank%s of one core", what, ranks, plural);
         if (bytes > 0)
-            report(&four_parts,
-                   (struct figures){BYTES, found.peak_bytes, bytes / ranks, "its part"},
+            report(&four_parts, (struct figures){BYTES, found.bytes, bytes / ranks, "its part"},
                    "%s, on %d rank%s: the largest peak of memory", what, ranks, plural);
     }
 }

@@ -23,7 +23,6 @@ noinst_PROGRAMS += examples/cholesky
 TESTS += examples/cholesky
 endif
 examples_cholesky_SOURCES = examples/cholesky.c examples/cholesky_kernels.h examples/cholesky_tasks.h
-examples_cholesky_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
 examples_cholesky_LDADD = libpleiad.la $(OPENBLAS_LIBS) -lm
 if HAVE_CUDA
 examples_cholesky_LDADD += $(CUDA_LIBS) -lcublas
