@@ -206,10 +206,6 @@ bool view_next_piece(const struct view *view, struct piece *piece) {
     return true;
 }
 
-bool view_covers_array(const struct view *view) {
-    return view_size(view) == view->array->lines * view->array->width;
-}
-
 /* In the array. A vector that goes round the end of a line has an area of whole lines. */
 static struct footing footing_of(const struct view *view, struct piece piece) {
     const int64_t leading = view->array->leading, size = (int64_t)type_size(view->type);
@@ -270,9 +266,4 @@ struct phrase view_shape(const struct view *view) {
 
 struct view view_stored(const struct view *view) {
     return view->kind == VIEW_SPARSE ? view_of_vector(view->array) : *view;
-}
-
-struct tile *piece_tile(const struct view *view, struct piece piece) {
-    if (!view->array || !piece.extent[ROWS] || !piece.extent[COLUMNS]) return NULL;
-    return view->array->grid.tiles[view_tile_of(view, piece)];
 }

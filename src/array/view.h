@@ -127,11 +127,15 @@ static inline bool view_is_dealt(const struct view *view) {
 int64_t view_tile_of(const struct view *view, struct piece piece);
 
 /* The tile that holds the piece; NULL if it has no elements, or is a constant or an index. */
-struct tile *piece_tile(const struct view *view, struct piece piece);
+static inline struct tile *piece_tile(const struct view *view, struct piece piece) {
+    if (!view->array || !piece.extent[ROWS] || !piece.extent[COLUMNS]) return NULL;
+    const struct grid *grid = &view->array->grid;
+    return grid->tiles[grid->count > 1 ? view_tile_of(view, piece) : 0];
+}
 
 /* Also if it lies in none. */
 static inline bool piece_is_in_one_tile(const struct view *view, struct piece piece) {
-    if (!piece_tile(view, piece)) return true;
+    if (!piece_tile(view, piece) || view->array->grid.count == 1) return true;
     return view_next_cut(view, ROWS, piece.first[ROWS]) >= piece_end(piece, ROWS) &&
            view_next_cut(view, COLUMNS, piece.first[COLUMNS]) >= piece_end(piece, COLUMNS);
 }
@@ -142,7 +146,10 @@ struct footing piece_footing(const struct view *view, struct piece piece);
 /* Steps `piece`, which starts zeroed, through the view's part in each tile. */
 bool view_next_piece(const struct view *view, struct piece *piece);
 
-bool view_covers_array(const struct view *view);
+static inline bool view_covers_array(const struct view *view) {
+    return view_size(view) == view->array->lines * view->array->width;
+}
+
 bool view_covers_tile(const struct view *view, int64_t tile);
 
 /* "has 10 elements", "is 3 x 4" or "is a scalar". */

@@ -29,8 +29,6 @@ const char *pld_status_name(pld_status status) {
 }
 
 bool all_zero(const void *reserved, size_t bytes) {
-    const unsigned char *byte = reserved;
-    for (size_t i = 0; i < bytes; i++)
-        if (byte[i]) return false;
-    return true;
+    const char *first = reserved;
+    return !bytes || (!*first && memcmp(first, first + 1, bytes - 1) == 0);
 }

@@ -19,33 +19,39 @@ static enum tile_source source_of(const struct view *view) {
     return view->kind == VIEW_CONSTANT ? TILE_CONSTANT : TILE_MEMORY;
 }
 
-static struct task_operand operand_for(struct call *call, const struct piece_operand *operand) {
+/* In place and member by member, since every call of the library comes here. */
+static void describe(struct task_operand *to, struct call *call,
+                     const struct piece_operand *operand) {
     const struct view *view = operand->view;
-    const struct piece piece = operand->piece;
-    struct task_operand result = {
-        .tile = piece_tile(view, piece),
-        .access = operand->access,
-        .cutout = operand->cutout,
-        .part = {
-            .type = view->type,
-            .rows = piece.extent[ROWS],
-            .columns = piece.extent[COLUMNS],
-            .row_stride = view->stride[ROWS],
-            .column_stride = view->stride[COLUMNS],
-            .first_row = piece.first[ROWS],
-            .first_column = piece.first[COLUMNS],
-            .reserved = {
-                [TILE_SOURCE_WORD] = source_of(view), [TILE_CONSTANT_WORD] = view->value.i64}}};
-    if (!result.tile) return result;
-    result.footing = piece_footing(view, piece);
-    if (operand->cutout.plan) result.footing.area = result.tile->area, result.footing.fills = false;
+    const struct piece *piece = &operand->piece;
+    struct tile *tile = to->tile = piece_tile(view, *piece);
+    to->access = operand->access, to->cutout = operand->cutout;
+    to->renews = to->stays = false;
+    pld_tile *part = &to->part;
+    part->data = NULL, part->type = view->type;
+    part->rows = piece->extent[ROWS], part->columns = piece->extent[COLUMNS];
+    part->row_stride = view->stride[ROWS], part->column_stride = view->stride[COLUMNS];
+    part->first_row = piece->first[ROWS], part->first_column = piece->first[COLUMNS];
+    memset(part->reserved, 0, sizeof part->reserved);
+    part->reserved[TILE_SOURCE_WORD] = source_of(view);
+    part->reserved[TILE_CONSTANT_WORD] = view->value.i64;
+    if (!tile) return;
+
+    const int64_t size = (int64_t)type_size(view->type);
+    const bool is_all = part->rows * part->columns * size == tile->planned_bytes &&
+                        part->row_stride && part->column_stride;
+    if (is_all)
+        to->footing = (struct footing){tile->area, {0, 0}, view->array->leading * size, true};
+    else
+        to->footing = piece_footing(view, *piece);
+    if (operand->cutout.plan) to->footing.area = tile->area, to->footing.fills = false;
 
     /* Of several pieces that together overwrite a tile, the first renews it. */
-    if (operand->access == PLD_WRITE && view_covers_tile(view, view_tile_of(view, piece))) {
-        result.renews = result.tile->overwriter != call->serial;
-        result.tile->overwriter = call->serial;
+    if (operand->access == PLD_WRITE &&
+        (is_all || view_covers_tile(view, view_tile_of(view, *piece)))) {
+        to->renews = tile->overwriter != call->serial;
+        tile->overwriter = call->serial;
     }
-    return result;
 }
 
 /* `out` is the first operand, as it was given. */
@@ -83,7 +89,7 @@ void piece_submit_directly(struct call *call, const struct device *device, const
     struct task_operand *parts =
         device_is_local(device) ? call_allocate(call, count, sizeof *parts) : NULL;
     if (!parts) return;
-    for (int i = 0; i < count; i++) parts[i] = operand_for(call, &operands[i]);
+    for (int i = 0; i < count; i++) describe(&parts[i], call, &operands[i]);
     submit(call, device, job, operands, count, parts);
     free(parts);
 }
@@ -247,15 +253,15 @@ static int rank_for(struct call *call, const struct piece_operand *operand,
 }
 
 /* The parcel stands in for the piece: it keeps its place in the operand, and its broadcasting. */
-static struct task_operand stand_in(struct call *call, const struct piece_operand *operand,
-                                    struct view parcel) {
+static void stand_in(struct task_operand *to, struct call *call,
+                     const struct piece_operand *operand, struct view parcel) {
     const struct view part = view_part(*operand->view, operand->piece);
-    if (!call_ok(call) || !view_broadcast(&parcel, &part)) return (struct task_operand){0};
+    to->tile = NULL;
+    if (!call_ok(call) || !view_broadcast(&parcel, &part)) return;
     const struct piece_operand whole = whole_operand(&parcel, operand->access);
-    struct task_operand result = operand_for(call, &whole);
-    result.part.first_row = operand->piece.first[ROWS];
-    result.part.first_column = operand->piece.first[COLUMNS];
-    return result;
+    describe(to, call, &whole);
+    to->part.first_row = operand->piece.first[ROWS];
+    to->part.first_column = operand->piece.first[COLUMNS];
 }
 
 static struct crossing crossing_of(const struct piece_operand *operand, int from, int to) {
@@ -279,44 +285,43 @@ static void send_away(struct call *call, const struct job *job, const struct pie
         kept_add(call->operation, crossing, NULL);
 }
 
-static struct task_operand fetch_from_afar(struct call *call, const struct job *job,
-                                           const struct piece_operand *operand, struct route *route,
-                                           const struct device *device) {
+static void fetch_from_afar(struct task_operand *to, struct call *call, const struct job *job,
+                            const struct piece_operand *operand, struct route *route,
+                            const struct device *device) {
     const struct crossing crossing = crossing_of(operand, route->rank, ranks_own());
     struct array *kept;
     if (operand->access == PLD_READ && kept_find(&kept, crossing)) {
         const struct view shape = view_distinct(view_part(*operand->view, operand->piece));
         const pld_layout layout = line_axis(&shape) == ROWS ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
-        return stand_in(call, operand,
-                        view_of_array(kept, shape.dimensions, shape.extent[ROWS],
-                                      shape.extent[COLUMNS], layout));
+        stand_in(to, call, operand,
+                 view_of_array(kept, shape.dimensions, shape.extent[ROWS], shape.extent[COLUMNS],
+                               layout));
+        return;
     }
     route->parcel = parcel_for(call, operand, device);
     if (operand->access != PLD_WRITE)
         message_receive(call->operation, tile_of(&route->parcel), route->rank);
-    const struct task_operand result = stand_in(call, operand, route->parcel);
+    stand_in(to, call, operand, route->parcel);
     if (call_ok(call) && is_worth_keeping(job, operand, crossing)) {
         kept_add(call->operation, crossing, call_keep(call, &route->parcel));
         route->parcel.array = NULL;
     }
-    return call_ok(call) ? result : (struct task_operand){0};
 }
 
-static struct task_operand fetch(struct call *call, const struct job *job,
-                                 const struct piece_operand *operand, struct route *route,
-                                 const struct device *device) {
+static void fetch(struct task_operand *to, struct call *call, const struct piece_operand *operand,
+                  struct route *route, const struct device *device) {
     const struct view *view = operand->view;
-    if (route->rank != ranks_own()) return fetch_from_afar(call, job, operand, route, device);
-    if (!piece_tile(view, operand->piece)) return operand_for(call, operand);
-    const bool stays = !call->choices && parcel_is_better(call, view, operand->piece, device);
-    if (!operand->needs_packing && (!stays || cell_will_do(call, operand))) {
-        struct task_operand result = operand_for(call, operand);
-        result.stays = stays;
-        return result;
+    const struct tile *tile = piece_tile(view, operand->piece);
+    const bool stays = tile && !call->choices && !(tile->owner && tile_is_at(tile, device)) &&
+                       parcel_is_better(call, view, operand->piece, device);
+    if (!tile || (!operand->needs_packing && (!stays || cell_will_do(call, operand)))) {
+        describe(to, call, operand);
+        to->stays = stays;
+        return;
     }
     route->parcel = parcel_for(call, operand, device);
     if (operand->access != PLD_WRITE) ferry(call, *operand, &route->parcel, CUT);
-    return stand_in(call, operand, route->parcel);
+    stand_in(to, call, operand, route->parcel);
 }
 
 static void deliver(struct call *call, const struct piece_operand *operand,
@@ -338,20 +343,21 @@ void piece_submit(struct call *call, const struct device *device, const struct j
     struct route routes[PIECE_MOST_OPERANDS];
     call_require_unrecorded(call);
     if (!call_ok(call) || count < 1) return;
-    const int rank = device->info.rank;
+    const int rank = device->info.rank, own = ranks_own();
     for (int i = 0; i < count; i++) {
         routes[i].rank = rank_for(call, &operands[i], device);
         routes[i].parcel.array = NULL;
-        if (rank == ranks_own())
-            parts[i] = fetch(call, job, &operands[i], &routes[i], device);
-        else if (routes[i].rank == ranks_own() && operands[i].access != PLD_WRITE)
+        if (rank == own && routes[i].rank == own)
+            fetch(&parts[i], call, &operands[i], &routes[i], device);
+        else if (rank == own)
+            fetch_from_afar(&parts[i], call, job, &operands[i], &routes[i], device);
+        else if (routes[i].rank == own && operands[i].access != PLD_WRITE)
             send_away(call, job, &operands[i], rank);
     }
-    if (rank == ranks_own()) submit(call, device, job, operands, count, parts);
+    if (rank == own) submit(call, device, job, operands, count, parts);
     for (int i = 0; i < count; i++) {
         if (operands[i].access != PLD_READ) deliver(call, &operands[i], &routes[i], device);
-        call_drop(call, &routes[i].parcel);
-        if ((routes[i].rank == ranks_own()) != (rank == ranks_own()))
-            kept_trim(routes[i].rank, rank);
+        if (routes[i].parcel.array) call_drop(call, &routes[i].parcel);
+        if ((routes[i].rank == own) != (rank == own)) kept_trim(routes[i].rank, rank);
     }
 }

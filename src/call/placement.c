@@ -63,6 +63,8 @@ static bool is_stored(const struct view *view) { return view->array && view->kin
 
 int64_t largest_tile_bytes(const struct view *view) {
     int64_t bytes = 0;
+    if (is_stored(view) && view_size(view) && view->array->grid.count == 1)
+        return view->array->grid.tiles[0]->planned_bytes;
     for (struct piece piece = {0}; is_stored(view) && view_next_piece(view, &piece);)
         bytes = most_of(bytes, view->array->grid.tiles[view_tile_of(view, piece)]->planned_bytes);
     return bytes;

@@ -15,11 +15,19 @@ void elementwise_require_type(struct call *call, enum elementwise operation, con
     if (!elementwise_formulas[operation].takes_integers) require_real(call, name, out);
 }
 
+/* The usual input, which a kernel takes as it is. */
+static bool is_plain(const struct view *input, const struct view *out, pld_type type) {
+    return input->kind == VIEW_DENSE && input->type == type &&
+           input->dimensions == out->dimensions && input->extent[ROWS] == out->extent[ROWS] &&
+           input->extent[COLUMNS] == out->extent[COLUMNS];
+}
+
 void elementwise_run(struct call *call, enum elementwise operation, pld_type type,
                      const struct view *views) {
     const struct formula *formula = &elementwise_formulas[operation];
     const int arrays = formula->outputs + formula->inputs, count = arrays + formula->factors;
-    struct operand stored[ELEMENTWISE_MOST_OPERANDS] = {0};
+    struct operand stored[ELEMENTWISE_MOST_OPERANDS];
+    stored->access = PLD_WRITE;
     struct work work = {.flops = formula->flops * (double)view_size(views)};
     for (int i = 0; i < count; i++) {
         stored[i] =
@@ -34,13 +42,14 @@ void elementwise_run(struct call *call, enum elementwise operation, pld_type typ
         const bool is_factor = i >= arrays,
                    is_condition = !is_factor && input == ELEMENTWISE_CONDITION;
         const bool converts = operation == ELEMENTWISE_copy || is_condition;
-        struct view view = views[i], shape = *views;
+        operands[i] = (struct map_operand){views[i], stored[i].access, is_factor};
+        if (input < 0 || is_plain(&views[i], views, type)) continue;
+        struct view *view = &operands[i].view, shape = *views;
         shape.type = (uint8_t)(is_condition ? PLD_F64 : type);
-        if (input >= 0 && !converts)
-            view = scalar_narrow(call, is_factor ? factor_names[i - arrays] : input_names[input],
-                                 view, type);
-        if (input >= 0 && !is_factor) view = map_prepare_input(call, view, &shape, converts);
-        operands[i] = (struct map_operand){view, stored[i].access, is_factor};
+        if (!converts)
+            *view = scalar_narrow(call, is_factor ? factor_names[i - arrays] : input_names[input],
+                                  *view, type);
+        if (!is_factor) *view = map_prepare_input(call, *view, &shape, converts);
     }
     const struct elementwise_argument argument = {operation};
     map_submit(call, (struct job){&elementwise_kernel, &argument, sizeof argument, formula->flops},

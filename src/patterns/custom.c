@@ -45,7 +45,8 @@ static void find_cutters(struct layout *layout, const struct view *shape) {
     layout->guide = lead ? lead->view : *shape;
     if (!is_cut) return;
 
-    struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS] = {{.view = lead->view}};
+    struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS];
+    cutters[0] = (struct map_operand){.view = lead->view};
     for (int i = 0; i < count; i++) {
         cutters[1 + i] = (struct map_operand){operands[i].view, .whole = operands[i].whole};
         if (!operands[i].whole) cutting_add(cutting, &operands[i].view);
@@ -109,7 +110,9 @@ static struct piece part_of(const struct layout *layout, int i, struct piece pie
 }
 
 static struct piece region_of(const struct layout *layout, int i, struct piece piece) {
-    return halo_around(&layout->views[i], part_of(layout, i, piece), layout->operands[i].radius);
+    const struct piece part = part_of(layout, i, piece);
+    const int64_t radius = layout->operands[i].radius;
+    return radius ? halo_around(&layout->views[i], part, radius) : part;
 }
 
 static struct view stage(struct call *call, const struct layout *layout, int i, struct piece region,
@@ -188,7 +191,8 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
     layout->gathered_at = device;
 
     const struct view nothing = {.kind = VIEW_CONSTANT, .type = PLD_I64};
-    struct piece_operand parts[CUSTOM_MOST_OPERANDS] = {whole_operand(&nothing, PLD_READ)};
+    struct piece_operand parts[CUSTOM_MOST_OPERANDS];
+    parts[0] = whole_operand(&nothing, PLD_READ);
     struct array *private_copies[CUSTOM_MOST_OPERANDS] = {0};
     double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
     bool may_roam = layout->is_one_piece;
@@ -233,21 +237,30 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
                    const struct custom_operand *operands) {
     if (!call_ok(call) || !view_size(shape)) return;
     const int count = argument->count;
-    struct layout layout = {
-        .argument = argument, .operands = operands, .is_all_whole = !shape->dimensions};
+    struct layout layout; /* too large to clear for each task */
+    layout.argument = argument, layout.operands = operands;
+    layout.is_all_whole = !shape->dimensions, layout.gathered_at = NULL;
+    for (int i = 0; i < count; i++) layout.copies[i] = layout.gathered[i].array = NULL;
     find_cutters(&layout, shape);
-    cut_for_cores(call, &layout);
-    const int64_t pieces = cutting_count(&layout.cutting);
+    if (!layout.is_all_whole) cut_for_cores(call, &layout);
+    const int64_t pieces = layout.is_all_whole ? 1 : cutting_count(&layout.cutting);
     layout.is_one_piece = pieces == 1;
-    struct view *list = call_scratch(call, pieces * count, sizeof *list);
-    if (!list) return;
+    bool has_halos = false;
+    for (int i = 0; i < count; i++) has_halos |= operands[i].radius > 0;
+    struct view *halos = has_halos ? call_scratch(call, pieces * count, sizeof *halos) : NULL;
 
-    struct view *staged = list;
-    for (struct piece piece = {0}; next_piece(call, &layout, &piece); staged += count)
-        for (int i = 0; i < count; i++) staged[i] = stage_halo(call, &layout, i, piece);
-    staged = list;
-    for (struct piece piece = {0}; next_piece(call, &layout, &piece); staged += count)
+    struct view *next = halos;
+    for (struct piece piece = {0}; next && next_piece(call, &layout, &piece);)
+        for (int i = 0; i < count; i++) *next++ = stage_halo(call, &layout, i, piece);
+    for (struct piece piece = {0}; next_piece(call, &layout, &piece);) {
+        struct view staged[CUSTOM_MOST_OPERANDS];
+        for (int i = 0; i < count; i++)
+            if (halos)
+                staged[i] = *halos++;
+            else
+                staged[i].array = NULL;
         submit_piece(call, &layout, piece, staged);
+    }
     for (int i = 0; i < count; i++)
         if (layout.copies[i])
             combine_merge(call, &layout.copies[i], &layout.views[i], operands[i].combine);

@@ -21,9 +21,9 @@ const struct view *map_guide(int count, const struct map_operand *operands) {
     if (!view_size(out) || out->array->grid.tiles[0]->keeper) return out;
     for (int i = count - 1; i > 0; i--) {
         const struct view *view = &operands[i].view;
+        if (operands[i].whole || !view->array || !view->array->grid.tiles[0]->keeper) continue;
         const struct view distinct = view_distinct(*view);
-        if (!operands[i].whole && view->array && view_size(&distinct) == view_size(out) &&
-            view->array->grid.tiles[0]->keeper &&
+        if (view_size(&distinct) == view_size(out) &&
             !distribution_is_copy(view->array->distribution) && !view->array->temporary)
             guide = view;
     }

@@ -91,9 +91,11 @@ static void merge_access(struct task_operand *buffer, const struct task_operand 
 static bool locate(struct batch *batch, struct spot *spot, pld_tile *part,
                    const struct task_operand *operand) {
     struct tile *tile = operand->tile;
-    struct footing footing = operand->footing;
-    *spot = (struct spot){-1, 0};
-    if (tile) *spot = (struct spot){BATCH_ARENA, footing_fit(&footing, part, tile, batch->device)};
+    *spot = (struct spot){tile ? BATCH_ARENA : -1, 0};
+    if (tile) {
+        struct footing footing = operand->footing;
+        spot->offset = footing_fit(&footing, part, tile, batch->device);
+    }
     if (tile && tile->temporary) spot->offset += tile->batch_end - tile->bytes;
     if (!tile || tile->temporary) return !operand->cutout.plan;
     do spot->buffer++;

@@ -7,9 +7,9 @@
 #include <sys/queue.h>
 
 enum {
-    MOST_CELLS = 32,    /* that one operand reaches across; more are joined */
-    MOST_RECUT = 64,    /* tiles in one task that cuts or joins */
-    MOST_IDLE_CUTS = 8, /* in a row, after which the first part to be written does not cut */
+    MOST_CELLS = 256, /* that one operand reaches across; more are joined */
+    MOST_RECUT = 64,  /* tiles in one task that cuts or joins */
+    MOST_BROAD = 32,  /* uses in a row of most of a tile, after which its cells are joined */
     USUAL_OPERANDS = 24
 };
 #define WORTH_A_CORE_SECONDS 30e-6
@@ -23,7 +23,7 @@ struct cells {
     struct tile *whole;
     const struct device *home;
     struct region *set;
-    int64_t cut_count;
+    int broad_count;
     LIST_ENTRY(cells) link;
 };
 
@@ -205,8 +205,6 @@ static struct tile *carve(struct operation *operation, struct tile *whole, struc
         regions_add(&cells->set, made);
     free_cells(olds, NULL);
     if (is_first) tile_plan_use(whole, cells->home, area, true);
-    if (joins) whole->idle_cuts = cells->cut_count > 1 ? 0 : whole->idle_cuts + 1;
-    cells->cut_count++;
     if (joins) end(whole);
     return carved;
 }
@@ -234,7 +232,7 @@ void cells_free(struct tile *tile, struct operation *freer) {
 /* ---- What a task wants */
 
 static struct area area_of(const struct task_operand *operand) {
-    return area_bytes(operand->footing.area) ? operand->footing.area : operand->tile->area;
+    return operand->footing.area.to[AREA_LINES] ? operand->footing.area : operand->tile->area;
 }
 
 static double bytes_of(const struct task_request *request) {
@@ -267,15 +265,6 @@ static bool wants_own_cell(const struct task_request *request, const struct task
     return is_small_part(operand) && is_worth_a_core(request);
 }
 
-/* A loop that writes one part between operations on all would cut and join for nothing. It is given
- * another chance when it writes a second time. */
-static bool cuts_in_vain(struct tile *tile, const struct task_operand *operand) {
-    if (tile->idle_cuts < MOST_IDLE_CUTS || operand->stays) return false;
-    if (tile->idle_cuts++ == MOST_IDLE_CUTS) return true;
-    tile->idle_cuts = 0;
-    return false;
-}
-
 static bool is_away(const struct task_request *request, const struct tile *tile) {
     return request->choices || request->device != tile->cells->home;
 }
@@ -284,27 +273,29 @@ static void suit_uncut(struct operation *operation, const struct task_request *r
                        const struct task_operand *operand) {
     struct tile *tile = operand->tile;
     const struct area area = area_of(operand);
-    if (area_contains(area, tile->area)) {
-        tile->idle_cuts = (int)least_of(tile->idle_cuts, MOST_IDLE_CUTS);
-    } else if (!tile->temporary && wants_own_cell(request, operand, tile) &&
-               !cuts_in_vain(tile, operand)) {
-        const bool stays = operand->stays || request->choices;
-        carve(operation, tile, area, stays ? whereabouts(tile, request->device) : request->device);
-    }
+    if (area_contains(area, tile->area) || tile->temporary ||
+        !wants_own_cell(request, operand, tile))
+        return;
+    const bool stays = operand->stays || request->choices;
+    carve(operation, tile, area, stays ? whereabouts(tile, request->device) : request->device);
 }
 
-/* An operation on most of a tile joins it, and so is as fast as if it had never been cut. */
+/* Cells that are not needed any more are joined, but not so soon that a loop would cut them again.
+ */
 static void suit_cut(struct operation *operation, const struct task_request *request,
                      const struct task_operand *operand) {
     struct tile *tile = operand->tile;
     const struct area area = area_of(operand);
     struct region *found;
     const int64_t count = find(&found, tile, area, MOST_CELLS + 1);
-    if (count == 1 && area_contains(area, tile_at(found)->area)) return;
-    if (!is_small_part(operand) && !(request->kernel && request->may_be_long)) {
+    const bool is_broad = !is_small_part(operand) && !(request->kernel && request->may_be_long);
+    tile->cells->broad_count = is_broad ? tile->cells->broad_count + 1 : 0;
+    if (is_broad && (!request->kernel || is_away(request, tile) || count > MOST_CELLS ||
+                     tile->cells->broad_count > MOST_BROAD)) {
         cells_join(operation, tile);
         return;
     }
+    if (count == 1 && area_contains(area, tile_at(found)->area)) return;
     bool carves = count > MOST_CELLS || is_away(request, tile);
     for (; found && !carves; found = found->next_found)
         carves = !area_contains(area, tile_at(found)->area) &&

@@ -20,6 +20,7 @@ struct hold_set hold_set_begin(void) {
 void hold_set_end(void) { unended--; }
 
 void hold_set_join(struct hold_set *set, const struct hold_set *more) {
+    if (*more->names <= last_over) return;
     uint64_t all[2 * HOLD_SET_SIZE] = {0};
     int count = 0;
     for (int i = 0, j = 0;;) {

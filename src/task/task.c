@@ -50,7 +50,7 @@ int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *
                     const struct device *device) {
     const int64_t before = footing->pitch, pitch = tile_pitch(tile, device);
     if (!before) return 0;
-    if (before != pitch && part) {
+    if (before != pitch) {
         const int64_t size = (int64_t)type_size(part->type), gain = (pitch - before) / size;
         if (part->rows > 1) part->row_stride += part->row_stride * size / before * gain;
         if (part->columns > 1) part->column_stride += part->column_stride * size / before * gain;
@@ -65,19 +65,16 @@ static void describe_uses(struct task *task, const struct task_request *request)
         const struct task_operand *operand = &request->operands[i];
         const struct tile *tile = operand->tile;
         struct use *use = &task->uses[i];
-        *use = (struct use){.tile = operand->tile,
-                            .footing = operand->footing,
-                            .reads = operand->access != PLD_WRITE,
-                            .writes = operand->access != PLD_READ,
-                            .renews = operand->renews,
-                            .is_new = tile && !tile->owner,
-                            .cutout = operand->cutout};
+        use->tile = operand->tile, use->offset = 0, use->cutout = operand->cutout;
+        use->reads = operand->access != PLD_WRITE, use->writes = operand->access != PLD_READ;
+        use->renews = operand->renews, use->is_new = tile && !tile->owner, use->changes = false;
         if (i < task->count) task->tiles[i] = operand->part;
         task->is_alone |= use->cutout.plan != NULL;
         if (!tile) continue;
+        use->footing = operand->footing;
         if (i < task->count)
             use->offset = footing_fit(&use->footing, &task->tiles[i], tile, task->device);
-        if (!area_bytes(use->footing.area)) use->footing.area = tile->area;
+        if (!use->footing.area.to[AREA_LINES]) use->footing.area = tile->area;
         use->changes =
             use->writes || use->renews || use->is_new; /* earlier readers must see the mark */
         const uint32_t own = 1U << task->device->slot;

@@ -446,7 +446,7 @@ void tile_plan_use(struct tile *tile, const struct device *device, struct area a
     if (!tile_is_at(tile, device)) tile->parcel_bytes = 0;
     if (writes)
         tile->read = (struct area){0}, tile->is_read_at_length = false;
-    else /* a transfer reads all of it */
+    else if (!area_contains(tile->read, tile->area)) /* a transfer reads all of it */
         tile->read = device == tile->owner ? area_around(tile->read, area) : tile->area;
     if (writes) tile->owner = device, tile->present = 0;
     tile->has_left_home |= tile->owner != tile->home;

@@ -68,7 +68,6 @@ struct tile {
     bool was_cut;               /* into cells, at any time */
     bool is_read_at_length;     /* some of that by a task that may take long */
     struct cells *cells;        /* NULL unless it is cut into them */
-    int idle_cuts;              /* of its last cuts, those in which no two parts were used */
     int64_t batch_end;          /* a temporary one's, in the memory of the batch that uses it */
 
     /* As of the last task that has left the window. */

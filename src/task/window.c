@@ -176,9 +176,14 @@ static void pass_holds_on(const struct hold_set *set, struct tile *tile, bool ch
 }
 
 static void note_holds(struct task *task) {
-    if (task_is_codelet(task)) task->holds = hold_set_begin();
-    if (hold_sets_are_over()) return;
-    EACH_USE(use, task) wait_for_holds(&task->holds, use->tile, use->changes);
+    /* What waits for a codelet also waits for all that the codelet does, so its own name will do.
+     */
+    if (task_is_codelet(task))
+        task->holds = hold_set_begin();
+    else if (hold_sets_are_over())
+        return;
+    else
+        EACH_USE(use, task) wait_for_holds(&task->holds, use->tile, use->changes);
     EACH_USE(use, task) pass_holds_on(&task->holds, use->tile, use->changes);
 }
 

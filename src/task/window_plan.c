@@ -87,26 +87,30 @@ static double own_seconds(const struct task *task) {
 
 /* ---- Units */
 
-static struct pass_step step_of(const struct task *task, struct pass_place *places) {
-    for (int i = 0; places && i < task->count; i++)
-        places[i] = (struct pass_place){task->uses[i].tile, task->uses[i].offset};
-    return (struct pass_step){task->kernel, task->argument, task->tiles, places, task->flops};
+/* A pass must see which operands share memory. At their home, cells lie in that of their whole. */
+static struct pass_place place_of(const struct use *use, const struct device *device) {
+    const struct tile *tile = use->tile;
+    if (!tile || tile->home != device) return (struct pass_place){tile, use->offset};
+    const int64_t *from = tile->area.from;
+    return (struct pass_place){tile->whole, from[AREA_LINES] * tile->shape.pitch +
+                                                from[AREA_BYTES] + use->offset};
 }
 
-/* A pass tells its operands apart by their tiles, so each must lie in one. */
-static bool may_fuse(const struct task *task) {
-    return !task->is_alone && task->use_count == task->count && task->count <= PASS_MOST_TILES;
+static struct pass_step step_of(const struct task *task, struct pass_place *places) {
+    for (int i = 0; places && i < task->count; i++)
+        places[i] = place_of(&task->uses[i], task->device);
+    return (struct pass_step){task->kernel, task->argument, task->tiles, places, task->flops};
 }
 
 static int64_t fusable_size(const struct task *task) {
     const struct pass_step step = step_of(task, NULL);
-    const int64_t size = may_fuse(task) ? pass_step_size(&step) : 0;
+    const int64_t size = task->is_alone ? 0 : pass_step_size(&step);
     return task->device->info.is_gpu || size >= FEWEST_ON_CPUS ? size : 0;
 }
 
 static bool add_step(struct pass *pass, const struct task *task) {
     struct pass_place places[PASS_MOST_TILES];
-    if (!may_fuse(task)) return false;
+    if (task->count > PASS_MOST_TILES) return false;
     const struct pass_step step = step_of(task, places);
     return pass_add(pass, &step);
 }

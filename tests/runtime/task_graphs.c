@@ -159,14 +159,14 @@ START_TEST(an_operation_on_all_joins_the_cells) {
     EXPECT(own_kernels() == before + 1);
     EXPECT_RAMP(x, 1, 2);
 
-    name_row("one slice between operations on all");
-    for (int i = 0; i < 20; i++) {
-        run_on(add_argument, UPDATES(pld_slice(x, 0, 1)), 0);
-        EXPECT(i < 15 || !is_in_cells(x));
+    name_row("a few cells stay while they are used");
+    for (int i = 0; i < 100; i++) {
+        if (i < 50) run_on(add_argument, UPDATES(pld_slice(x, 0, 1)), 0);
         pld_negate(x, x);
+        EXPECT(i >= 50 || is_in_cells(x));
     }
-    for (int i = 0; i < 2; i++) run_on(add_argument, UPDATES(pld_slice(x, i, i + 1)), 0);
-    EXPECT(is_in_cells(x));
+    EXPECT(!is_in_cells(x));
+    EXPECT_RAMP(x, 1, 2);
 }
 END_TEST
 
