@@ -330,7 +330,9 @@ static int count_unseen(struct operation *operation, const struct task_request *
 }
 
 static struct task_operand in_cell(struct task_operand operand, struct tile *cell) {
-    operand.footing.area = area_of(&operand);
+    if (!operand.footing.pitch)
+        operand.footing =
+            (struct footing){operand.tile->area, {0, 0}, cell->shape.pitch, operand.renews};
     operand.tile = cell;
     operand.renews = operand.access == PLD_WRITE && operand.footing.fills &&
                      area_contains(operand.footing.area, cell->area);

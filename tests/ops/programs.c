@@ -336,6 +336,8 @@ static void take_step(struct program *p) {
     int64_t choice = below(p, 100);
     if (one_in(p, 4)) change_placement(p);
     if (p->distributes && one_in(p, 5)) distribute_array(p);
+    if (one_in(p, 12))
+        spread_apply(p->arrays[below(p, COUNT(p->arrays))].array, SPREAD_CELLS, NULL, &p->random);
     if (choice < 76) {
         call_operation(p);
     } else if (choice < 94) {

@@ -76,8 +76,8 @@ static pld_future get_stuck(pld_operand operand) {
 
 static bool start_with_cores(const struct setting *setting) {
     if (!start_runtime(setting)) return false;
-    if (device_info(pld_device_count() - 1).cores > 1) return true;
-    skip_test("there is one core");
+    if (starpu_cpu_worker_get_count() > 1) return true;
+    skip_test("there is one CPU worker");
     return false;
 }
 
@@ -167,6 +167,25 @@ START_TEST(an_operation_on_all_joins_the_cells) {
     }
     EXPECT(!is_in_cells(x));
     EXPECT_RAMP(x, 1, 2);
+}
+END_TEST
+
+START_TEST(a_replay_reaches_across_cells) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array x = ramp(SIDE), y = pld_like(x);
+    pld_graph *graph;
+    OK(pld_record_begin());
+    pld_add(y, x, x);
+    OK(pld_record_end(&graph));
+    for (int round = 1; round <= 3; round++) {
+        for (int64_t i = 0; i < SIDE; i += 4) {
+            run_on(add_argument, UPDATES(pld_slice(x, i, i + 4)), 1);
+            run_on(add_argument, UPDATES(pld_slice(y, i, i + 4)), 1);
+        }
+        pld_replay(graph);
+        EXPECT_RAMP(y, 2 * round, 2);
+    }
+    pld_graph_free(graph);
 }
 END_TEST
 
@@ -465,6 +484,7 @@ void add_task_graph_tests(Suite *suite) {
     add_test_in(suite, a_held_up_operation_holds_up_no_other_slice, "one-tile");
     add_test_in(suite, a_codelet_over_a_large_array_uses_several_cores, "one-tile");
     add_test_in(suite, an_operation_on_all_joins_the_cells, "one-tile");
+    add_test_in(suite, a_replay_reaches_across_cells, EVERYWHERE);
     add_test_in(suite, a_failure_marks_only_its_own_block, EVERYWHERE);
     add_test_in(suite, many_failures_leave_no_failed_element_readable, "one-tile");
     add_test_in(suite, a_join_that_cannot_fetch_a_cell_loses_nothing, "three-memories");
