@@ -39,9 +39,10 @@ static const char *name_of(const void *argument) {
 
 static uint64_t hash_of(const void *argument) {
     const pld_codelet *codelet = &((const struct custom_argument *)argument)->codelet;
-    const uintptr_t functions[] = {(uintptr_t)codelet->cpu, (uintptr_t)codelet->cuda};
     const char *name = name_of(argument);
-    return hash(hash(HASH_START, functions, sizeof functions), name, strlen(name));
+    const uint64_t named = hash(HASH_START, name, strlen(name));
+    return hash(hash(named, &codelet->cpu, sizeof codelet->cpu), &codelet->cuda,
+                sizeof codelet->cuda);
 }
 
 static const void *own_argument(const struct custom_argument *custom) {

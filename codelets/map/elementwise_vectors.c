@@ -40,25 +40,25 @@ typedef double f64x8 __attribute__((vector_size(WIDEST)));
 #define INPUTS_1(x, y) x
 #define INPUTS_2(x, y) x, y
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
-#define DEFINE_LOOP(operation, name, inputs, Vector, suffix, features)                        \
-    __attribute__((target(features)))                                                         \
-    Vector Sleef_finz_##name##suffix(INPUTS_##inputs(Vector, Vector));                        \
-    __attribute__((target(features))) static void name##suffix(char *out, const char *x,      \
-                                                               const char *y, size_t bytes) { \
-        const bool overflows = ELEMENTWISE_##operation == ELEMENTWISE_exp ||                  \
-                               ELEMENTWISE_##operation == ELEMENTWISE_power;                  \
-        for (size_t at = 0; at < bytes; at += sizeof(Vector)) {                               \
-            Vector a, b;                                                                      \
-            memcpy(&a, x + at, sizeof a);                                                     \
-            memcpy(&b, y + at, sizeof b);                                                     \
-            Vector results = Sleef_finz_##name##suffix(INPUTS_##inputs(a, b));                \
-            for (unsigned left = overflows ? INFINITIES_##Vector(results) : 0; left;          \
-                 left &= left - 1) {                                                          \
-                const int i = __builtin_ctz(left);                                            \
-                results[i] = (__typeof__(a[0]))name(INPUTS_##inputs(a[i], b[i]));             \
-            }                                                                                 \
-            memcpy(out + at, &results, sizeof results);                                       \
-        }                                                                                     \
+#define DEFINE_LOOP(operation, name, inputs, Vector, suffix, features)                            \
+    __attribute__((target(features)))                                                             \
+    Vector Sleef_finz_##name##suffix(INPUTS_##inputs(Vector, Vector));                            \
+    __attribute__((target(features))) static void name##suffix(char *out, const char *x,          \
+                                                               const char *y, size_t bytes) {     \
+        const bool overflows = ELEMENTWISE_##operation == ELEMENTWISE_exp ||                      \
+                               ELEMENTWISE_##operation == ELEMENTWISE_power;                      \
+        for (size_t at = 0; at < bytes; at += sizeof(Vector)) {                                   \
+            Vector a, b;                                                                          \
+            memcpy(&a, x + at, sizeof a);                                                         \
+            memcpy(&b, y + at, sizeof b);                                                         \
+            Vector results = Sleef_finz_##name##suffix(INPUTS_##inputs(a, b));                    \
+            for (unsigned left = INFINITIES_##Vector(results); overflows && left;                 \
+                 left &= left - 1) {                                                              \
+                const int i = __builtin_ctz(left);                                                \
+                results[i] = (__typeof__(a[0]))name(INPUTS_##inputs((double)a[i], (double)b[i])); \
+            }                                                                                     \
+            memcpy(out + at, &results, sizeof results);                                           \
+        }                                                                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,12 +1,5 @@
 #include "call/cutting.h"
 
-void cutting_begin(struct cutting *cutting, const struct view *shape) {
-    cutting->part = view_whole(shape);
-    cutting->outer = line_axis(shape);
-    cutting->is_kept_whole[ROWS] = cutting->is_kept_whole[COLUMNS] = false;
-    cutting->longest = cutting->count = 0;
-}
-
 int64_t cutting_next_cut(const struct cutting *cutting, int axis, int64_t at) {
     int64_t cut = piece_end(cutting->part, axis);
     if (cutting->is_kept_whole[axis]) return cut;

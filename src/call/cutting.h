@@ -14,7 +14,12 @@ struct cutting {
 };
 
 /* All of a shape, line by line, with no views yet. */
-void cutting_begin(struct cutting *cutting, const struct view *shape);
+static inline void cutting_begin(struct cutting *cutting, const struct view *shape) {
+    cutting->part = view_whole(shape);
+    cutting->outer = line_axis(shape);
+    cutting->is_kept_whole[ROWS] = cutting->is_kept_whole[COLUMNS] = false;
+    cutting->longest = cutting->count = 0;
+}
 
 static inline void cutting_add(struct cutting *cutting, const struct view *view) {
     if (view->array && view->array->grid.count > 1) cutting->views[cutting->count++] = view;

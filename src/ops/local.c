@@ -77,7 +77,8 @@ static int64_t elements_here(const struct view *view) {
 static void check_owned(struct call *call, const char *name, const struct view *view) {
     CALL_REQUIRE(call, view->kind == VIEW_DENSE, "%s is not a dense array", name);
     require_contiguous_parts(call, view);
-    if (view->array) view->array->is_in_place = true;
+    if (!view->array) return;
+    view->array->is_in_place = true;
     CALL_REQUIRE(call,
                  distribution_is_copy(view->array->distribution) ||
                      elements_here(view) == view_size(view),

@@ -176,8 +176,8 @@ static struct view in_memory(struct call *call, const struct custom_operand *ope
 }
 
 static void submit_safely(struct call *call, struct custom_argument *argument,
-                          const struct view *shape, const struct custom_operand *operands) {
-    const int count = argument->count;
+                          const struct view *shape, int count,
+                          const struct custom_operand *operands) {
     struct custom_operand safe[CUSTOM_MOST_OPERANDS];
     for (int i = 0; i < count; i++) {
         safe[i] = operands[i];
@@ -241,7 +241,7 @@ static void submit(struct call *call, const struct operation_value *value, struc
     place(call, &codelet, &views[count], count, operands);
     if (in_cluster() && !views[count].dimensions && !call_enclosing())
         spread_over_ranks(call, count, operands);
-    if (call_ok(call)) submit_safely(call, custom, &views[count], operands);
+    if (call_ok(call)) submit_safely(call, custom, &views[count], count, operands);
     free(custom);
 }
 

@@ -183,9 +183,12 @@ static void write_back(struct call *call, const struct layout *layout, int i, st
 }
 
 /* `staged` has a view for each operand, of which those with halos are made already. */
+/* `halos` has a view for each operand, or is NULL. */
 static void submit_piece(struct call *call, struct layout *layout, struct piece piece,
-                         struct view *staged) {
+                         const struct view *halos) {
     struct custom_argument *argument = layout->argument;
+    const int count = argument->count;
+    struct view staged[CUSTOM_MOST_OPERANDS];
     const struct device *device = call_device_for(call, &layout->guide, piece);
     if (device != layout->gathered_at) drop_gathered(call, layout);
     layout->gathered_at = device;
@@ -196,13 +199,14 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
     struct array *private_copies[CUSTOM_MOST_OPERANDS] = {0};
     double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
     bool may_roam = layout->is_one_piece;
-    for (int i = 0; i < argument->count; i++) {
+    for (int i = 0; i < count; i++) {
         const struct custom_operand *operand = &layout->operands[i];
         const struct piece part = part_of(layout, i, piece), region = region_of(layout, i, piece);
         const pld_access access =
             operand->access == PLD_ACCUMULATE ? PLD_READ_WRITE : operand->access;
-        if (!staged[i].array)
-            staged[i] = stand_in(call, layout, i, region, device, &private_copies[i]);
+        staged[i] = halos && halos[i].array
+                        ? halos[i]
+                        : stand_in(call, layout, i, region, device, &private_copies[i]);
         parts[i] = staged[i].array
                        ? whole_operand(&staged[i], access)
                        : (struct piece_operand){&layout->views[i], region, .access = access};
@@ -215,10 +219,10 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
     const struct job job = {custom_kernel(&argument->codelet), argument, argument->bytes,
                             argument->codelet.flops_per_element * elements};
     call->choices = may_roam ? choices_for(call) : 0;
-    piece_submit(call, device, &job, argument->count ? argument->count : 1, parts);
+    piece_submit(call, device, &job, count ? count : 1, parts);
     call->choices = 0;
 
-    for (int i = 0; i < argument->count; i++) {
+    for (int i = 0; i < count; i++) {
         const struct piece part = part_of(layout, i, piece);
         if (private_copies[i]) {
             add_in(call, layout, i, part, device, &private_copies[i]);
@@ -253,13 +257,8 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
     for (struct piece piece = {0}; next && next_piece(call, &layout, &piece);)
         for (int i = 0; i < count; i++) *next++ = stage_halo(call, &layout, i, piece);
     for (struct piece piece = {0}; next_piece(call, &layout, &piece);) {
-        struct view staged[CUSTOM_MOST_OPERANDS];
-        for (int i = 0; i < count; i++)
-            if (halos)
-                staged[i] = *halos++;
-            else
-                staged[i].array = NULL;
-        submit_piece(call, &layout, piece, staged);
+        submit_piece(call, &layout, piece, halos);
+        if (halos) halos += count;
     }
     for (int i = 0; i < count; i++)
         if (layout.copies[i])

@@ -98,7 +98,7 @@ static void note_staying(const struct task *task, struct option chosen, struct o
 /* A kind of device that has not been tried enough comes first, unless that would cost much. */
 static struct option choose(const struct task *task, const struct history *history,
                             struct work work) {
-    struct option best = {0}, soonest = {0}, untried = {0};
+    struct option best = {task->device, INFINITY, 0, 0}, soonest = best, untried = {0};
     for (int slot = 0; slot < local_count(); slot++) {
         const struct device *device = local_device(slot);
         if (!(task->roaming.choices >> slot & 1) || !fits(task, device)) continue;
@@ -106,9 +106,8 @@ static struct option choose(const struct task *task, const struct history *histo
                                       moving_seconds(task, device),
                                       running_seconds(history, device, work)};
         const double gain = ending(best) - ending(option);
-        if (!best.device || gain > 0 || (gain == 0 && device == task->device)) best = option;
-        if (!soonest.device || option.waiting + option.running < soonest.waiting + soonest.running)
-            soonest = option;
+        if (gain > 0 || (gain == 0 && device == task->device)) best = option;
+        if (option.waiting + option.running < soonest.waiting + soonest.running) soonest = option;
         if (history->begun[device->info.is_gpu] < TRIALS &&
             (!untried.device || ending(option) < ending(untried)))
             untried = option;

@@ -46,22 +46,8 @@ struct task_needs task_needs_of(const struct task_request *request, const pld_ti
 /* A copy of more bytes takes other threads, and may wait for them. */
 enum { SMALL_TRANSFER_BYTES = 64 << 10 };
 
-int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *tile,
-                    const struct device *device) {
-    const int64_t before = footing->pitch, pitch = tile_pitch(tile, device);
-    if (!before) return 0;
-    if (before != pitch) {
-        const int64_t size = (int64_t)type_size(part->type), gain = (pitch - before) / size;
-        if (part->rows > 1) part->row_stride += part->row_stride * size / before * gain;
-        if (part->columns > 1) part->column_stride += part->column_stride * size / before * gain;
-    }
-    footing->pitch = pitch;
-    return (footing->first[AREA_LINES] - tile->area.from[AREA_LINES]) * pitch +
-           footing->first[AREA_BYTES] - tile->area.from[AREA_BYTES];
-}
-
 static void describe_uses(struct task *task, const struct task_request *request) {
-    for (int i = 0; i < task->use_count; i++) {
+    for (int i = 0; i < request->count + request->unseen_count; i++) {
         const struct task_operand *operand = &request->operands[i];
         const struct tile *tile = operand->tile;
         struct use *use = &task->uses[i];

@@ -30,10 +30,6 @@ struct task_operand {
     struct cutout cutout;
 };
 
-/* Fits a part's strides to the tile's memory on a device. Returns its offset there, in bytes. */
-int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *tile,
-                    const struct device *device);
-
 /* What a task takes of its device. */
 struct task_needs {
     int threads;

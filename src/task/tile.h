@@ -118,6 +118,21 @@ static inline int64_t tile_pitch(const struct tile *tile, const struct device *d
     return device == tile->home ? tile->shape.pitch : tile->shape.width;
 }
 
+/* Fits a part's strides to the tile's memory on a device. Returns its offset there, in bytes. */
+static inline int64_t footing_fit(struct footing *footing, pld_tile *part, const struct tile *tile,
+                                  const struct device *device) {
+    const int64_t before = footing->pitch, pitch = tile_pitch(tile, device);
+    if (!before) return 0;
+    if (before != pitch) {
+        const int64_t size = (int64_t)type_size(part->type), gain = (pitch - before) / size;
+        if (part->rows > 1) part->row_stride += part->row_stride * size / before * gain;
+        if (part->columns > 1) part->column_stride += part->column_stride * size / before * gain;
+    }
+    footing->pitch = pitch;
+    return (footing->first[AREA_LINES] - tile->area.from[AREA_LINES]) * pitch +
+           footing->first[AREA_BYTES] - tile->area.from[AREA_BYTES];
+}
+
 /* For tile_free (window.h). The first frees it after the tasks that StarPU has; the second is for a
  * tile that has no handle. */
 void tile_release(struct tile *tile);

@@ -125,7 +125,8 @@ void worker_discharge(struct worker *worker, double seconds) {
 }
 
 void workers_note_queued(const struct device *host, int change) {
-    int wanted = change ? queued[host->slot].count += change : queued[host->slot].count;
+    int wanted = queued[host->slot].count;
+    if (change) wanted = queued[host->slot].count += change;
     struct worker *leader = worker_leading(host);
     for (int asleep = false; asleep <= true && change >= 0; asleep++)
         for (struct worker *at = leader + 1; at < workers + worker_count && wanted > 0; at++) {

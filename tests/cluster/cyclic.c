@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TILE = 16, TILES = 6, ORDER = TILE * TILES, TILE_BYTES = TILE * TILE * sizeof(double) };
+enum { TILE = 16, TILES = 6, ORDER = TILE * TILES, TILE_BYTES = sizeof(double) * TILE * TILE };
 
 static pld_array dealt(pld_array array, int64_t grid_rows) {
     const pld_distribution cyclic = {PLD_BLOCK_CYCLIC, .tile = {TILE, TILE}, .grid = {grid_rows}};

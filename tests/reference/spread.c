@@ -74,7 +74,7 @@ static pld_status spoil(const pld_tile *tile, const void *unused) {
 }
 
 static pld_array random_block(pld_array array, uint64_t *random) {
-    int64_t from[2], to[2];
+    int64_t from[2] = {0}, to[2] = {0};
     for (int axis = 0; axis < pld_dimensions(array); axis++) {
         const int64_t extent = pld_extent(array, axis);
         from[axis] = random_below(random, extent);

@@ -423,7 +423,7 @@ START_TEST(a_piece_crosses_once_until_it_is_written) {
     EXPECT(bytes_moved() == BYTES);
 
     name_row("another part is written");
-    pld_negate(pld_slice(far, PART, 2 * PART), pld_slice(far, PART, 2 * PART));
+    pld_negate(pld_slice(far, PART, 2L * PART), pld_slice(far, PART, 2L * PART));
     add_last(out, part);
     EXPECT(bytes_moved() == 0);
     name_row("the part is written");
