@@ -125,8 +125,8 @@ void worker_discharge(struct worker *worker, double seconds) {
 }
 
 void workers_note_queued(const struct device *host, int change) {
-    int wanted = queued[host->slot].count;
-    if (change) wanted = queued[host->slot].count += change;
+    atomic_int *count = &queued[host->slot].count;
+    int wanted = change ? atomic_fetch_add(count, change) + change : atomic_load(count);
     struct worker *leader = worker_leading(host);
     for (int asleep = false; asleep <= true && change >= 0; asleep++)
         for (struct worker *at = leader + 1; at < workers + worker_count && wanted > 0; at++) {
