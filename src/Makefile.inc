@@ -10,7 +10,8 @@ libcore_la_SOURCES += src/future/callbacks.c src/future/callbacks.h src/future/c
 	src/future/loans.h src/future/operation.c src/future/operation.h src/future/sequel.c \
 	src/future/sequel.h src/future/throttle.c src/future/throttle.h
 
-libcore_la_SOURCES += src/net/cluster.c src/net/cluster.h src/net/ranks.h src/net/wait.c
+libcore_la_SOURCES += src/net/cluster.c src/net/cluster.h src/net/ranks.h src/net/wait.c \
+	src/net/wire.h
 
 libcore_la_SOURCES += src/device/allowance.c src/device/allowance.h src/device/cost.c \
 	src/device/cost.h src/device/counters.c src/device/counters.h src/device/device.c \
@@ -27,13 +28,14 @@ libcore_la_SOURCES += src/trace/record/labels.c src/trace/record/labels.h src/tr
 libcore_la_SOURCES += src/task/area.h src/task/batch.c src/task/batch.h src/task/batch_run.c \
 	src/task/batch_steps.h src/task/bundle.c src/task/bundle.h src/task/bundle_gpu.c \
 	src/task/bundle_gpu.h src/task/bus.c src/task/bus.h src/task/cells.c src/task/cells.h \
-	src/task/engine.c src/task/engine.h src/task/hold.c src/task/hold.h src/task/hold_set.c \
-	src/task/hold_set.h src/task/layout.c src/task/layout.h src/task/marks.c src/task/marks.h \
-	src/task/message.c src/task/message.h src/task/ready_queue.c src/task/ready_queue.h \
-	src/task/repeats.c src/task/repeats.h src/task/roaming.c src/task/roaming.h src/task/submit.c \
-	src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h src/task/task_run.c \
-	src/task/task_run.h src/task/tile.c src/task/tile.h src/task/window.c src/task/window.h \
-	src/task/window_plan.c src/task/window_plan.h src/task/workers.c src/task/workers.h
+	src/task/direct.c src/task/direct.h src/task/engine.c src/task/engine.h src/task/hold.c \
+	src/task/hold.h src/task/hold_set.c src/task/hold_set.h src/task/layout.c src/task/layout.h \
+	src/task/marks.c src/task/marks.h src/task/message.c src/task/message.h src/task/ready_queue.c \
+	src/task/ready_queue.h src/task/repeats.c src/task/repeats.h src/task/roaming.c \
+	src/task/roaming.h src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h \
+	src/task/task_parts.h src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h \
+	src/task/window.c src/task/window.h src/task/window_plan.c src/task/window_plan.h \
+	src/task/workers.c src/task/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \
@@ -41,25 +43,27 @@ libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/ar
 	src/array/previous_tiles.h src/array/sparsity.c src/array/sparsity.h src/array/table.c \
 	src/array/view.c src/array/view.h src/array/wrapping.h src/base/regions.h
 
-libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/call.c src/call/call.h \
-	src/call/cutting.c src/call/cutting.h src/call/failure_group.c src/call/failure_group.h \
-	src/call/fingerprint.c src/call/fingerprint.h src/call/finish.c src/call/graph.c \
-	src/call/graph.h src/call/holdups.c src/call/holdups.h src/call/local.c src/call/local.h \
-	src/call/operands.c src/call/parcel.h src/call/perform.c src/call/perform.h src/call/piece.c \
-	src/call/piece.h src/call/placement.c src/call/placement.h src/call/scalar.c src/call/scalar.h \
-	src/call/temporary.c
+libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/broadcast.c src/call/broadcast.h \
+	src/call/butterfly.c src/call/butterfly.h src/call/call.c src/call/call.h src/call/cutting.c \
+	src/call/cutting.h src/call/failure_group.c src/call/failure_group.h src/call/fingerprint.c \
+	src/call/fingerprint.h src/call/finish.c src/call/graph.c src/call/graph.h src/call/holdups.c \
+	src/call/holdups.h src/call/local.c src/call/local.h src/call/operands.c src/call/parcel.c \
+	src/call/parcel.h src/call/perform.c src/call/perform.h src/call/piece.c src/call/piece.h \
+	src/call/piece_task.c src/call/piece_task.h src/call/placement.c src/call/placement.h \
+	src/call/scalar.c src/call/scalar.h src/call/temporary.c
 
 libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/combine.c \
 	src/patterns/combine.h src/patterns/compact.c src/patterns/compact.h src/patterns/custom.c \
 	src/patterns/custom.h src/patterns/distribute.c src/patterns/distribute.h \
 	src/patterns/exchange.c src/patterns/exchange.h src/patterns/fold.c src/patterns/fold.h \
-	src/patterns/gather.c src/patterns/gather.h src/patterns/halo.c src/patterns/halo.h \
-	src/patterns/host.c src/patterns/host.h src/patterns/map.c src/patterns/map.h \
-	src/patterns/place.c src/patterns/place.h src/patterns/product.c src/patterns/product.h \
-	src/patterns/product_boxes.c src/patterns/product_boxes.h src/patterns/product_tiles.c \
-	src/patterns/product_tiles.h src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c \
-	src/patterns/scatter.h src/patterns/sparse.c src/patterns/sparse.h src/patterns/stencil.c \
-	src/patterns/stencil.h
+	src/patterns/fold_chain.c src/patterns/fold_chain.h src/patterns/gather.c \
+	src/patterns/gather.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
+	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/own_part.c \
+	src/patterns/own_part.h src/patterns/place.c src/patterns/place.h src/patterns/product.c \
+	src/patterns/product.h src/patterns/product_boxes.c src/patterns/product_boxes.h \
+	src/patterns/product_tiles.c src/patterns/product_tiles.h src/patterns/runs.c \
+	src/patterns/runs.h src/patterns/scatter.c src/patterns/scatter.h src/patterns/sparse.c \
+	src/patterns/sparse.h src/patterns/stencil.c src/patterns/stencil.h
 
 libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
 	src/ops/compare.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \
@@ -82,8 +86,8 @@ else
 libcore_la_SOURCES += src/device/gpu_none.c
 endif
 if HAVE_MPI
-libcore_la_SOURCES += src/lifecycle/init_mpi.c src/net/mpi_progress.c src/net/mpi_progress.h \
-	src/net/ranks_mpi.c
+libcore_la_SOURCES += src/lifecycle/init_mpi.c src/net/ranks_mpi.c src/net/ranks_mpi.h \
+	src/net/wire.c src/net/wire_mpi.c src/net/wire_starpu.c
 else
 libcore_la_SOURCES += src/net/ranks_none.c
 endif

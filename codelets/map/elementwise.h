@@ -39,6 +39,11 @@ struct elementwise_argument {
 
 extern const struct kernel elementwise_kernel;
 
+/* Whether its bits are the same on every device. */
+static inline bool elementwise_is_exact(const struct elementwise_argument *argument) {
+    return argument->operation < ELEMENTWISE_exp || argument->operation > ELEMENTWISE_power;
+}
+
 /* The operands as lines along the first output's memory, joined into one line where all allow it.
  * Those that the formula does not have are the constant 0. */
 struct walk {

@@ -1,6 +1,7 @@
 #include "array/array.h"
 
 #include "array/wrapping.h"
+#include "base/hash.h"
 #include "codelets/common/kernel.h"
 #include "net/cluster.h"
 #include "task/cells.h"
@@ -58,7 +59,10 @@ static struct tile *new_tile(const struct array *array, const struct device *kee
 }
 
 void array_drop_tiles(struct array *array, struct operation *freer) {
-    for (int64_t i = 0; i < array->grid.count; i++) cells_free(array->grid.tiles[i], freer);
+    for (int64_t i = 0; i < array->grid.count; i++) {
+        struct tile *tile = array->grid.tiles[i];
+        cells_free(tile, freer && (tile->home || tile_counts_here(tile)) ? freer : NULL);
+    }
     free(array->grid.tiles);
     free(array->grid.bounds);
     array->grid = (struct grid){.strips = 1};
@@ -83,6 +87,14 @@ static bool make_room(struct grid *grid) {
     return tiles && bounds;
 }
 
+static void add_to_hashes(struct grid *grid, const struct device *keeper, int64_t first,
+                          int64_t end) {
+    const int64_t of_tile[] = {keeper->index, end}, of_rank[] = {keeper->info.rank, first, 1};
+    grid->hash = hash_words(grid->hash, of_tile, sizeof of_tile);
+    if (!grid->count || !tile_is_on_rank_of(grid->tiles[grid->count - 1], keeper))
+        grid->rank_hash = hash_words(grid->rank_hash, of_rank, sizeof of_rank);
+}
+
 void array_add_tile(struct operation *operation, struct array *array, const struct device *keeper,
                     int64_t end) {
     struct grid *grid = &array->grid;
@@ -97,6 +109,8 @@ void array_add_tile(struct operation *operation, struct array *array, const stru
         array_drop_tiles(array, NULL);
         return;
     }
+    if (in_cluster()) add_to_hashes(grid, keeper, first, end);
+    grid->is_shared |= tile->is_everywhere;
     grid->tiles[grid->count++] = tile;
     array->cut_count++;
 }

@@ -22,6 +22,10 @@ struct array {
         int64_t *bounds;
         bool is_dealt;       /* a device's tiles do not lie together */
         bool has_many_tiles; /* enough to give every core its own */
+        bool is_shared;      /* some tile may have values on other ranks than its own; see kept.h */
+
+        /* In a cluster: of all bounds and keepers; and of the bounds between ranks alone. */
+        uint64_t hash, rank_hash;
     } grid;
     uint64_t cut_count; /* how often its tiles were made, or set free to move */
     bool in_one_tile;

@@ -31,6 +31,7 @@ struct distribution *distribution_clone(struct operation *operation,
         distribution_new(operation, model->kind, model->lines, model->count);
     if (distribution)
         memcpy(distribution, model, sizeof *model + (size_t)model->count * sizeof *model->shares);
+    if (distribution) distribution->hash = 0;
     return distribution;
 }
 

@@ -1,7 +1,6 @@
 #include "array/kept.h"
 
 #include "array/sparsity.h"
-#include "net/cluster.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -108,6 +107,7 @@ void kept_add(struct operation *operation, struct crossing crossing, struct arra
                           .back = &tile->kept};
     if (kept->next) kept->next->back = &kept->next;
     tile->kept = kept;
+    crossing.view->array->grid.is_shared = true;
     TAILQ_INSERT_TAIL(&kept->pair->list, kept, in_pair);
     kept->pair->count++, kept->pair->bytes += kept->bytes;
 }
@@ -118,7 +118,21 @@ void kept_trim(int from, int to) {
         forget(TAILQ_FIRST(&pair->list)); // NOLINT(clang-analyzer-unix.Malloc): it was unlinked
 }
 
+void kept_add_everywhere(struct array *array, struct tile *tile) {
+    tile->copied_at = cluster_failure_count() + 1;
+    array->grid.is_shared = true;
+}
+
+bool kept_concerns(struct array *array) {
+    struct grid *grid = &array->grid;
+    for (int64_t i = 0; i < grid->count && grid->is_shared; i++)
+        if (grid->tiles[i]->is_everywhere || grid->tiles[i]->copied_at || grid->tiles[i]->kept)
+            return true;
+    return grid->is_shared = false;
+}
+
 void kept_drop(struct tile *tile, struct area area) {
+    tile->copied_at = 0;
     for (struct kept *kept = tile->kept, *next; kept; kept = next) {
         next = kept->next;
         if (areas_overlap(kept->area, area)) forget(kept);
@@ -126,9 +140,9 @@ void kept_drop(struct tile *tile, struct area area) {
 }
 
 void kept_drop_all(struct array *array) {
-    for (int i = 0; pairs && i < array_part_count(array); i++) {
+    for (int i = 0; i < array_part_count(array); i++) {
         const struct array *part = array_part(array, i);
-        for (int64_t t = 0; part && t < part->grid.count; t++)
+        for (int64_t t = 0; part && part->grid.is_shared && t < part->grid.count; t++)
             kept_drop(part->grid.tiles[t], part->grid.tiles[t]->area);
     }
 }

@@ -5,6 +5,7 @@
 #define ARRAY_KEPT_H
 
 #include "array/view.h"
+#include "net/cluster.h"
 
 /* A piece that one rank reads of another's tile. Only those two may ask about it. */
 struct crossing {
@@ -23,6 +24,16 @@ void kept_add(struct operation *operation, struct crossing crossing, struct arra
 
 /* Drops the oldest of a pair, until the rest fit. Not while a task that uses them is being made. */
 void kept_trim(int from, int to);
+
+/* All ranks may keep a small tile, in their own tile in its place. As with a parcel, a copy from
+ * before a failure does not count. */
+static inline bool tile_is_everywhere(const struct tile *tile) {
+    return tile->is_everywhere || (tile->copied_at && tile->copied_at > cluster_failure_count());
+}
+void kept_add_everywhere(struct array *array, struct tile *tile);
+
+/* Whether a write to any of its tiles may concern this rank, for what it has of them. */
+bool kept_concerns(struct array *array);
 
 /* Every rank calls these: for an area that is written, and for an array that changes otherwise. */
 void kept_drop(struct tile *tile, struct area area);

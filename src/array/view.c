@@ -1,4 +1,5 @@
 #include "array/view.h"
+#include "net/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -191,6 +192,49 @@ int64_t view_next_cut(const struct view *view, int axis, int64_t at) {
 
 int64_t view_tile_of(const struct view *view, struct piece piece) {
     return array_tile_at(view->array, offset_of(view, piece));
+}
+
+bool view_spans_ranks(const struct view *view) {
+    if (!in_cluster() || !view->array || view->array->grid.count < 2 || !view_size(view))
+        return false;
+    struct tile *const *tiles = view->array->grid.tiles;
+    return view_is_dealt(view) ||
+           !tile_is_on_rank_of(tiles[array_tile_at(view->array, view->offset)],
+                               tiles[array_tile_at(view->array, last_offset(view))]->keeper);
+}
+
+/* The first of the tiles, which are in the order of their ranks, that is on this rank or a later.
+ */
+static int64_t first_tile_from(const struct grid *grid, int rank) {
+    int64_t low = 0, high = grid->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (grid->tiles[middle]->keeper->info.rank < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct interval range_in_tiles(const struct view *view, int64_t first, int64_t end) {
+    const int64_t *bounds = view->array->grid.bounds, leading = view->array->leading;
+    return (struct interval){count_before(view, bounds[first] * leading),
+                             count_before(view, bounds[end] * leading)};
+}
+
+struct interval view_own_range(const struct view *view) {
+    const struct grid *grid = &view->array->grid;
+    return range_in_tiles(view, first_tile_from(grid, ranks_own()),
+                          first_tile_from(grid, ranks_own() + 1));
+}
+
+struct interval view_tiles_around(const struct view *view, struct interval range) {
+    const int axis = slow_axis(view);
+    const int64_t first = most_of(range.from, 0), last = least_of(range.to, view->extent[axis]) - 1;
+    return range_in_tiles(view,
+                          array_tile_at(view->array, view->offset + first * view->stride[axis]),
+                          array_tile_at(view->array, view->offset + last * view->stride[axis]) + 1);
 }
 
 bool view_next_piece(const struct view *view, struct piece *piece) {

@@ -123,6 +123,17 @@ static inline bool view_is_dealt(const struct view *view) {
            view_size(view) && !view_is_in_one_tile(view);
 }
 
+/* Whether its tiles are on several ranks. */
+bool view_spans_ranks(const struct view *view);
+
+/* For a view that is not dealt: its indices, along the axis on which it is cut, in the tiles of
+ * this rank; and those in the tiles that hold some of `range`. */
+struct interval {
+    int64_t from, to;
+};
+struct interval view_own_range(const struct view *view);
+struct interval view_tiles_around(const struct view *view, struct interval range);
+
 /* The index of the tile that holds the piece's first element. */
 int64_t view_tile_of(const struct view *view, struct piece piece);
 

@@ -101,7 +101,7 @@ void failure_group_add_view(struct call *call, struct failure_group *group,
         struct tile *tile = piece_tile(&block, piece);
         const struct area area = piece_footing(&block, piece).area;
         kept_drop(tile, area);
-        if (tile->is_everywhere || tile_is_on_rank_of(tile, device_main_host()))
+        if (tile_counts_here(tile))
             hold(call, group, cells_isolate(call->operation, tile, area), MARKS,
                  &group->waiting_here, count_down_here);
     }

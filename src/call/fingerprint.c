@@ -1,5 +1,6 @@
 #include "call/fingerprint.h"
 
+#include "base/hash.h"
 #include "codelets/reduce/reducer.h"
 #include "net/cluster.h"
 
@@ -41,17 +42,25 @@ void fingerprint_view(const struct call *call, const struct view *view) {
     cluster_note(view->stride, sizeof view->stride);
 }
 
-void fingerprint_distribution(const struct call *call, const struct distribution *distribution) {
+static uint64_t hash_of_shares(const struct distribution *distribution) {
+    uint64_t state = HASH_START;
+    for (int i = 0; i < distribution->count; i++) {
+        const int64_t words[] = {distribution->shares[i].device->index,
+                                 distribution->shares[i].first};
+        state = hash_words(state, words, sizeof words);
+    }
+    return state;
+}
+
+void fingerprint_distribution(const struct call *call, struct distribution *distribution) {
     if (!is_compared(call)) return;
     add(distribution->kind);
     add(distribution->radius);
     add_reducer(distribution->combine);
     cluster_note(distribution->tile, sizeof distribution->tile);
     cluster_note(distribution->grid, sizeof distribution->grid);
-    for (int i = 0; i < distribution->count; i++) {
-        add(distribution->shares[i].device->index);
-        add(distribution->shares[i].first);
-    }
+    if (!distribution->hash) distribution->hash = hash_of_shares(distribution);
+    add((int64_t)distribution->hash);
 }
 
 void fingerprint_value(const struct call *call, const struct operation_value *value) {

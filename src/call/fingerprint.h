@@ -9,7 +9,7 @@
 void fingerprint_begin(const struct call *call); /* its name and its placement */
 void fingerprint_word(const struct call *call, int64_t word);
 void fingerprint_view(const struct call *call, const struct view *view);
-void fingerprint_distribution(const struct call *call, const struct distribution *distribution);
+void fingerprint_distribution(const struct call *call, struct distribution *distribution);
 
 /* But for its arrays, which were added as `check` found them. */
 void fingerprint_value(const struct call *call, const struct operation_value *value);

@@ -2,10 +2,10 @@
 #include "call/call.h"
 
 #include "base/state.h"
+#include "call/broadcast.h"
 #include "call/fingerprint.h"
 #include "call/graph.h"
 #include "call/holdups.h"
-#include "call/parcel.h"
 
 pld_future call_close(struct call *call) {
     call_drop_all(call);
@@ -15,7 +15,7 @@ pld_future call_close(struct call *call) {
 static void finish_output(struct call *call, const struct call_output *output) {
     /* After a small write, a copy's other devices fetch its tiles when they next need them. */
     if (call_ok(call) && output->is_broad && distribution_is_copy(output->array->distribution))
-        parcel_publish_all(call, output->array);
+        broadcast_array(call, output->array);
     call_mark(call, output->array, output->is_renewed);
 }
 

@@ -14,10 +14,27 @@ bool parcel_is_better(const struct call *call, const struct view *view, struct p
 struct view parcel_of_cutout(struct call *call, const struct device *from, const struct device *to,
                              const struct piece_operand *contents, const struct view *plan);
 
-/* Gives every rank a tile's values, unless they have them. */
-void parcel_publish(struct call *call, struct array *array, int64_t index);
+static inline struct tile *parcel_tile(const struct view *parcel) {
+    return piece_tile(parcel, view_whole(parcel));
+}
 
-/* The same for all of an array's tiles; and every device of a copy receives them. */
-void parcel_publish_all(struct call *call, struct array *array);
+/* The rest concern only this rank. */
+
+/* An empty parcel for the piece, at a device. */
+struct view parcel_for(struct call *call, const struct piece_operand *operand,
+                       const struct device *device);
+
+/* Copies the piece into the parcel, or back. The task runs beside the piece's tile. */
+enum direction { CUT, PASTE };
+void parcel_ferry(struct call *call, struct piece_operand there, const struct view *parcel,
+                  enum direction direction);
+
+/* The piece itself if it is a packed tile, else a parcel of it. */
+struct view parcel_to_send(struct call *call, const struct piece_operand *operand);
+
+/* Sends a piece; overwrites it with what a rank sends; and receives a new parcel of some shape. */
+void parcel_send(struct call *call, const struct piece_operand *operand, int to);
+void parcel_receive(struct call *call, const struct piece_operand *operand, int from);
+struct view parcel_from(struct call *call, const struct view *like, int from);
 
 #endif

@@ -38,4 +38,11 @@ void piece_submit(struct call *call, const struct device *device, const struct j
 void piece_submit_directly(struct call *call, const struct device *device, const struct job *job,
                            int count, const struct piece_operand *operands);
 
+/* In a cluster, every rank may compute a tiny array for itself, so that none has to be sent it.
+ * That takes a kernel with the same bits on all, and inputs that all have. The output comes first.
+ */
+bool piece_may_be_everywhere(const struct call *call, const struct view *out);
+void piece_submit_everywhere(struct call *call, const struct job *job, int count,
+                             const struct piece_operand *operands);
+
 #endif

@@ -3,6 +3,7 @@
  * which is never worse than twice the best choice. */
 #include "call/placement.h"
 
+#include "array/kept.h"
 #include "call/parcel.h"
 #include "net/cluster.h"
 #include "task/cells.h"
@@ -49,7 +50,7 @@ const struct device *device_for_reading(const struct tile *tile, int rank) {
     for (int slot = local_gpu_count(); slot < local_count(); slot++)
         if (tile->owner && tile_is_at(tile, local_device(slot))) return local_device(slot);
     const bool is_here = tile_is_on_rank_of(tile, device_main_host());
-    if (tile->owner && (is_here || tile->is_everywhere)) return tile->owner;
+    if (tile->owner && (is_here || tile_is_everywhere(tile))) return tile->owner;
     return is_here && tile->keeper ? tile->keeper : device_main_host();
 }
 

@@ -416,6 +416,13 @@ int operations_await(int count, const pld_future *futures, double seconds) {
     return ready;
 }
 
+bool operations_are_over(void) {
+    pthread_mutex_lock(&lock);
+    const bool are_over = !store.unfinished;
+    pthread_mutex_unlock(&lock);
+    return are_over;
+}
+
 bool operations_drain(bool (*gives_up)(void *), void *argument) {
     pthread_mutex_lock(&lock);
     struct drain drain = {store.last_sequence, store.unfinished, store.drains};

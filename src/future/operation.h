@@ -104,6 +104,8 @@ int operations_await(int count, const pld_future *futures, double seconds);
  * that is not NULL, now and then, and returns whether they have ended. */
 bool operations_drain(bool (*gives_up)(void *), void *argument);
 
+bool operations_are_over(void);
+
 /* In a child process, which has none of the threads: the store is stopped, and not freed. */
 void operations_abandon(void);
 

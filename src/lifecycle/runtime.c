@@ -63,7 +63,7 @@ static void stop(void *unused) {
 
 static pld_status start_messages(void) {
     engine_show_settings(&engine, true);
-    const bool started = messages_start();
+    const bool started = messages_start(ranks_all(engine.is_own && tracing_fxt_folder()));
     engine_show_settings(&engine, false);
     return ranks_have_enough(started, "host memory");
 }
@@ -177,11 +177,18 @@ static pld_status tell_and_drop(struct cause *cause) {
     return status;
 }
 
+static bool all_has_succeeded(void) {
+    window_hurry(true);
+    if (!operations_are_over()) return false;
+    struct cause *cause = causes_first_untold();
+    cause_drop(cause);
+    return !cause;
+}
+
 pld_status pld_sync(void) {
     const pld_status status = check_may_drain(__func__);
     if (status) return status;
-    if (in_cluster()) window_hurry(false);
-    cluster_meet(__func__); /* if this fails, so does the telling */
+    if (in_cluster() && cluster_meet_if_done(__func__, all_has_succeeded())) return PLD_OK;
     return tell_and_drop(futures_drain());
 }
 

@@ -20,12 +20,14 @@ static struct cause divergence = {
     .status = PLD_E_ARGUMENT, .told = true, .message = divergence_text};
 static atomic_bool diverged;
 static _Atomic int64_t failure_count;
+static int turn;
 static void (*abandon_messages)(struct cause *);
 
 bool cluster_start(void (*abandon)(struct cause *)) {
     abandon_messages = abandon;
     own = (struct word){.hash = HASH_START};
     diverged = false;
+    turn = 0;
     words = malloc((size_t)ranks_count() * sizeof *words);
     return ranks_all(words != NULL);
 }
@@ -37,7 +39,7 @@ void cluster_stop(void) {
 }
 
 void cluster_note(const void *data, size_t bytes) {
-    if (in_cluster()) own.hash = hash(own.hash, data, bytes);
+    if (in_cluster()) own.hash = hash_words(own.hash, data, bytes);
 }
 
 void cluster_note_call(const char *name) {
@@ -47,6 +49,7 @@ void cluster_note_call(const char *name) {
 }
 
 int64_t cluster_failure_count(void) { return failure_count; }
+int cluster_next_turn(void) { return turn = (turn + 1) % ranks_count(); }
 uint64_t cluster_hash(void) { return own.hash; }
 struct cause *cluster_divergence(void) {
     return diverged ? &divergence : NULL;
@@ -67,11 +70,21 @@ static void say_if_stuck(void *standstill) {
         ranks_all_stand_still(activity_count(ACTIVITY_WORK));
 }
 
-pld_status ranks_agree(pld_status status) {
-    if (!in_cluster()) return status;
+/* One short round shows whether all is as usual. */
+struct round {
+    bool is_usual;  /* the hashes are equal, and no rank has a failure */
+    bool some_work; /* and so have no status yet */
+};
+
+static struct round compare(bool has_failure, bool is_working) {
+    uint64_t most[RANKS_WORDS] = {own.hash, ~own.hash, has_failure, is_working};
+    if (!diverged) ranks_find_greatest(most, say_if_stuck, &(struct standstill){0});
+    return (struct round){!diverged && most[0] == ~most[1] && !most[2], most[3]};
+}
+
+static pld_status find_trouble(pld_status status) {
     own.status = status;
-    if (!diverged)
-        ranks_gather_while(words, &own, sizeof own, say_if_stuck, &(struct standstill){0});
+    if (!diverged) ranks_gather(words, &own, sizeof own);
     for (int rank = 1; rank < ranks_count() && !diverged; rank++)
         if (words[rank].hash != words[0].hash) diverge(rank);
     if (diverged) return cause_tell(&divergence);
@@ -85,6 +98,17 @@ pld_status ranks_agree(pld_status status) {
         return error_set((pld_status)words[rank].status, "%s", text);
     }
     return PLD_OK;
+}
+
+pld_status ranks_agree(pld_status status) {
+    return !in_cluster() || compare(status, false).is_usual ? status : find_trouble(status);
+}
+
+bool cluster_meet_if_done(const char *call, bool is_done) {
+    cluster_note_call(call);
+    const struct round round = compare(false, !is_done);
+    if (!round.is_usual) find_trouble(PLD_OK);
+    return round.is_usual && !round.some_work;
 }
 
 pld_status ranks_have_enough(bool has_enough, const char *what) {

@@ -18,6 +18,9 @@ void cluster_note(const void *data, size_t bytes);
 void cluster_note_call(const char *name);
 uint64_t cluster_hash(void);
 
+/* Each rank in turn, alike on all. */
+int cluster_next_turn(void);
+
 /* Once the ranks have differed, the cause of every later failure; else NULL. */
 struct cause *cluster_divergence(void);
 
@@ -34,6 +37,11 @@ pld_status ranks_broadcast(void *data, size_t bytes);
 
 /* Before a call blocks. On failure, no work of this rank waits for another rank any more. */
 pld_status cluster_meet(const char *call);
+
+/* The same for a call that waits, which this rank has found done and without failure, or not. True
+ * if all have, so that there is nothing to tell. Otherwise the ranks wait, and then cluster_tell.
+ */
+bool cluster_meet_if_done(const char *call, bool is_done);
 
 /* Tells every rank of the lowest rank's cause, if any has one. `cause` may be NULL. */
 pld_status cluster_tell(struct cause *cause);

@@ -24,30 +24,18 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index);
 void ranks_send_to_all(void *data, size_t bytes, int from);
 bool ranks_all(bool condition); /* it needs no memory */
 
-/* ranks_gather, which also calls `meanwhile` every few milliseconds. */
-void ranks_gather_while(void *all, const void *data, size_t bytes, void (*meanwhile)(void *),
-                        void *argument);
+/* Replaces each word by the greatest in its place. It calls `meanwhile` every few milliseconds. */
+enum { RANKS_WORDS = 4 };
+void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *), void *argument);
 
 /* For a rank that is stuck, to ask now and then; it never waits. True once every rank has asked
  * twice with no change in its `progress`. */
 bool ranks_all_stand_still(int64_t progress);
 
-/* StarPU-MPI, which needs StarPU to be running; or a thread of the library's own, if that StarPU is
- * the program's.
- */
-bool wire_start(void);
-void wire_stop(void);
-
-/* A send or a receive. A tag is used once between two ranks. */
-struct request {
-    bool is_send;
-    void *data;
-    int bytes, peer;
-    int64_t tag;
-    void (*done)(void *); /* called on another thread */
-    void *argument;
-    bool awaits_receive; /* a send that needs no buffer at the other end */
+/* Of this rank, since it joined: the messages of letters and of ranks_find_greatest. */
+struct traffic {
+    int64_t messages, bytes;
 };
-void wire_post(struct request request); /* it returns at once */
+struct traffic ranks_traffic(bool is_sent);
 
 #endif

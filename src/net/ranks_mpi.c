@@ -4,12 +4,11 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/launcher.h"
-#include "net/mpi_progress.h"
+#include "net/ranks_mpi.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <starpu_mpi.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,10 +16,9 @@
 enum { MOST_AT_ONCE = 1 << 30 };
 #define LONGEST_SLEEP_SECONDS 2e-3
 
-/* Duplicates: StarPU-MPI receives from any source, so it must have one to itself. */
 static MPI_Comm collectives, nearby, parcels;
 static int own, count = 1;
-static bool by_own_thread;
+static struct { _Atomic int64_t messages, bytes; } traffic[2]; /* received, and sent */
 static pid_t starter; /* of MPI, as opposed to a child that it has forked */
 
 /* Rounds in which the ranks that are stuck add up their progress. A round ends when all have joined
@@ -34,6 +32,16 @@ static pthread_mutex_t rounds_lock = PTHREAD_MUTEX_INITIALIZER;
 
 int ranks_own(void) { return own; }
 int ranks_count(void) { return count; }
+MPI_Comm ranks_wire_communicator(void) { return parcels; }
+
+void ranks_count_message(bool is_sent, int64_t bytes) {
+    traffic[is_sent].messages++;
+    traffic[is_sent].bytes += bytes;
+}
+
+struct traffic ranks_traffic(bool is_sent) {
+    return (struct traffic){traffic[is_sent].messages, traffic[is_sent].bytes};
+}
 
 bool ranks_are_world(void) {
     int size = 1;
@@ -93,20 +101,22 @@ pld_status ranks_join(const void *communicator) {
     MPI_Comm_split_type(collectives, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &nearby);
     MPI_Comm_rank(given, &own);
     count = size;
-    by_own_thread = starpu_is_initialized();
+    for (int i = 0; i < 2; i++) traffic[i].messages = traffic[i].bytes = 0;
     return PLD_OK;
 }
 
 /* MPI_Wait would spin for as long as the slowest rank computes. */
 static void finish_while(MPI_Request *request, void (*meanwhile)(void *), void *argument) {
-    const double start = clock_now();
+    double start = 0;
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
-        const double waited = clock_now() - start;
-        const struct timespec nap = clock_moment(fmin(waited / 16, LONGEST_SLEEP_SECONDS));
-        if (waited < 4 * POLL_SECONDS) {
+        const double now = clock_now();
+        if (!start) start = now;
+        if (now - start < SPIN_SECONDS) continue;
+        if (now - start < 4 * POLL_SECONDS) {
             sched_yield();
             continue;
         }
+        const struct timespec nap = clock_moment(fmin((now - start) / 16, LONGEST_SLEEP_SECONDS));
         nanosleep(&nap, NULL);
         if (meanwhile) meanwhile(argument);
     }
@@ -115,15 +125,31 @@ static void finish_while(MPI_Request *request, void (*meanwhile)(void *), void *
 static void finish(MPI_Request *request) { finish_while(request, NULL, NULL); }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test
-static void gather_on(MPI_Comm communicator, void *all, const void *data, size_t bytes,
-                      void (*meanwhile)(void *), void *argument) {
+static void gather_on(MPI_Comm communicator, void *all, const void *data, size_t bytes) {
     if (count == 1) {
         memcpy(all, data, bytes);
         return;
     }
     MPI_Request request;
     MPI_Iallgather(data, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, communicator, &request);
-    finish_while(&request, meanwhile, argument);
+    finish(&request);
+}
+
+/* Each round doubles the ranks that a rank has heard of. MPI_Iallreduce takes longer to set up than
+ * all this takes, and MPI_Allreduce would spin. */
+void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *), void *argument) {
+    for (int reach = 1; reach < count; reach *= 2) {
+        uint64_t theirs[RANKS_WORDS];
+        MPI_Request send, receive;
+        MPI_Isend(words, RANKS_WORDS, MPI_UINT64_T, (own + reach) % count, 0, collectives, &send);
+        MPI_Irecv(theirs, RANKS_WORDS, MPI_UINT64_T, (own + count - reach) % count, 0, collectives,
+                  &receive);
+        finish_while(&receive, meanwhile, argument);
+        finish(&send);
+        for (int is_sent = 0; is_sent < 2; is_sent++) ranks_count_message(is_sent, sizeof theirs);
+        for (int i = 0; i < RANKS_WORDS; i++)
+            if (theirs[i] > words[i]) words[i] = theirs[i];
+    }
 }
 
 void ranks_send_to_all(void *data, size_t bytes, int from) {
@@ -190,12 +216,7 @@ void ranks_abandon(void) {
 }
 
 void ranks_gather(void *all, const void *data, size_t bytes) {
-    gather_on(collectives, all, data, bytes, NULL, NULL);
-}
-
-void ranks_gather_while(void *all, const void *data, size_t bytes, void (*meanwhile)(void *),
-                        void *argument) {
-    gather_on(collectives, all, data, bytes, meanwhile, argument);
+    gather_on(collectives, all, data, bytes);
 }
 
 int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
@@ -203,40 +224,6 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
     *index = 0;
     if (count > 1) MPI_Comm_size(nearby, &size);
     if (count > 1) MPI_Comm_rank(nearby, index);
-    gather_on(nearby, all, data, bytes, NULL, NULL);
+    gather_on(nearby, all, data, bytes);
     return size;
-}
-
-bool wire_start(void) {
-    if (by_own_thread) return mpi_progress_start(parcels);
-    struct environment_changes changes = {0};
-    environment_suggest(&changes, "STARPU_MPI_NOBIND", "1");
-    environment_suggest(&changes, "STARPU_MPI_GPUDIRECT", "0");
-    starpu_mpi_init_comm(NULL, NULL, 0, parcels);
-    environment_restore(&changes);
-    return true;
-}
-
-void wire_stop(void) {
-    if (by_own_thread)
-        mpi_progress_stop();
-    else
-        starpu_mpi_shutdown_comm(parcels);
-}
-
-void wire_post(struct request request) {
-    if (by_own_thread) {
-        mpi_progress_post(request);
-        return;
-    }
-    /* A handle on the bytes themselves, so that MPI moves them with no copy at either end. */
-    starpu_data_handle_t handle;
-    starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)request.data,
-                                  (size_t)request.bytes);
-    starpu_data_set_name(handle, "message"); /* pj_dump misreads a trace with an empty name */
-    __typeof__(starpu_mpi_isend_detached) *post = starpu_mpi_irecv_detached;
-    if (request.is_send)
-        post = request.awaits_receive ? starpu_mpi_issend_detached : starpu_mpi_isend_detached;
-    post(handle, request.peer, request.tag, parcels, request.done, request.argument);
-    starpu_data_unregister_submit(handle);
 }

@@ -1,7 +1,8 @@
-/* ranks.h in a build without MPI. With one rank, nothing is ever sent. */
+/* ranks.h and wire.h in a build without MPI. With one rank, nothing is ever sent. */
 #include "net/ranks.h"
 
 #include "base/error.h"
+#include "net/wire.h"
 
 #include <string.h>
 
@@ -27,15 +28,19 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
     return 1;
 }
 
-void ranks_gather_while(void *all, const void *data, size_t bytes, void (*meanwhile)(void *),
-                        void *argument) {
-    ranks_gather(all, data, bytes);
-}
-
+void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *), void *argument) {}
 bool ranks_all_stand_still(int64_t progress) { return true; }
 void ranks_send_to_all(void *data, size_t bytes, int from) {}
-bool wire_start(void) { return true; }
+struct traffic ranks_traffic(bool is_sent) {
+    return (struct traffic){0};
+}
+
+bool wire_start(bool by_starpu) { return true; }
 void wire_stop(void) {}
-void wire_post(struct request request) {}
+void wire_send(struct letter *letter, const char *bytes) {}
+void wire_receive(struct letter *letter) {}
+bool wire_encloses(int64_t bytes) { return true; }
+bool wire_receive_within(struct letter *letter, double seconds) { return false; }
+int64_t wire_tag(int from, int to, int64_t number) { return 0; }
 
 // NOLINTEND(misc-unused-parameters)

@@ -12,7 +12,7 @@
 static int64_t lines_of(const struct view *view) { return view->extent[line_axis(view)]; }
 
 static double weight_like(const struct device *device, const void *model) {
-    const struct range range = owned_range(model, device);
+    const struct interval range = owned_range(model, device);
     return (double)(range.to - range.from);
 }
 
@@ -224,7 +224,7 @@ pld_status pld_owned_range(int64_t *from, int64_t *to, pld_array array, int devi
                          device, devices_count() - 1);
     call_settle(&call, &view);
     if (call_ok(&call) && from && to) {
-        const struct range range = owned_range(&view, device_at(device));
+        const struct interval range = owned_range(&view, device_at(device));
         *from = range.from;
         *to = range.to;
     }

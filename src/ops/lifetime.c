@@ -76,11 +76,14 @@ static struct tile_hold *hold_tiles(struct call *call, const struct array *array
  * an operation wrote only if it failed there, so one with no mark may hold new values. */
 static struct operation *find_damage(const struct tile_hold *holds, int64_t count) {
     struct operation *mark = NULL, *damage = NULL;
+    bool has_tiles = false;
     for (int64_t i = 0; i < count; i++) {
+        if (!tile_counts_here(holds[i].tile)) continue;
+        has_tiles = true;
         if (!mark) mark = marks_latest(&holds[i].tile->marks);
         if (!damage) damage = marks_damage(&holds[i].tile->marks);
     }
-    const bool some_went_on = ranks_agree(count && !mark ? PLD_E_VALUE : PLD_OK);
+    const bool some_went_on = ranks_agree(has_tiles && !mark ? PLD_E_VALUE : PLD_OK);
     return damage ? damage : some_went_on ? mark : NULL;
 }
 

@@ -1,8 +1,8 @@
 #include "call/local.h"
 
 #include "array/kept.h"
+#include "call/broadcast.h"
 #include "call/holdups.h"
-#include "call/parcel.h"
 #include "future/future.h"
 #include "net/cluster.h"
 #include "ops/check.h"
@@ -116,7 +116,7 @@ pld_status pld_read_local(void *to, size_t bytes, pld_array from) {
     call_require_may_wait(&call);
     local_agree(&call);
     if (call_ok(&call) && distribution_is_copy(view.array->distribution))
-        parcel_publish_all(&call, view.array);
+        broadcast_array(&call, view.array);
     if (call_ok(&call)) host_read_on(&call, to, &view, ranks_own());
     return pld_wait(call_end(&call));
 }

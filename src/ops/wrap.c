@@ -1,8 +1,8 @@
 #include "ops/wrap.h"
 
 #include "base/state.h"
+#include "call/broadcast.h"
 #include "call/holdups.h"
-#include "call/parcel.h"
 #include "device/gpu.h"
 #include "future/future.h"
 #include "ops/create.h"
@@ -122,7 +122,7 @@ pld_array pld_wrap_matrix(pld_type type, int64_t rows, int64_t columns, pld_layo
 static void lend(struct call *call, struct array *array, pld_access access) {
     struct wrapping *wrapping = array->wrapping;
     for (int64_t i = 0; i < array->grid.count; i++) {
-        parcel_publish(call, array, i);
+        broadcast_tile(call, array, i);
         task_bring(call->operation, array->grid.tiles[i], wrapping->home,
                    access == PLD_WRITE ? PLD_WRITE : PLD_READ);
     }
@@ -204,7 +204,7 @@ pld_status pld_release(pld_array wrapped) {
 void wrap_end(struct call *call, struct array *array) {
     for (int64_t i = 0; i < array->grid.count; i++) {
         struct tile *tile = array->grid.tiles[i];
-        parcel_publish(call, array, i);
+        broadcast_tile(call, array, i);
         if (tile->has_left_home || tile->was_cut)
             task_bring(call->operation, tile, tile->home, PLD_READ);
     }

@@ -1,7 +1,7 @@
 #include "patterns/combine.h"
 
+#include "call/broadcast.h"
 #include "call/holdups.h"
-#include "call/parcel.h"
 #include "codelets/map/elementwise.h"
 #include "codelets/map/map.h"
 #include "codelets/reduce/reducer.h"
@@ -63,7 +63,7 @@ static void merge_into_array(struct array *array) {
     holdups_note_rewrite(&call, array);
     const struct view lines = view_of_lines(array);
     combine_merge(&call, &array->copies, &lines, array->distribution->combine);
-    parcel_publish_all(&call, array);
+    broadcast_array(&call, array);
     if (!call_ok(&call)) operation_mark(&array->mark, call.operation), array->damaged = true;
     call_close(&call);
 }

@@ -4,12 +4,12 @@
 #include "array/kept.h"
 #include "array/previous_tiles.h"
 #include "call/bands.h"
+#include "call/broadcast.h"
 #include "call/failure_group.h"
 #include "call/fingerprint.h"
 #include "call/holdups.h"
-#include "call/parcel.h"
 #include "call/placement.h"
-#include "net/ranks.h"
+#include "net/cluster.h"
 #include "patterns/map.h"
 
 #include <stdlib.h>
@@ -19,15 +19,16 @@ static const struct device *home_of(const struct tile *tile) {
     return tile->keeper ? tile->keeper : tile->owner ? tile->owner : device_main_host();
 }
 
-struct range owned_range(const struct view *given, const struct device *device) {
+struct interval owned_range(const struct view *given, const struct device *device) {
     const struct view view =
         given->kind == VIEW_SPARSE ? view_of_vector(given->array->sparsity->starts) : *given;
     const struct distribution *distribution = view.array->distribution;
     const int axis = line_axis(&view);
     for (int i = 0; distribution_is_copy(distribution) && i < distribution->count; i++)
-        if (distribution->shares[i].device == device) return (struct range){0, view.extent[axis]};
+        if (distribution->shares[i].device == device)
+            return (struct interval){0, view.extent[axis]};
 
-    struct range range = {0, 0};
+    struct interval range = {0, 0};
     for (struct piece piece = {0}; view_next_piece(&view, &piece);) {
         const struct tile *tile = piece_tile(&view, piece);
         if (home_of(tile->keeper ? tile : view.array->grid.tiles[0]) != device) continue;
@@ -50,6 +51,7 @@ static void move_tiles(struct call *call, struct array *array, struct array *old
         struct tile *fresh = array->grid.tiles[i], *tile = old->grid.tiles[i];
         tile->keeper = fresh->keeper;
         array->grid.tiles[i] = tile;
+        array->grid.is_shared |= tile->is_everywhere;
         old->grid.tiles[i] = fresh;
         task_bring_to_keeper(call->operation, tile);
     }
@@ -61,7 +63,7 @@ static void hand_over(struct call *call, struct array *array, int64_t index,
     struct array *old = from->array;
     for (struct piece piece = {0}; view_next_piece(from, &piece);) {
         const int64_t at = view_tile_of(from, piece);
-        parcel_publish(call, old, at);
+        broadcast_tile(call, old, at);
         const struct task_operand both[] = {
             {.tile = old->grid.tiles[at], .access = PLD_READ},
             {.tile = array->grid.tiles[index], .access = PLD_READ_WRITE}};
@@ -139,7 +141,7 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
     for (int i = 0; i < previous->part_count; i++) {
         struct array *part = array_part(array, i);
         (copies ? copy_values : move_tiles)(call, part, &previous->parts[i]);
-        if (distribution_is_copy(distribution)) parcel_publish_all(call, part);
+        if (distribution_is_copy(distribution)) broadcast_array(call, part);
     }
     if (copies)
         keep_until_filled(call, array, group);
@@ -184,7 +186,6 @@ static const struct device *device_of_rank(const struct call *call, int rank) {
 }
 
 void distribute_for_task(struct call *call, const struct view *out, const struct view *input) {
-    static int last_rank;
     struct array *array = out->array;
     const bool is_repeat = array->last_task == array->write_count;
     array->last_task = array->write_count + 1;
@@ -196,7 +197,7 @@ void distribute_for_task(struct call *call, const struct view *out, const struct
                          !distribution_is_copy(input->array->distribution);
     const struct device *device = follows ? call_device_for(call, input, view_whole(input)) : NULL;
     for (int i = 0; i < ranks_count() && !device; i++)
-        device = device_of_rank(call, last_rank = (last_rank + 1) % ranks_count());
+        device = device_of_rank(call, cluster_next_turn());
     array->is_in_place = true;
     if (device && view_bytes(out) <= device->capacity / 4)
         distribute_automatically(call, array, device);

@@ -15,9 +15,6 @@ void distribute_for(struct call *call, struct array *array);
 void distribute_for_task(struct call *call, const struct view *out, const struct view *input);
 
 /* The lines of a settled view that a device owns. */
-struct range {
-    int64_t from, to;
-};
-struct range owned_range(const struct view *given, const struct device *device);
+struct interval owned_range(const struct view *given, const struct device *device);
 
 #endif

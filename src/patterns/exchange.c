@@ -1,5 +1,6 @@
 #include "patterns/exchange.h"
 
+#include "call/broadcast.h"
 #include "call/parcel.h"
 #include "codelets/select/join.h"
 
@@ -54,7 +55,7 @@ void exchange_send(struct call *call, const struct exchange *exchange) {
     if (!call_ok(call)) return;
 
     /* As a write, so that a plan which does not reach the host is marked. */
-    parcel_publish(call, exchange->plan.array, 0);
+    broadcast_tile(call, exchange->plan.array, 0);
     task_bring(call->operation, exchange->plan.array->grid.tiles[0], device_main_host(),
                PLD_READ_WRITE);
 

@@ -1,79 +1,19 @@
 #include "patterns/fold.h"
 
 #include "call/placement.h"
+#include "net/cluster.h"
+#include "patterns/fold_chain.h"
+#include "patterns/own_part.h"
 #include "patterns/sparse.h"
-
-/* Links on one device, which share a carry. */
-struct stretch {
-    const struct device *device; /* NULL before the first */
-    struct view carry;
-};
-
-/* The links whose results are one piece of `out`. Each device reduces its own pieces, and only its
- * carry moves, to be merged in order beside the output. */
-struct chain {
-    const struct fold *fold;
-    const struct view *out;
-    struct piece results;
-    struct stretch present, merged;
-};
 
 /* The inputs of a dense reduction, turned so that results belong to rows. */
 struct dense {
     int count;
-    struct map_operand inputs[FOLD_MOST_INPUTS];
+    struct map_operand guide_and_inputs[FOLD_MOST_INPUTS + 2],
+        *inputs;              /* with room for the output */
     const struct view *guide; /* of their shape; its owners compute */
     struct cutting cutting;
 };
-
-static struct chain chain_begin(const struct fold *fold, const struct view *out, int64_t first,
-                                int64_t count) {
-    return (struct chain){.fold = fold, .out = out, .results = {{first, 0}, {count, 1}}};
-}
-
-static void submit_link(struct call *call, struct chain *chain, struct stretch *stretch,
-                        const struct device *device, struct job job, bool last, int count,
-                        const struct piece_operand *inputs) {
-    const bool first = !stretch->device;
-    if (first) *stretch = (struct stretch){device, {.type = PLD_I64}};
-    if (first && !last)
-        stretch->carry =
-            call_temporary_vector(call, PLD_I64,
-                                  chain->results.extent[ROWS] *
-                                      reduce_carry_words(&chain->fold->argument, chain->out->type),
-                                  device);
-    struct piece_operand operands[PIECE_MOST_OPERANDS];
-    const struct piece nothing = {{0, 0}, {0, 0}};
-    operands[REDUCE_OUT] =
-        (struct piece_operand){chain->out, last ? chain->results : nothing, .access = PLD_WRITE};
-    operands[REDUCE_CARRY] = whole_operand(&stretch->carry, first  ? PLD_WRITE
-                                                            : last ? PLD_READ
-                                                                   : PLD_READ_WRITE);
-    for (int i = 0; i < count; i++) operands[REDUCE_INPUT + i] = inputs[i];
-
-    struct reduce_argument argument = chain->fold->argument;
-    argument.inputs = count, argument.first = first, argument.last = last;
-    job.argument = &argument, job.argument_bytes = sizeof argument;
-    piece_submit(call, device, &job, REDUCE_INPUT + count, operands);
-    if (last) call_drop(call, &stretch->carry);
-}
-
-static void merge(struct call *call, struct chain *chain, bool last) {
-    const struct piece_operand carry = whole_operand(&chain->present.carry, PLD_READ);
-    const struct job job = {&reduce_merge_kernel, .flops = (double)view_size(carry.view)};
-    submit_link(call, chain, &chain->merged, call_device_for(call, chain->out, chain->results), job,
-                last, 1, &carry);
-    call_drop(call, &chain->present.carry);
-    chain->present.device = NULL;
-}
-
-static void add_link(struct call *call, struct chain *chain, const struct device *device,
-                     struct job job, bool last, int count, const struct piece_operand *inputs) {
-    if (chain->present.device && chain->present.device != device) merge(call, chain, false);
-    const bool is_merged = chain->merged.device != NULL;
-    submit_link(call, chain, &chain->present, device, job, last && !is_merged, count, inputs);
-    if (last && is_merged) merge(call, chain, true);
-}
 
 static bool is_broadcast(const struct view *view) {
     const struct view distinct = view_distinct(*view);
@@ -97,50 +37,74 @@ static const struct view *guide_among(int count, const struct map_operand *input
     return guide;
 }
 
-static void add_piece(struct call *call, struct chain *chain, const struct device *device,
+static void add_piece(struct call *call, struct fold_chain *chain, const struct device *device,
                       const struct dense *x, struct piece piece, bool last) {
     struct piece_operand inputs[FOLD_MOST_INPUTS];
     for (int i = 0; i < x->count; i++) inputs[i] = map_part(&x->inputs[i], piece);
     const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
-    add_link(call, chain, device,
-             (struct job){&reduce_kernel, .flops = chain->fold->argument.flops * elements}, last,
-             x->count, inputs);
+    fold_chain_add(call, chain, device,
+                   (struct job){&reduce_kernel, .flops = chain->fold->argument.flops * elements},
+                   last, x->count, inputs);
 }
 
 /* Adds the pieces of the cutting's part. Those of a device go together, so that it has one stretch.
  * With a `device`, all are computed there. */
-static void add_part(struct call *call, struct chain *chain, const struct dense *x,
+static void add_part(struct call *call, struct fold_chain *chain, struct dense *x,
                      const struct device *device) {
     const struct distribution *dealt =
         view_is_dealt(x->guide) ? x->guide->array->distribution : NULL;
+    if (chain->merging == BY_RANK)
+        x->cutting.part =
+            own_part(call, x->cutting.part, x->count + 1, x->guide_and_inputs, (struct reach){0});
     int64_t left = cutting_count(&x->cutting);
-    if (!left) add_piece(call, chain, device ? device : call->device, x, x->cutting.part, true);
+    if (!left && chain->merging != BY_RANK)
+        add_piece(call, chain, device ? device : call->device, x, x->cutting.part, true);
     for (int turn = 0; left && call_ok(call); turn++)
         for (struct piece piece = {0}; call_ok(call) && cutting_next(&x->cutting, &piece);)
             if (!dealt || piece_tile(x->guide, piece)->keeper == dealt->shares[turn].device)
                 add_piece(call, chain, device ? device : call_device_for(call, x->guide, piece), x,
                           piece, !--left);
+    fold_chain_end(call, chain);
+}
+
+static enum merging merging_for(const struct call *call, const struct view *guide,
+                                int64_t results) {
+    return results <= MOST_RESULTS_BY_RANK && !call->allowance.only && view_spans_ranks(guide)
+               ? BY_RANK
+               : BESIDE_OUTPUT;
 }
 
 static void fold_whole(struct call *call, const struct fold *fold, const struct view *out,
                        struct dense *x) {
-    struct chain chain = chain_begin(fold, out, 0, 1);
+    struct fold_chain chain = fold_chain_begin(fold, out, 0, 1, merging_for(call, x->guide, 1));
     if (!view_size(x->guide)) x->cutting.part = (struct piece){0};
     x->cutting.outer = view_cut_axis(x->guide);
     add_part(call, &chain, x, NULL);
+}
+
+/* For rows that are not cut by the guide. An input that is cut across them concerns all. */
+static struct piece own_rows(const struct call *call, const struct view *out, struct dense *x) {
+    x->guide_and_inputs[x->count + 1] = (struct map_operand){*out, PLD_WRITE, false};
+    return own_part(call, view_whole(x->guide), x->count + 2, x->guide_and_inputs,
+                    (struct reach){0});
 }
 
 /* If every input is broadcast, as in all pairs, moving them costs little beside the work, and the
  * owners of the output compute. */
 static void fold_rows(struct call *call, const struct fold *fold, const struct view *out,
                       struct dense *x) {
-    const struct piece whole = view_whole(x->guide);
-    const bool follows_out = is_broadcast(x->guide);
-    for (int64_t row = 0, end; row < whole.extent[ROWS] && call_ok(call); row = end) {
-        x->cutting.part = whole;
+    const bool follows_out = is_broadcast(x->guide), is_across = view_is_cut(x->guide, COLUMNS);
+    struct piece rows = view_whole(x->guide);
+    if (!follows_out && !is_across && in_cluster()) rows = own_rows(call, out, x);
+    for (int64_t row = rows.first[ROWS], end; row < piece_end(rows, ROWS) && call_ok(call);
+         row = end) {
+        x->cutting.part = rows;
         end = least_of(view_next_cut(out, ROWS, row), cutting_next_cut(&x->cutting, ROWS, row));
-        x->cutting.part = piece_between(whole, ROWS, row, end);
-        struct chain chain = chain_begin(fold, out, row, end - row);
+        x->cutting.part = piece_between(rows, ROWS, row, end);
+        const bool is_all = !follows_out && is_across && end - row == view_size(out);
+        struct fold_chain chain =
+            fold_chain_begin(fold, out, row, end - row,
+                             is_all ? merging_for(call, x->guide, end - row) : BESIDE_OUTPUT);
         add_part(call, &chain, x, follows_out ? call_device_for(call, out, chain.results) : NULL);
     }
 }
@@ -156,15 +120,19 @@ static void fold_bands(struct call *call, const struct fold *fold, const struct 
     const struct view parcel =
         is_cut ? call_temporary_vector(call, out->type, count, first_band.device)
                : (struct view){0};
-    struct chain chain = chain_begin(fold, is_cut ? &parcel : out, is_cut ? 0 : first, count);
+    const struct view starts = view_of_vector(sparse->sparsity->starts);
+    struct fold_chain chain = fold_chain_begin(
+        fold, is_cut ? &parcel : out, is_cut ? 0 : first, count,
+        fold->argument.over == REDUCE_WHOLE ? merging_for(call, &starts, 1) : BESIDE_OUTPUT);
     for (int64_t i = from; i < to; i++) {
         struct band band;
         sparse_band(call, &band, sparse, i);
         const double entries = (double)band.operands[BAND_VALUES].piece.extent[ROWS];
-        add_link(call, &chain, band.device,
-                 (struct job){&reduce_sparse_kernel, .flops = fold->argument.flops * entries},
-                 i + 1 == to, BAND_OPERANDS, band.operands);
+        fold_chain_add(call, &chain, band.device,
+                       (struct job){&reduce_sparse_kernel, .flops = fold->argument.flops * entries},
+                       i + 1 == to, BAND_OPERANDS, band.operands);
     }
+    fold_chain_end(call, &chain);
     if (!is_cut) return;
     map_paste(call, out, first, &parcel);
     call_drop(call, &parcel);
@@ -213,12 +181,16 @@ static void fold_apart(struct call *call, struct fold *fold, pld_over over, cons
     if (argument->reduction == REDUCE_USERS && !argument->function)
         argument->function = function_same(argument->type);
     struct dense dense;
-    dense.count = count;
+    dense.count = count, dense.inputs = dense.guide_and_inputs + 1;
     for (int i = 0; i < count; i++) {
         dense.inputs[i] = inputs[i];
         if (turns && !inputs[i].whole) dense.inputs[i].view = transposed(inputs[i].view);
     }
     dense.guide = fold->shares ? fold->shares : guide_among(count, dense.inputs);
+    if (in_cluster()) {
+        *dense.guide_and_inputs = (struct map_operand){*dense.guide, PLD_READ, false};
+        share_small_inputs(call, dense.guide, count, dense.inputs);
+    }
     cutting_begin(&dense.cutting, dense.guide);
     cutting_add(&dense.cutting, dense.guide);
     for (int i = 0; i < count; i++)
@@ -229,6 +201,21 @@ static void fold_apart(struct call *call, struct fold *fold, pld_over over, cons
         fold_rows(call, fold, out, &dense);
 }
 
+/* Whether many results, to each of which all ranks add, are for one rank. They are then merged in
+ * shares, or that rank would be sent all the others'. */
+static bool is_for_one_of_many(const struct call *call, pld_over over, const struct view *out,
+                               const struct view *x) {
+    return ranks_count() > 2 && !call->allowance.only && view_size(out) > MOST_RESULTS_BY_RANK &&
+           x->kind == VIEW_DENSE && view_spans_ranks(x) && !view_spans_ranks(out) &&
+           view_is_cut(x, over == PLD_EACH_COLUMN ? ROWS : COLUMNS);
+}
+
+static struct view in_even_shares(struct call *call, const struct view *out) {
+    return call_temporary_distribution(
+        call, out->type,
+        distribution_automatic(call->operation, &call->allowance, view_size(out), INT64_MAX, NULL));
+}
+
 void fold_submit(struct call *call, struct fold fold, pld_over over, const struct view *out,
                  int count, const struct map_operand *inputs) {
     if (!call_ok(call) || !view_size(out)) return;
@@ -237,7 +224,10 @@ void fold_submit(struct call *call, struct fold fold, pld_over over, const struc
         const struct view stored = view_stored(&inputs[i].view);
         overlaps = overlaps || views_may_overlap(out, &stored);
     }
-    const struct view results = overlaps ? call_temporary(call, out->type, out, NULL) : *out;
+    const struct view results = is_for_one_of_many(call, over, out, guide_among(count, inputs))
+                                    ? in_even_shares(call, out)
+                                : overlaps ? call_temporary(call, out->type, out, NULL)
+                                           : *out;
     if (call_ok(call)) fold_apart(call, &fold, over, &results, count, inputs);
-    if (overlaps) map_copy(call, out, &results);
+    if (results.array != out->array) map_copy(call, out, &results);
 }

@@ -2,10 +2,11 @@
  * So only the bytes asked for move, and an array that lives on a GPU costs no host memory. */
 #include "patterns/host.h"
 
+#include "array/kept.h"
+#include "call/broadcast.h"
 #include "call/placement.h"
 #include "device/gpu.h"
 #include "device/transfer.h"
-#include "net/ranks.h"
 #include "patterns/map.h"
 
 #include <inttypes.h>
@@ -85,12 +86,37 @@ void host_read_on(struct call *call, void *to, const struct view *from, int rank
                     false);
 }
 
+/* The values of one rank are first shared out, or it would have to send them all to each. */
+static struct view fit_for_all(struct call *call, const struct view *from) {
+    const struct view stored = from->array ? *from : map_gather(call, from);
+    if (!in_cluster() || !view_size(&stored) || !call_ok(call) || view_spans_ranks(&stored) ||
+        distribution_is_copy(stored.array->distribution) || broadcast_if_small(call, &stored) ||
+        ranks_count() == 2 || (stored.array->wrapping && kept_concerns(stored.array)))
+        return stored;
+    if (view_bytes(&stored) > 2 * BROADCAST_SMALL_BYTES) return map_in_bands(call, &stored);
+    const struct view packed =
+        map_snapshot(call, &stored, stored.type, piece_tile(&stored, view_whole(&stored))->keeper);
+    if (call_ok(call)) broadcast_tile(call, packed.array, 0);
+    return packed;
+}
+
+/* A rank sends all its own pieces before it asks for any. */
 void host_read(struct call *call, void *to, const struct view *from) {
     if (!call_ok(call)) return;
     call->allowance = (struct allowance){.cpus = true, .gpus = true};
     call->device = device_host_of(0);
-    const struct view stored = from->array ? *from : map_gather(call, from);
-    for (int rank = 0; rank < ranks_count(); rank++) host_read_on(call, to, &stored, rank);
+    const struct view stored = fit_for_all(call, from);
+    for (struct piece piece = {0};
+         in_cluster() && call_ok(call) && view_next_piece(&stored, &piece);) {
+        const struct tile *tile = piece_tile(&stored, piece);
+        if (distribution_is_copy(stored.array->distribution))
+            broadcast_tile(call, stored.array, view_tile_of(&stored, piece));
+        if (tile_is_everywhere(tile) || !device_is_local(tile->keeper)) continue;
+        for (int ahead = 1; ahead < ranks_count(); ahead++)
+            submit_copy(call, device_host_of((ranks_own() + ahead) % ranks_count()), &stored, piece,
+                        to, false);
+    }
+    host_read_on(call, to, &stored, ranks_own());
 }
 
 void host_place_write(struct call *call, const struct view *to, int64_t bytes) {

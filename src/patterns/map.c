@@ -1,9 +1,11 @@
 #include "patterns/map.h"
 
+#include "array/kept.h"
 #include "call/placement.h"
 #include "call/scalar.h"
 #include "codelets/common/convert.h"
 #include "codelets/map/elementwise.h"
+#include "patterns/own_part.h"
 #include "patterns/sparse.h"
 
 static const struct elementwise_argument addition = {ELEMENTWISE_add};
@@ -30,17 +32,41 @@ const struct view *map_guide(int count, const struct map_operand *operands) {
     return guide;
 }
 
+/* Whether every rank can compute it for itself, and get the same bits. */
+static bool is_for_every_rank(const struct call *call, const struct job *job, int count,
+                              const struct map_operand *operands) {
+    if (job->kernel != &elementwise_kernel || !view_size(&operands->view) ||
+        !piece_may_be_everywhere(call, &operands->view) || !elementwise_is_exact(job->argument))
+        return false;
+    for (int i = 1; i < count; i++) {
+        const struct view *view = &operands[i].view;
+        const struct tile *tile = piece_tile(view, view_whole(view));
+        if (operands[i].access != PLD_READ ||
+            (tile && !(tile_is_everywhere(tile) && view_is_in_one_tile(view))))
+            return false;
+    }
+    return true;
+}
+
 static void submit_pieces(struct call *call, struct job job, int count,
                           const struct map_operand *operands) {
     const double flops_per_element = job.flops;
     const struct view *guide = map_guide(count, operands);
     struct cutting cutting;
     map_cut(&cutting, count, operands);
+    const bool is_everywhere = in_cluster() && is_for_every_rank(call, &job, count, operands);
+    if (in_cluster()) {
+        share_small_inputs(call, guide, count, operands);
+        cutting.part = own_part(call, cutting.part, count, operands, (struct reach){0});
+    }
     for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);) {
         struct piece_operand parts[PIECE_MOST_OPERANDS];
         for (int i = 0; i < count; i++) parts[i] = map_part(&operands[i], piece);
         job.flops = flops_per_element * (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
-        piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
+        if (is_everywhere)
+            piece_submit_everywhere(call, &job, count, parts);
+        else
+            piece_submit(call, call_device_for(call, guide, piece), &job, count, parts);
     }
 }
 

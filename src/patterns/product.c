@@ -4,6 +4,8 @@
  * have algorithms of their own, in product_tiles.c. */
 #include "patterns/product.h"
 
+#include "array/kept.h"
+#include "call/broadcast.h"
 #include "call/scalar.h"
 #include "codelets/product/product_sparse.h"
 #include "patterns/map.h"
@@ -52,8 +54,9 @@ static bool is_small_beside(const struct view *view, const struct view *guide) {
 
 /* Whether the view lives on certain devices, each of which has only its share. */
 static bool is_anchored(const struct view *view) {
-    return piece_tile(view, view_whole(view))->keeper &&
-           !distribution_is_copy(view->array->distribution);
+    const struct tile *tile = piece_tile(view, view_whole(view));
+    return tile->keeper && !distribution_is_copy(view->array->distribution) &&
+           !(tile_is_everywhere(tile) && view_is_in_one_tile(view));
 }
 
 static bool outweighs(const struct view *view, const struct view *other) {
@@ -106,6 +109,8 @@ static void submit_general(struct call *call, struct product_views p) {
     }
     const struct view *guide = follows_a ? &p.a : &p.c;
     const int axis = is_turned_sparse(guide) || is_cut(guide, COLUMNS) ? COLUMNS : ROWS;
+    if (axis == ROWS && guide->kind == VIEW_DENSE && view_spans_ranks(guide))
+        broadcast_if_small(call, &p.b);
 
     /* Neighbouring pieces on one device go together. */
     for (int64_t from = 0, to = 0; from < guide->extent[axis] && call_ok(call); from = to) {
@@ -194,6 +199,12 @@ void product_submit(struct call *call, struct product_views p) {
     bool overlaps = false;
     for (int i = 0; i < 3 + has_b; i++) overlaps = set_apart(call, inputs[i], &p.c) || overlaps;
     if (!call_ok(call)) return;
+
+    const struct view a = view_stored(&p.a);
+    if (view_spans_ranks(&a) || view_spans_ranks(&p.c)) {
+        broadcast_if_small(call, &p.alpha);
+        broadcast_if_small(call, &p.beta);
+    }
 
     const struct view c = p.c, *guide = view_size(&p.a) > view_size(&c) ? &p.a : &c;
     const bool gathers = !is_general && !product_has_tiles(&p);

@@ -17,9 +17,12 @@
 #include <stdlib.h>
 
 struct recycler task_recycler = {.bytes = 2048};
-static _Atomic int64_t pending;
+static _Atomic int64_t pending, pending_long;
+static int64_t submitted;
 
 bool bundles_are_pending(void) { return pending; }
+bool bundles_are_long(void) { return pending_long; }
+int64_t bundles_ended(void) { return submitted - pending; }
 
 /* ---- Running */
 
@@ -152,6 +155,7 @@ static void conclude(void *argument) {
     ordering_note_end();
     activity_end(ACTIVITY_WORK);
     if (bundle->throttled_count) throttle_add(THROTTLE_TASKS, -bundle->throttled_count);
+    if (bundle->is_long) pending_long--;
     pending--;
     bundle_end(bundle);
 }
@@ -222,20 +226,21 @@ static void submit_with(struct bundle *bundle, void *handles, void *modes) {
     starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = bundle;
     starpu->prologue_callback_func = become_ready;
     starpu->epilogue_callback_func = conclude;
-    static uint64_t submitted;
-    bundle->number = ++submitted;
+    bundle->number = (uint64_t)++submitted;
     starpu->priority = ready_queue_priority(bundle);
     starpu->execute_on_a_specific_worker = 1; /* until it is ready, and ready_queue_admit decides */
     starpu->workerid = (unsigned)worker_leading(bundle->first->device)->id;
     for (const struct task *task = bundle->first; task; task = task->next) {
         starpu->flops += task->flops;
         bundle->throttled_count += task->is_throttled;
+        bundle->is_long |= task->needs.seconds > BRIEF_SECONDS;
     }
     add_buffers(starpu, bundle);
     name_for_trace(starpu, bundle->first);
 
     struct tile *arena = bundle->arena;
     if (bundle->throttled_count) throttle_add(THROTTLE_TASKS, bundle->throttled_count);
+    if (bundle->is_long) pending_long++;
     pending++;
     ordering_note_end();
     /* This fails only if no worker can run the task, and it names one that can. */
@@ -343,4 +348,16 @@ bool bundle_run_here(struct bundle *bundle, bool waits) {
     finish_tasks(bundle);
     bundle_end(bundle);
     return true;
+}
+
+void bundle_run_in_turn(struct task *first) {
+    struct bundle *bundle = &first->bundle;
+    *bundle = (struct bundle){first, .worker = worker_leading(first->device)};
+    for (struct task *task = first; task; task = task->next)
+        task->unit_length = task->unit_threads = 1, task->scratch_at = -1;
+    counters_add(COUNT_RUN_BY_CALLERS, 1);
+    drop_own_means(bundle);
+    run_units(bundle);
+    finish_tasks(bundle);
+    bundle_end(bundle);
 }

@@ -17,6 +17,15 @@ void bundle_submit(struct bundle *bundle);
  * that are over sooner than they could be handed to another core. */
 bool bundle_run_here(struct bundle *bundle, bool waits);
 
+/* Runs tasks that are chained by `next` on this thread, each by itself; see direct.h. */
+void bundle_run_in_turn(struct task *first);
+
+#define BRIEF_SECONDS 30e-6 /* for each step */
+
+/* Whether StarPU has any; whether it has one whose steps may not be brief; and how many it has run.
+ */
 bool bundles_are_pending(void);
+bool bundles_are_long(void);
+int64_t bundles_ended(void);
 
 #endif

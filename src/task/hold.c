@@ -7,8 +7,14 @@ static int node_of(struct tile_hold hold) {
     return hold.device ? (int)hold.device->node : STARPU_ACQUIRE_NO_NODE;
 }
 
-void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument) {
+void tile_hold_in_window(struct tile_hold hold, pld_access access, void (*granted)(void *),
+                         void *argument) {
     const enum starpu_data_access_mode writing = hold.device ? STARPU_RW : STARPU_W;
+    starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
+                                   access == PLD_READ ? STARPU_R : writing, granted, argument);
+}
+
+void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument) {
     if (hold.device && access != PLD_READ) {
         hold.tile->owner = hold.device;
         hold.tile->present = 1U << hold.device->slot;
@@ -16,8 +22,7 @@ void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *)
     hold.tile->is_used = true;
     if (access == PLD_READ) hold.tile->read = hold.tile->area;
     window_note_hold(hold.tile, access != PLD_READ);
-    starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
-                                   access == PLD_READ ? STARPU_R : writing, granted, argument);
+    tile_hold_in_window(hold, access, granted, argument);
 }
 
 void tile_let_go(struct tile_hold hold) {

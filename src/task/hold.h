@@ -14,6 +14,10 @@ struct tile_hold {
 void tile_hold(struct tile_hold hold, pld_access access, void (*granted)(void *), void *argument);
 void tile_let_go(struct tile_hold hold);
 
+/* tile_hold for an errand, which the window has noted. */
+void tile_hold_in_window(struct tile_hold hold, pld_access access, void (*granted)(void *),
+                         void *argument);
+
 /* tile_hold on the caller's behalf: the operation ends once it is granted. */
 void tile_lend(struct tile_hold hold, pld_access access, struct operation *operation);
 

@@ -1,147 +1,125 @@
-/* A message is a header, which holds a failure or a small parcel, and then a large parcel in
- * chunks. The receiver allocates when the header has told it the size. Messages between two ranks
- * are numbered in the order submitted, and their tags come from that number. */
+/* A message is a letter (net/wire.h) that holds a parcel or a failure. The receiver allocates when
+ * the head has told it the size. Messages between two ranks are numbered in the order submitted. */
 #include "task/message.h"
 
 #include "base/activity.h"
 #include "device/counters.h"
-#include "device/pages.h"
 #include "future/throttle.h"
 #include "net/cluster.h"
+#include "net/wire.h"
+#include "task/cells.h"
 #include "task/hold.h"
-#include "task/submit.h"
 #include "task/window.h"
 #include "trace/record/trace.h"
 
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 
-enum { CHUNK_BYTES = 256 << 20, TAGS_PER_MESSAGE = 1 << 16 };
-
 /* MPI takes a small message off the sender's hands, and it then waits at the receiver. So that they
  * do not pile up there, one that is so many ahead of the last known to be received awaits that. */
-enum { SMALL_BYTES = 4096, MOST_UNRECEIVED = 1024 };
-
-struct header {
-    uint64_t hash; /* of the sender's calls so far */
-    int64_t status, bytes;
-    uint64_t identity; /* of a failure; see cause.h */
-    char payload[ERROR_BYTES];
-};
+enum { MOST_UNRECEIVED = 1024 };
 
 struct message {
+    struct errand errand; /* first, so that it leads to its message */
+    struct letter letter;
     struct operation *operation; /* NULL, like the tile, if it only stands in for one */
-    struct tile *tile;
-    struct tile_hold hold;
-    int peer;
-    int64_t number, tag;
+    struct tile_hold hold;       /* of no tile, unless it was handed over */
     uint64_t hash;
     atomic_int pending; /* steps before it is over */
-    bool is_receive, is_started, has_values, is_throttled, awaits_receive, is_arriving;
-    LIST_ENTRY(message) link; /* among the sends not yet started */
+    bool is_started, has_values, is_throttled, is_arriving;
+    LIST_ENTRY(message) link; /* among the sends that are handed over, and not yet started */
     struct trace_message traced;
-    struct header header;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, message) unstarted;
-static struct traffic {
-    int64_t sent, received;
-} * traffic, *all_traffic; /* by peer; and room for every rank's */
-static char *sink;         /* takes chunks that have nowhere to go; untouched until then */
+static struct numbers { int64_t sent, received; } * tallies; /* by peer */
 static _Atomic int64_t *last_received; /* by peer: a message's number, as far as the sender knows */
-static bool is_wired;
 
-bool messages_start(void) {
+bool messages_start(bool by_starpu) {
     const size_t ranks = (size_t)ranks_count();
     if (!in_cluster()) return true;
-    is_wired = wire_start();
-    traffic = calloc(ranks + ranks * ranks, sizeof *traffic);
-    all_traffic = traffic ? traffic + ranks : NULL;
+    tallies = calloc(ranks + ranks * ranks, sizeof *tallies); /* and room for every rank's */
     last_received = calloc(ranks, sizeof *last_received);
-    sink = pages_allocate(CHUNK_BYTES);
-    return is_wired && traffic && last_received && sink;
+    return wire_start(by_starpu) && tallies && last_received;
 }
 
 void messages_stop(void) {
-    if (is_wired) wire_stop();
-    if (sink) pages_free(sink, CHUNK_BYTES);
-    free(traffic);
+    wire_stop();
+    free(tallies);
     free(last_received);
-    traffic = NULL;
+    tallies = NULL;
     last_received = NULL;
-    sink = NULL;
-    is_wired = false;
 }
 
-/* If this little memory is lacking, the other rank can only find that the two have differed. */
-static struct message *new_message(struct operation *operation, struct tile *tile, int peer,
-                                   bool is_receive) {
-    struct message *message = calloc(1, sizeof *message);
-    if (operation) operation_needs(operation, message);
-    if (!message) return NULL;
-    message->operation = operation;
-    message->tile = tile;
-    message->peer = peer;
-    /* StarPU-MPI confuses a send and a receive that have the same peer and tag. */
-    const int64_t number = is_receive ? traffic[peer].received++ : traffic[peer].sent++;
-    message->tag = TAGS_PER_MESSAGE * (2 * number + ((peer > ranks_own()) == is_receive));
-    message->number = number;
-    message->hash = cluster_hash();
-    message->pending = 1;
-    message->is_receive = is_receive;
-    if (!operation) return message;
-    operation_hold(operation);
-    message->is_throttled = !operation->holdup.slots;
-    if (message->is_throttled) throttle_add(THROTTLE_TASKS, 1);
-    window_hurry(false); /* a trace lists the tasks before it first */
-    message->traced = trace_message(operation->call, &tile->traced, peer, message->tag, is_receive);
-    return message;
+static struct message *message_of(struct letter *letter) {
+    return (struct message *)((char *)letter - offsetof(struct message, letter));
 }
 
-static void step_done(void *argument) {
-    struct message *message = argument;
+static void step_done(struct message *message) {
     if (--message->pending) return;
-    const bool has_bytes = message->tile && !message->tile->is_token;
-    if (has_bytes) trace_message_end(&message->traced, message->header.bytes);
-    if (message->has_values) tile_commit(message->tile, device_main_host());
-    if (message->is_receive && has_bytes && !message->has_values)
-        marks_add(&message->tile->marks, message->tile->area, message->operation);
-    if (message->awaits_receive) last_received[message->peer] = message->number;
-    if (message->tile) tile_let_go(message->hold);
+    struct tile *tile = message->errand.tile;
+    if (message->has_values) tile_commit(tile, device_main_host());
+    if (tile && message->errand.is_receive && !tile->is_token && !message->has_values)
+        marks_add(&tile->marks, tile->area, message->operation);
+    if (message->hold.tile) tile_let_go(message->hold);
     if (message->is_arriving) activity_end(ACTIVITY_WORK);
     if (message->is_throttled) throttle_add(THROTTLE_TASKS, -1);
     if (message->operation) operation_release(message->operation);
     free(message);
 }
 
-/* With `data` NULL, what is received is thrown away. */
-static void move_chunks(struct message *message, char *data) {
-    const int64_t bytes = message->header.bytes;
-    for (int64_t at = 0, tag = message->tag + 1; at < bytes; at += CHUNK_BYTES, tag++) {
-        const int size = (int)least_of(CHUNK_BYTES, bytes - at);
-        message->pending++;
-        wire_post((struct request){!message->is_receive, data ? data + at : sink, size,
-                                   message->peer, tag, step_done, message, size > SMALL_BYTES});
+static void letter_is_done(struct letter *letter) {
+    struct message *message = message_of(letter);
+    if (message->hold.tile && !message->hold.tile->is_token)
+        trace_message_end(&message->traced, letter->head.status ? 0 : letter->head.bytes);
+    if (letter->awaits_receive) last_received[letter->peer] = letter->number;
+    step_done(message);
+}
+
+/* ---- Sending */
+
+static void send_bytes(struct message *message, const char *bytes, int64_t count,
+                       const struct cause *failure) {
+    struct letter *letter = &message->letter;
+    letter->head = (struct letter_head){message->hash, PLD_OK, count, 0};
+    if (failure) {
+        bytes = failure->message;
+        letter->head.status = failure->status, letter->head.identity = failure->identity;
+        letter->head.bytes = (int64_t)strnlen(bytes, ERROR_BYTES);
     }
-}
-
-static bool is_in_header(const struct header *header) {
-    return header->bytes <= (int64_t)sizeof header->payload;
-}
-
-static void send_header(struct message *message, const struct cause *failure) {
-    struct header *header = &message->header;
-    header->hash = message->hash;
-    header->status = failure ? failure->status : PLD_OK;
-    header->identity = failure ? failure->identity : 0;
-    if (failure) snprintf(header->payload, sizeof header->payload, "%s", failure->message);
+    letter->awaits_receive = letter->number - last_received[letter->peer] > MOST_UNRECEIVED;
     message->pending++;
-    message->awaits_receive = message->number - last_received[message->peer] > MOST_UNRECEIVED;
-    wire_post((struct request){true, header, sizeof *header, message->peer, message->tag, step_done,
-                               message, message->awaits_receive});
+    wire_send(letter, bytes);
+}
+
+/* The task that brings the tile only reads it too, and may not have run. */
+static void send_tile(struct message *message, struct tile *tile) {
+    struct operation *operation = message->operation;
+    const bool opens = !marks_latest(&tile->marks) && !tile->is_token;
+    const char *data = opens ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
+    if (data) trace_message_begin(&message->traced);
+    if (data) counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->bytes);
+    send_bytes(message, data, data ? tile->bytes : 0, data ? NULL : operation->cause);
+}
+
+static void inherit_marks(struct message *message, const struct tile *tile) {
+    const struct operation *failed = marks_latest(&tile->marks);
+    if (failed) operation_inherit(message->operation, failed->cause);
+}
+
+static bool send_now(struct errand *errand, double seconds) {
+    struct message *message = (struct message *)errand;
+    struct tile *tile = errand->tile;
+    (void)seconds;
+    errand->tile = NULL; /* it may be gone before the letter is done */
+    inherit_marks(message, tile);
+    send_tile(message, tile);
+    step_done(message);
+    return true;
 }
 
 /* Inside the lock. Returns whether the message was still to be started. */
@@ -154,85 +132,138 @@ static bool claim(struct message *message) {
 
 static void parcel_is_ready(void *argument) {
     struct message *message = argument;
-    struct tile *tile = message->tile;
     pthread_mutex_lock(&lock);
     const bool is_ours = claim(message);
     pthread_mutex_unlock(&lock);
+    inherit_marks(message, message->hold.tile);
+    if (is_ours) send_tile(message, message->hold.tile);
+    step_done(message);
+}
 
-    /* The task that brings the tile only reads it too, and may not have run yet. */
+/* ---- Receiving */
+
+static char *open_letter(struct letter *letter, const char *enclosed) {
+    struct message *message = message_of(letter);
+    const struct letter_head *head = &letter->head;
     struct operation *operation = message->operation;
-    const struct operation *failed = marks_latest(&tile->marks);
-    if (failed) operation_inherit(operation, failed->cause);
-    const bool opens = is_ours && !failed && !tile->is_token;
-    char *data = opens ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
-    if (data) {
-        trace_message_begin(&message->traced);
-        message->header.bytes = tile->bytes;
-        if (is_in_header(&message->header))
-            memcpy(message->header.payload, data, (size_t)tile->bytes);
-        else
-            move_chunks(message, data);
-        counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->bytes);
+    struct tile *tile = message->errand.tile;
+    char *data = NULL;
+    message->is_arriving = true;
+    activity_begin(ACTIVITY_WORK);
+    if (operation && head->status) {
+        char text[ERROR_BYTES];
+        snprintf(text, sizeof text, "%.*s", (int)head->bytes, enclosed);
+        operation_fail_as(operation, (pld_status)head->status, text, head->identity);
+    } else if (operation && head->hash != message->hash) {
+        operation_fail(operation, PLD_E_ARGUMENT, "rank %d has made different calls", letter->peer);
+    } else if (operation && !tile->is_token) {
+        tile_resize(tile, head->bytes);
+        data = tile_open(tile, device_main_host(), false, NULL, operation);
     }
-    if (is_ours) send_header(message, data ? NULL : operation->cause);
+    message->has_values = data != NULL;
+    if (data && enclosed) memcpy(data, enclosed, (size_t)head->bytes);
+    return data;
+}
+
+static bool receive_now(struct errand *errand, double seconds) {
+    return wire_receive_within(&((struct message *)errand)->letter, seconds);
+}
+
+static void await_letter(void *argument) {
+    struct message *message = argument;
+    trace_message_begin(&message->traced);
+    wire_receive(&message->letter);
+}
+
+/* ---- Both */
+
+/* A token is never written, and StarPU aborts on reading such a tile. */
+static void hand_over(struct errand *errand) {
+    struct message *message = (struct message *)errand;
+    struct tile *tile = errand->tile;
+    const bool is_receive = errand->is_receive, reads = !is_receive && !tile->is_token;
+    const int own = ranks_own(), peer = message->letter.peer;
+    const int64_t tag =
+        wire_tag(is_receive ? peer : own, is_receive ? own : peer, message->letter.number);
+    message->traced = trace_message(message->operation->call, &tile->traced, peer, tag, is_receive);
+    message->hold = (struct tile_hold){tile, reads ? device_main_host() : NULL};
+    if (!is_receive) {
+        pthread_mutex_lock(&lock);
+        LIST_INSERT_HEAD(&unstarted, message, link);
+        pthread_mutex_unlock(&lock);
+    }
+    tile_hold_in_window(message->hold, reads ? PLD_READ : PLD_WRITE,
+                        is_receive ? await_letter : parcel_is_ready, message);
+}
+
+static int64_t *tally_of(int peer, bool is_receive) {
+    return is_receive ? &tallies[peer].received : &tallies[peer].sent;
+}
+
+static struct message *new_message(int peer, bool is_receive) {
+    struct message *message = malloc(sizeof *message);
+    if (message)
+        *message = (struct message){{.is_receive = is_receive, .hand_over = hand_over},
+                                    {.peer = peer,
+                                     .number = *tally_of(peer, is_receive),
+                                     .open = open_letter,
+                                     .done = letter_is_done},
+                                    .hash = cluster_hash(),
+                                    .pending = 1};
+    return message;
+}
+
+/* If this little memory is lacking, the other rank can only find that the two have differed. */
+static void submit(struct operation *operation, struct tile *tile, int peer, bool is_receive) {
+    if (operation->refused || !cells_join(operation, tile)) return;
+    struct message *message = operation_needs(operation, new_message(peer, is_receive));
+    if (!message) return;
+    const bool is_throttled = message->is_throttled = !operation->holdup.slots;
+    message->operation = operation;
+    message->errand.tile = tile;
+    if (!tile->is_token && wire_encloses(tile->planned_bytes) && !tile->is_sized_later &&
+        !trace_is_on())
+        message->errand.try_now = is_receive ? receive_now : send_now;
+    operation_hold(operation);
+    if (is_throttled) throttle_add(THROTTLE_TASKS, 1);
+    const struct task_operand operand = {.tile = tile, .access = PLD_READ};
+    task_launch(operation, &(struct task_request){.device = device_main_host(),
+                                                  .count = !tile->is_token,
+                                                  .operands = &operand,
+                                                  .errand = &message->errand});
+    if (!operation->refused) {
+        ++*tally_of(peer, is_receive);
+        return;
+    }
+    message->errand.tile = NULL;
     step_done(message);
 }
 
 void message_send(struct operation *operation, struct tile *tile, int to) {
-    if (operation->refused) return;
-    if (!tile->is_token) task_bring(operation, tile, device_main_host(), PLD_READ);
-    struct message *message = operation->refused ? NULL : new_message(operation, tile, to, false);
-    if (!message) return;
-    pthread_mutex_lock(&lock);
-    LIST_INSERT_HEAD(&unstarted, message, link);
-    pthread_mutex_unlock(&lock);
-    /* A token is never written, and StarPU aborts on reading such a tile. */
-    message->hold = (struct tile_hold){tile, tile->is_token ? NULL : device_main_host()};
-    tile_hold(message->hold, tile->is_token ? PLD_WRITE : PLD_READ, parcel_is_ready, message);
-}
-
-static void header_has_come(void *argument) {
-    struct message *message = argument;
-    const struct header *header = &message->header;
-    struct operation *operation = message->operation;
-    char *data = NULL;
-    message->is_arriving = true;
-    activity_begin(ACTIVITY_WORK);
-    if (operation && header->status) {
-        operation_fail_as(operation, (pld_status)header->status, header->payload, header->identity);
-    } else if (operation && header->hash != message->hash) {
-        operation_fail(operation, PLD_E_ARGUMENT, "rank %d has made different calls",
-                       message->peer);
-    } else if (operation && !message->tile->is_token) {
-        tile_resize(message->tile, header->bytes);
-        data = tile_open(message->tile, device_main_host(), false, NULL, operation);
-    }
-    message->has_values = data != NULL;
-    if (!is_in_header(header))
-        move_chunks(message, data);
-    else if (data)
-        memcpy(data, header->payload, (size_t)header->bytes);
-    step_done(message);
-}
-
-static void await_header(void *argument) {
-    struct message *message = argument;
-    trace_message_begin(&message->traced);
-    wire_post((struct request){false, &message->header, sizeof message->header, message->peer,
-                               message->tag, header_has_come, message, false});
+    submit(operation, tile, to, false);
 }
 
 void message_receive(struct operation *operation, struct tile *tile, int from) {
-    struct message *message = operation->refused ? NULL : new_message(operation, tile, from, true);
-    if (!message) return;
-    message->hold = (struct tile_hold){tile, NULL};
-    tile_hold(message->hold, PLD_WRITE, await_header, message);
-    /* This shows StarPU where it is. */
-    if (!tile->is_token) task_bring(operation, tile, device_main_host(), PLD_READ);
+    submit(operation, tile, from, true);
+}
+
+/* Stands in for the messages that the peer has submitted, and this rank has not. */
+static void catch_up(int peer, bool is_receive, int64_t theirs, struct cause *cause) {
+    struct message *message;
+    while (*tally_of(peer, is_receive) < theirs && (message = new_message(peer, is_receive))) {
+        ++*tally_of(peer, is_receive);
+        if (is_receive) {
+            wire_receive(&message->letter);
+        } else {
+            send_bytes(message, NULL, 0, cause);
+            step_done(message);
+        }
+    }
 }
 
 void messages_abandon(struct cause *cause) {
-    if (!traffic) return;
+    if (!tallies) return;
+    window_hurry(false);
     /* These may wait for receives that wait for them. */
     for (struct message *message;;) {
         pthread_mutex_lock(&lock);
@@ -240,22 +271,16 @@ void messages_abandon(struct cause *cause) {
         if (message && claim(message)) message->pending++;
         pthread_mutex_unlock(&lock);
         if (!message) break;
-        send_header(message, cause);
+        send_bytes(message, NULL, 0, cause);
         step_done(message);
     }
 
     const int ranks = ranks_count();
-    ranks_gather(all_traffic, traffic, (size_t)ranks * sizeof *traffic);
+    struct numbers *all = tallies + ranks;
+    ranks_gather(all, tallies, (size_t)ranks * sizeof *tallies);
     for (int peer = 0; peer < ranks; peer++) {
-        const struct traffic theirs = all_traffic[(ptrdiff_t)peer * ranks + ranks_own()];
-        struct message *message;
-        while (traffic[peer].sent < theirs.received &&
-               (message = new_message(NULL, NULL, peer, false))) {
-            send_header(message, cause);
-            step_done(message);
-        }
-        while (traffic[peer].received < theirs.sent &&
-               (message = new_message(NULL, NULL, peer, true)))
-            await_header(message);
+        const struct numbers theirs = all[(ptrdiff_t)peer * ranks + ranks_own()];
+        catch_up(peer, false, theirs.received, cause);
+        catch_up(peer, true, theirs.sent, cause);
     }
 }

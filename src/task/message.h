@@ -5,7 +5,7 @@
 
 #include "task/tile.h"
 
-bool messages_start(void); /* false without memory */
+bool messages_start(bool by_starpu); /* as wire_start */
 void messages_stop(void);
 
 /* The tile is packed. One that receives has not been used, and takes the size of what arrives. A

@@ -95,10 +95,12 @@ static struct task *new_task(struct operation *operation, const struct task_requ
                           .count = request->count,
                           .use_count = (int)uses,
                           .role = request->role,
-                          .roaming = {request->choices},
+                          .errand = request->errand,
+                          .roaming = {.choices = request->choices},
                           .is_throttled = !operation->holdup.slots && request->role != TASK_ORDERS,
                           .is_recycled = is_recycled,
-                          .is_alone = is_serial(request) || request->role,
+                          .is_alone = is_serial(request) || request->role ||
+                                      (request->errand && !request->errand->try_now),
                           .uses = (struct use *)(task + 1),
                           .argument = (char *)task + argument_at};
     task->tiles = (pld_tile *)(task->uses + uses);
@@ -181,7 +183,7 @@ static void submit(struct operation *operation, const struct task_request *reque
         return;
     }
     operation_hold(operation);
-    if (!writes_a_tile(task)) task->observer = operation->observer;
+    if (!writes_a_tile(task) && !task->errand) task->observer = operation->observer;
     if (task->observer) task->observer->begun(task->observer);
     enter(task, request);
 }
@@ -211,6 +213,6 @@ static void zero_new_inputs(struct operation *operation, const struct task_reque
 }
 
 void task_launch(struct operation *operation, const struct task_request *request) {
-    if (operation->holdup.slots) zero_new_inputs(operation, request);
+    if (operation->holdup.slots && !request->errand) zero_new_inputs(operation, request);
     if (!operation->refused) submit(operation, request);
 }

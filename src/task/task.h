@@ -42,6 +42,19 @@ struct task_needs {
  * to no operation. */
 enum task_role { TASK_COMPUTES, TASK_RECUTS, TASK_ORDERS };
 
+/* A message, while it waits in the window. It goes with a task that brings its tile to the host. */
+struct errand {
+    struct tile *tile;
+    bool is_receive; /* it comes before that task, and a send after */
+
+    /* Does all of it at once instead of the task, unless a receive would take longer than so many
+     * seconds. NULL if it is too large for that. */
+    bool (*try_now)(struct errand *errand, double seconds);
+
+    /* Leaves it to StarPU, with tile_hold_in_window. */
+    void (*hand_over)(struct errand *errand);
+};
+
 struct task_request {
     const struct kernel *kernel; /* NULL: only brings the tiles to the device */
     const void *argument;        /* copied */
@@ -61,6 +74,7 @@ struct task_request {
     bool may_be_long;    /* so work on other parts of its tiles should not wait for it */
     uint32_t choices;    /* if not 0, the slots of the devices that it may go to; see roaming.h */
     enum task_role role;
+    struct errand *errand;
 };
 
 /* `tiles` are the operands' parts, side by side. */

@@ -34,7 +34,7 @@ struct bundle {
     uint64_t number;          /* in the order submitted */
     struct bundle *queued[2]; /* see ready_queue.c */
     int unit_count, tile_count;
-    bool for_leader, fetching;
+    bool for_leader, fetching, is_long;
     bool is_brisk; /* its units are so short that launching them takes much of the time */
 
     /* The arena holds large scratch, and the local tiles: those that are made and freed within the
@@ -57,6 +57,7 @@ struct task {
     int most_workers, priority;
     int count, use_count; /* the kernel sees only the first uses */
     enum task_role role;
+    struct errand *errand;
     struct roaming roaming;
     bool for_leader, is_throttled, is_recycled;
     bool is_alone;   /* it shares no StarPU task */

@@ -414,10 +414,13 @@ struct tile *tile_new_cell(struct tile *whole, struct area area, const struct de
     return cell;
 }
 
+/* StarPU takes values that it has not seen written only as those of a home. */
 starpu_data_handle_t tile_handle(struct tile *tile) {
-    if (!tile->handle)
-        starpu_data_register(&tile->handle, tile->home ? (int)tile->home->node : -1,
-                             &(struct interface){tile}, &interface_ops);
+    if (tile->handle) return tile->handle;
+    const struct device *home = tile->was_used_directly ? device_main_host() : tile->home;
+    if (home) tile->copies[home->slot].claims = 1;
+    starpu_data_register(&tile->handle, home ? (int)home->node : -1, &(struct interface){tile},
+                         &interface_ops);
     return tile->handle;
 }
 

@@ -48,13 +48,14 @@ struct tile {
     const struct device *home;    /* of wrapped memory or a cell, or NULL */
     struct tile *whole; /* of a cell (see cells.h), the tile that it lies in; else itself */
     struct area area;   /* in that */
-    bool temporary;
+    bool temporary, is_sized_later;
     /* It never has memory: a message of it says only whether the sender's operation has failed. */
     bool is_token;
 
     /* The same on every rank. */
     const struct device *keeper; /* where it lives; NULL, outside a cluster: wherever it is used */
     bool is_everywhere;          /* the other ranks' tiles in its place have its values too */
+    int64_t copied_at;           /* see tile_is_everywhere in array/kept.h */
     struct kept *kept;           /* see array/kept.h; each is known to two ranks */
 
     /* As of the last task submitted on this rank. */
@@ -73,6 +74,7 @@ struct tile {
     /* As of the last task that has left the window. */
     struct tile_in_window windowed;
     starpu_data_handle_t handle; /* NULL until the first */
+    bool was_used_directly;      /* without one, on the main host; see direct.h */
     int64_t reads;               /* by tasks, since StarPU last saw it written */
     int32_t traced;              /* its number in a trace, or 0 */
 
@@ -157,6 +159,11 @@ static inline bool tile_is_at(const struct tile *tile, const struct device *devi
 
 static inline bool tile_is_on_rank_of(const struct tile *tile, const struct device *device) {
     return !tile->keeper || tile->keeper->info.rank == device->info.rank;
+}
+
+/* Otherwise this rank's tile in its place is at most a copy, whose marks are not the array's. */
+static inline bool tile_counts_here(const struct tile *tile) {
+    return tile->is_everywhere || tile_is_on_rank_of(tile, device_main_host());
 }
 
 /* For a running task: the tile's memory on its device, with the current values if `filled`. On

@@ -6,6 +6,7 @@
 #include "base/threads.h"
 #include "future/throttle.h"
 #include "task/bundle.h"
+#include "task/direct.h"
 #include "task/window_plan.h"
 
 #include <semaphore.h>
@@ -35,20 +36,41 @@ static bool begins_call(int index) {
            tasks[index]->call != tasks[index - 1]->call;
 }
 
-enum emptier { KEEPER, SUBMITTER, WAITER };
+static void wait_for_holds(struct hold_set *set, const struct tile *tile, bool changes) {
+    hold_set_join(set, &tile->windowed.changer_holds);
+    if (changes) hold_set_join(set, &tile->windowed.reader_holds);
+}
 
-/* Submits the first `taken` tasks. */
-static void empty(int taken, enum emptier who) {
-    const int left = count - taken;
-    if (!taken) return;
-    call_limit = who == SUBMITTER ? (int)least_of(2L * call_limit, MOST_CALLS) : FEWEST_CALLS;
-    window_plan(&plan, tasks, taken);
-    memmove(tasks, tasks + taken, (size_t)left * sizeof(struct task *));
-    atomic_store_explicit(&count, left, memory_order_relaxed);
-    atomic_store_explicit(&emptied, emptied + 1, memory_order_relaxed);
-    call_count = 0;
-    for (int i = 0; i < left; i++) call_count += begins_call(i);
+static void pass_holds_on(const struct hold_set *set, struct tile *tile, bool changes) {
+    if (changes) tile->windowed.changer_holds = *set;
+    if (changes) tile->windowed.reader_holds = (struct hold_set){0};
+    if (!changes) hold_set_join(&tile->windowed.reader_holds, set);
+}
 
+static void note_holds(struct task *task) {
+    /* What waits for a codelet also waits for all that the codelet does, so its own name will do.
+     */
+    if (task_is_codelet(task))
+        task->holds = hold_set_begin();
+    else if (hold_sets_are_over())
+        return;
+    else
+        EACH_USE(use, task) wait_for_holds(&task->holds, use->tile, use->changes);
+    EACH_USE(use, task) pass_holds_on(&task->holds, use->tile, use->changes);
+}
+
+static void note_hold(struct tile *tile, bool changes) {
+    struct hold_set set = hold_set_begin();
+    wait_for_holds(&set, tile, changes);
+    pass_holds_on(&set, tile, changes);
+}
+
+/* One that only asks must not be kept waiting for another rank. */
+enum emptier { KEEPER, SUBMITTER, WAITER, ASKER };
+
+static void submit_tasks(struct task *const *some, int some_count, enum emptier who) {
+    for (int i = 0; i < some_count; i++) note_holds(some[i]);
+    window_plan(&plan, some, some_count);
     const bool has_run = who != KEEPER && may_run_here && plan.count == 1 &&
                          bundle_run_here(*plan.bundles, who == WAITER);
     for (int i = 0; i < plan.count && !has_run; i++) bundle_submit(plan.bundles[i]);
@@ -56,6 +78,39 @@ static void empty(int taken, enum emptier who) {
         next = tile->windowed.next;
         tile_release(tile);
     }
+}
+
+static void hand_over(struct errand *errand) {
+    struct tile *tile = errand->tile;
+    note_hold(tile, errand->is_receive || tile->is_token);
+    errand->hand_over(errand);
+    if (!--tile->windowed.uses && tile->windowed.is_freed) tile_release(tile);
+}
+
+/* Submits the first `taken` tasks, in stretches between their messages. */
+static void empty(int taken, enum emptier who) {
+    const int left = count - taken;
+    if (!taken) return;
+    call_limit =
+        who == KEEPER || who == WAITER ? FEWEST_CALLS : (int)least_of(2L * call_limit, MOST_CALLS);
+    bool has_errands = false;
+    for (int i = 0; i < taken && !has_errands; i++) has_errands = tasks[i]->errand != NULL;
+    int from = has_errands && may_run_here ? direct_run(tasks, taken, who != ASKER) : 0;
+    for (int i = from; i < taken && has_errands; i++) {
+        struct errand *errand = tasks[i]->errand;
+        if (!errand) continue;
+        const int end = errand->is_receive ? i : i + 1;
+        if (from < end) submit_tasks(tasks + from, end - from, who);
+        from = end;
+        hand_over(errand);
+    }
+    if (from < taken) submit_tasks(tasks + from, taken - from, who);
+
+    memmove(tasks, tasks + taken, (size_t)left * sizeof(struct task *));
+    atomic_store_explicit(&count, left, memory_order_release);
+    atomic_store_explicit(&emptied, emptied + 1, memory_order_relaxed);
+    call_count = 0;
+    for (int i = 0; i < left; i++) call_count += begins_call(i);
 }
 
 static bool is_like(const struct task *a, const struct task *b) {
@@ -164,29 +219,6 @@ void window_stop(void) {
 
 /* ---- Entering */
 
-static void wait_for_holds(struct hold_set *set, const struct tile *tile, bool changes) {
-    hold_set_join(set, &tile->windowed.changer_holds);
-    if (changes) hold_set_join(set, &tile->windowed.reader_holds);
-}
-
-static void pass_holds_on(const struct hold_set *set, struct tile *tile, bool changes) {
-    if (changes) tile->windowed.changer_holds = *set;
-    if (changes) tile->windowed.reader_holds = (struct hold_set){0};
-    if (!changes) hold_set_join(&tile->windowed.reader_holds, set);
-}
-
-static void note_holds(struct task *task) {
-    /* What waits for a codelet also waits for all that the codelet does, so its own name will do.
-     */
-    if (task_is_codelet(task))
-        task->holds = hold_set_begin();
-    else if (hold_sets_are_over())
-        return;
-    else
-        EACH_USE(use, task) wait_for_holds(&task->holds, use->tile, use->changes);
-    EACH_USE(use, task) pass_holds_on(&task->holds, use->tile, use->changes);
-}
-
 /* The throttle is asked only between one window and the next, so that no wait cuts a pass. */
 static void make_room(const struct task *task) {
     const struct task *last = count ? tasks[count - 1] : NULL;
@@ -207,8 +239,8 @@ static void make_room(const struct task *task) {
 void window_add(struct task *task) {
     pthread_mutex_lock(&lock);
     make_room(task);
-    note_holds(task);
     EACH_USE(use, task) use->tile->windowed.uses++;
+    if (task->errand) task->errand->tile->windowed.uses++;
     tasks[count] = task;
     atomic_store_explicit(&count, count + 1, memory_order_relaxed);
     atomic_store_explicit(&added, added + 1, memory_order_relaxed);
@@ -224,7 +256,7 @@ void window_hurry(bool waits) {
     pause_end_for_caller();
     const struct float_state floats = float_state_enter();
     pthread_mutex_lock(&lock);
-    empty(count, waits ? WAITER : SUBMITTER);
+    empty(count, waits ? WAITER : ASKER);
     pthread_mutex_unlock(&lock);
     float_state_leave(floats);
 }
@@ -240,9 +272,7 @@ void tile_free(struct tile *tile, struct operation *freer) {
 
 void window_note_hold(struct tile *tile, bool changes) {
     pthread_mutex_lock(&lock);
-    empty(count, SUBMITTER);
-    struct hold_set set = hold_set_begin();
-    wait_for_holds(&set, tile, changes);
-    pass_holds_on(&set, tile, changes);
+    empty(count, ASKER);
+    note_hold(tile, changes);
     pthread_mutex_unlock(&lock);
 }

@@ -1,0 +1,25 @@
+/* Every rank makes every call, but need only look at the pieces that concern it: those that it
+ * computes, or of which it has an operand. So its work does not grow with the number of ranks. */
+#ifndef PATTERNS_OWN_PART_H
+#define PATTERNS_OWN_PART_H
+
+#include "patterns/map.h"
+
+/* How far from a piece its operands are read. */
+struct reach {
+    int64_t radius;
+    bool wraps;
+};
+
+/* The stretch of `part` that holds all such pieces, and begins and ends where tiles do. The pieces
+ * are computed on the rank of one operand's tile. It is all of the part if that is too hard to
+ * tell.
+ */
+struct piece own_part(const struct call *call, struct piece part, int count,
+                      const struct map_operand *operands, struct reach reach);
+
+/* If the guide is spread over ranks, gives them all the small operands that each piece reads. */
+void share_small_inputs(struct call *call, const struct view *guide, int count,
+                        const struct map_operand *operands);
+
+#endif

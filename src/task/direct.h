@@ -1,0 +1,15 @@
+/* Between ranks, a message through StarPU passes three threads, which takes many times as long as
+ * the message itself. So while StarPU has nothing under way, the thread that empties a window of
+ * brief tasks and small messages runs them itself, in order. All ranks have submitted their
+ * messages in one order, so that cannot deadlock; and what is kept waiting goes to StarPU after
+ * all. */
+#ifndef TASK_DIRECT_H
+#define TASK_DIRECT_H
+
+#include "task/task_parts.h"
+
+/* Needs the window's lock. Runs the first of the tasks, perhaps none, and returns their number.
+ * Only if it `may_wait` does it wait at all, and then a millisecond at most for any one step. */
+int direct_run(struct task *const *tasks, int count, bool may_wait);
+
+#endif
