@@ -52,18 +52,21 @@ libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/broadcast.c src
 	src/call/piece_task.c src/call/piece_task.h src/call/placement.c src/call/placement.h \
 	src/call/scalar.c src/call/scalar.h src/call/temporary.c
 
-libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/combine.c \
-	src/patterns/combine.h src/patterns/compact.c src/patterns/compact.h src/patterns/custom.c \
-	src/patterns/custom.h src/patterns/distribute.c src/patterns/distribute.h \
-	src/patterns/exchange.c src/patterns/exchange.h src/patterns/fold.c src/patterns/fold.h \
-	src/patterns/fold_chain.c src/patterns/fold_chain.h src/patterns/gather.c \
+libcore_la_SOURCES += src/patterns/band_survey.c src/patterns/band_survey.h src/patterns/chain.c \
+	src/patterns/chain.h src/patterns/combine.c src/patterns/combine.h src/patterns/compact.c \
+	src/patterns/compact.h src/patterns/custom.c src/patterns/custom.h src/patterns/distribute.c \
+	src/patterns/distribute.h src/patterns/exchange.c src/patterns/exchange.h src/patterns/fold.c \
+	src/patterns/fold.h src/patterns/fold_chain.c src/patterns/fold_chain.h src/patterns/gather.c \
 	src/patterns/gather.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
 	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/own_part.c \
 	src/patterns/own_part.h src/patterns/place.c src/patterns/place.h src/patterns/product.c \
 	src/patterns/product.h src/patterns/product_boxes.c src/patterns/product_boxes.h \
-	src/patterns/product_tiles.c src/patterns/product_tiles.h src/patterns/runs.c \
-	src/patterns/runs.h src/patterns/scatter.c src/patterns/scatter.h src/patterns/sparse.c \
-	src/patterns/sparse.h src/patterns/stencil.c src/patterns/stencil.h
+	src/patterns/product_tiles.c src/patterns/product_tiles.h src/patterns/routed.c \
+	src/patterns/routed.h src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c \
+	src/patterns/scatter.h src/patterns/sparse.c src/patterns/sparse.h src/patterns/sparse_plan.c \
+	src/patterns/sparse_plan.h src/patterns/sparse_planned.c src/patterns/sparse_planned.h \
+	src/patterns/splitters.c src/patterns/splitters.h src/patterns/stencil.c \
+	src/patterns/stencil.h
 
 libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
 	src/ops/compare.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \

@@ -344,9 +344,8 @@ static size_t scatter_cpu_scratch(const pld_tile *tiles, const void *argument, i
     (void)threads;
     const struct scatter job = scatter_of(tiles, argument);
     const struct layout layout = layout_of(&job);
-    if (layout.shares || !job.needs_bins)
-        return sizeof(int64_t) * (size_t)(words_of(layout) * (job.is_scaled ? 2 : 1));
-    return sizeof(int64_t) * (size_t)bin_table_of(&job).words;
+    return sizeof(int64_t) * (size_t)most_of(words_of(layout) * (job.is_scaled ? 2 : 1),
+                                             job.needs_bins ? bin_table_of(&job).words : 0);
 }
 
 static pld_status scatter_cpu(const pld_tile *tiles, const void *argument) {

@@ -16,7 +16,7 @@ extern "C" {
 enum { SCATTER_OUT, SCATTER_INDICES, SCATTER_X, SCATTER_OPERANDS };
 
 /* A sum of floats or a product of reals takes at most this much scratch for each element of the
- * output, and at most three times as much for each of x. */
+ * output, and at most three times as much for each of x. It is enough for fewer indices too. */
 enum { SCATTER_BIN_BYTES = 16 };
 
 struct scatter_argument {

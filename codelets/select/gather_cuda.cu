@@ -145,6 +145,7 @@ cudaError_t launch(const pld_tile *tiles, gather_argument argument, cudaStream_t
 pld_status gather_cuda(const pld_tile *tiles, const void *given, void *on) {
     const gather_argument argument = *static_cast<const gather_argument *>(given);
     const auto stream = static_cast<cudaStream_t>(on);
+    if (tiles[GATHER_OUT].rows == 0) return PLD_OK;
     if (has_rows_of<uint4>(tiles[GATHER_OUT]) && has_rows_of<uint4>(tiles[GATHER_X]))
         return launch_status(launch<uint4>(tiles, argument, stream));
     return launch_status(with_word(tiles[GATHER_X].type, [&](auto word) {

@@ -6,7 +6,7 @@ static pld_status count_cpu(const pld_tile *tiles, const void *argument) {
     const struct split_argument split = *(const struct split_argument *)argument;
     const pld_tile *keys = &tiles[COUNT_KEYS];
     int64_t *counts = tiles[COUNT_OUT].data;
-    const int64_t searches = split_counts_length(split.runs);
+    const int64_t searches = split_counts_length(split);
 #pragma omp parallel for if (searches > SEARCHES_FOR_A_TEAM)
     for (int64_t at = 0; at < searches; at++)
         counts[at] = count_below_bound(split, tiles[COUNT_STATE].data, keys->data, keys->rows, at);

@@ -8,7 +8,7 @@ constexpr int THREADS = 256;
 __global__ void count(int64_t *counts, split_argument split, const int64_t *state, const void *keys,
                       int64_t length) {
     const int64_t at = int64_t{blockIdx.x} * THREADS + threadIdx.x;
-    if (at < split_counts_length(split.runs))
+    if (at < split_counts_length(split))
         counts[at] = count_below_bound(split, state, keys, length, at);
 }
 
@@ -26,7 +26,7 @@ __global__ void narrow(narrowing round) {
 
 pld_status split_count_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const split_argument split = *static_cast<const split_argument *>(argument);
-    const int64_t blocks = divide_up(split_counts_length(split.runs), THREADS);
+    const int64_t blocks = divide_up(split_counts_length(split), THREADS);
     count<<<blocks, THREADS, 0, static_cast<cudaStream_t>(stream)>>>(
         static_cast<int64_t *>(tiles[COUNT_OUT].data), split,
         static_cast<const int64_t *>(tiles[COUNT_STATE].data), tiles[COUNT_KEYS].data,

@@ -2,14 +2,15 @@
  *
  * Boundary b lies after run b, at position end[b] of all the keys in order. The rounds spell out
  * the key at that position: under the prefix so far, at most end[b] keys lie below bound 0, and
- * more than end[b] below bound DIGITS. The state holds each boundary's prefix, then each end. */
+ * more than end[b] below the last. The state holds each boundary's prefix, then each end. */
 #ifndef CODELETS_SORT_SPLIT_ROUNDS_H
 #define CODELETS_SORT_SPLIT_ROUNDS_H
 
 #include "codelets/sort/sort_key.h"
 #include "codelets/sort/split.h"
 
-enum { DIGITS = 256, BOUNDS = DIGITS + 1 };
+ANY_DEVICE int digits_of_split(struct split_argument split) { return 1 << split.digit_bits; }
+ANY_DEVICE int bounds_of_split(struct split_argument split) { return digits_of_split(split) + 1; }
 
 struct narrowing {
     struct split_argument split;
@@ -26,7 +27,7 @@ ANY_DEVICE struct narrowing narrowing_of(const pld_tile *tiles, const void *argu
 
 /* How many bits of the key are left for later rounds. */
 ANY_DEVICE int bits_left(struct split_argument split) {
-    return 8 * ((int)type_size(split.type) - 1 - split.round);
+    return split.digit_bits * (split_rounds(split) - 1 - split.round);
 }
 
 ANY_DEVICE uint64_t bound_of(struct split_argument split, const int64_t *state, int64_t boundary,
@@ -38,8 +39,8 @@ ANY_DEVICE uint64_t bound_of(struct split_argument split, const int64_t *state, 
 /* Element `at` of a run's counts. */
 ANY_DEVICE int64_t count_below_bound(struct split_argument split, const int64_t *state,
                                      const void *keys, int64_t length, int64_t at) {
-    const int64_t digit = at % BOUNDS;
-    const uint64_t bound = bound_of(split, state, at / BOUNDS, digit);
+    const int64_t digit = at % bounds_of_split(split);
+    const uint64_t bound = bound_of(split, state, at / bounds_of_split(split), digit);
     if (bound == 0) return digit == 0 ? 0 : length; /* the second is 2^64 */
     int64_t low = 0, high = length;
     while (low < high) {
@@ -54,7 +55,8 @@ ANY_DEVICE int64_t count_below_bound(struct split_argument split, const int64_t 
 
 ANY_DEVICE int64_t counted(const struct narrowing *round, int64_t run, int64_t boundary,
                            int digit) {
-    return round->counts[run * split_counts_length(round->split.runs) + boundary * BOUNDS + digit];
+    return round->counts[run * split_counts_length(round->split) +
+                         boundary * bounds_of_split(round->split) + digit];
 }
 
 ANY_DEVICE int64_t counted_in_runs(const struct narrowing *round, int64_t runs, int64_t boundary,
@@ -81,13 +83,13 @@ ANY_DEVICE void narrow_after(const struct narrowing *round, int64_t run) {
     const int64_t runs = round->split.runs;
     int64_t *end = &round->state[runs + run];
     if (round->split.round == 0) {
-        *end = counted_in_runs(round, run + 1, 0, DIGITS);
+        *end = counted_in_runs(round, run + 1, 0, digits_of_split(round->split));
         round->state[run] = 0;
     }
     if (run == runs - 1) return;
 
     int digit = 0;
-    for (int step = DIGITS / 2; step > 0; step /= 2)
+    for (int step = digits_of_split(round->split) / 2; step > 0; step /= 2)
         if (counted_in_runs(round, runs, run, digit + step) <= *end) digit += step;
     round->state[run] = (int64_t)bound_of(round->split, round->state, run, digit);
     if (bits_left(round->split) == 0) cut_runs(round, run, digit);

@@ -10,6 +10,7 @@ void array_destroy(struct array *array, struct operation *freer) {
     if (array->sparsity) {
         array_destroy_bare(array->sparsity->columns, freer);
         array_destroy_bare(array->sparsity->starts, freer);
+        sparse_plans_drop(&array->sparsity->plans);
         free(array->sparsity->bands.rows);
         free(array->sparsity->row_starts);
         free(array->sparsity);

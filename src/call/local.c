@@ -28,6 +28,26 @@ int64_t *local_gather(struct call *call, const int64_t *own, int count) {
     return all;
 }
 
+int64_t *local_exchange(struct call *call, const int64_t *words, int64_t *starts) {
+    enum { WORD = sizeof *words };
+    const int64_t count = ranks_count(), each = count + 1;
+    int64_t *lists = call_scratch(call, 4 * each, WORD);
+    local_agree(call);
+    if (!call_ok(call)) return NULL;
+    int64_t *singles = lists, *lengths = lists + each, *out = lists + 2 * each,
+            *in = lists + 3 * each;
+    for (int64_t i = 0; i <= count; i++) singles[i] = i * WORD, out[i] = starts[i] * WORD;
+    for (int64_t i = 0; i < count; i++) lengths[i] = out[i + 1] - out[i];
+    ranks_exchange(in + 1, singles, lengths, singles);
+    for (int64_t i = 0; i < count; i++) in[i + 1] += in[i];
+    int64_t *theirs = call_scratch(call, in[count] / WORD, WORD);
+    local_agree(call);
+    if (!call_ok(call)) return NULL;
+    ranks_exchange(theirs, in, words, out);
+    for (int64_t i = 0; i <= count; i++) starts[i] = in[i] / WORD;
+    return theirs;
+}
+
 struct tally local_tally(struct call *call, int64_t own) {
     struct tally tally = {0};
     int64_t *all = local_gather(call, &own, 1);

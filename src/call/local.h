@@ -11,6 +11,10 @@ void local_agree(struct call *call);
  * once the call is refused, on any rank. */
 int64_t *local_gather(struct call *call, const int64_t *own, int count);
 
+/* Collective, in a cluster: rank r is sent the words from starts[r] to starts[r + 1]. Returns those
+ * that come, as scratch, and replaces `starts` by theirs. NULL once the call is refused. */
+int64_t *local_exchange(struct call *call, const int64_t *words, int64_t *starts);
+
 /* Collective: the sum of the lower ranks' numbers, that of all, and the greatest; 0 once the call
  * is refused. */
 struct tally {

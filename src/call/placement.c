@@ -45,6 +45,15 @@ const struct device *call_device_for(const struct call *call, const struct view 
     return deal(allowance, keeper ? keeper->info.rank : 0, middle / (double)array->lines);
 }
 
+bool call_keeps_to_ranks(const struct call *call) {
+    const struct allowance *allowance = &call->allowance;
+    int with_gpus = 0; /* the table has them in the order of their ranks */
+    for (int i = 0; i < devices_gpu_count() && !allowance->cpus; i++)
+        with_gpus += device_at(i)->info.rank == with_gpus;
+    return !allowance->only && !allowance->gpu_count &&
+           (allowance->cpus || with_gpus == ranks_count());
+}
+
 const struct device *device_for_reading(const struct tile *tile, int rank) {
     if (rank != ranks_own()) return device_host_of(rank);
     for (int slot = local_gpu_count(); slot < local_count(); slot++)

@@ -26,6 +26,9 @@ int64_t largest_tile_bytes(const struct view *view);
 const struct device *call_device_for(const struct call *call, const struct view *view,
                                      struct piece piece);
 
+/* Whether that is on the owner's rank, for all tiles. */
+bool call_keeps_to_ranks(const struct call *call);
+
 /* Where a rank reads a tile for the caller: where the tile is, and on the host if it can. */
 const struct device *device_for_reading(const struct tile *tile, int rank);
 

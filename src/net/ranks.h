@@ -22,6 +22,9 @@ bool ranks_are_world(void); /* alone, or all of MPI_COMM_WORLD */
 void ranks_gather(void *all, const void *data, size_t bytes);
 int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index);
 void ranks_send_to_all(void *data, size_t bytes, int from);
+/* Rank r is sent the bytes of `out` from starts[r] to starts[r + 1], and likewise for what comes.
+ */
+void ranks_exchange(void *in, const int64_t *in_starts, const void *out, const int64_t *out_starts);
 bool ranks_all(bool condition); /* it needs no memory */
 
 /* Replaces each word by the greatest in its place. It calls `meanwhile` every few milliseconds. */

@@ -161,6 +161,31 @@ void ranks_send_to_all(void *data, size_t bytes, int from) {
     }
 }
 
+static int next_part(int64_t at, int64_t end) {
+    return at >= end ? 0 : end - at < MOST_AT_ONCE ? (int)(end - at) : MOST_AT_ONCE;
+}
+
+void ranks_exchange(void *in, const int64_t *in_starts, const void *out,
+                    const int64_t *out_starts) {
+    enum { EXCHANGE_TAG = 1 };
+    for (int step = 0; step < count; step++) {
+        const int to = (own + step) % count, from = (own + count - step) % count;
+        int64_t sent = out_starts[to], received = in_starts[from];
+        while (sent < out_starts[to + 1] || received < in_starts[from + 1]) {
+            const int sends = next_part(sent, out_starts[to + 1]);
+            const int receives = next_part(received, in_starts[from + 1]);
+            MPI_Request send, receive;
+            MPI_Isend((const char *)out + sent, sends, MPI_BYTE, sends ? to : MPI_PROC_NULL,
+                      EXCHANGE_TAG, collectives, &send);
+            MPI_Irecv((char *)in + received, receives, MPI_BYTE, receives ? from : MPI_PROC_NULL,
+                      EXCHANGE_TAG, collectives, &receive);
+            finish(&receive);
+            finish(&send);
+            sent += sends, received += receives;
+        }
+    }
+}
+
 bool ranks_all(bool condition) {
     int all = condition;
     if (count == 1) return condition;

@@ -29,6 +29,8 @@ int ranks_gather_nearby(void *all, const void *data, size_t bytes, int *index) {
 }
 
 void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *), void *argument) {}
+void ranks_exchange(void *in, const int64_t *in_starts, const void *out,
+                    const int64_t *out_starts) {}
 bool ranks_all_stand_still(int64_t progress) { return true; }
 void ranks_send_to_all(void *data, size_t bytes, int from) {}
 struct traffic ranks_traffic(bool is_sent) {

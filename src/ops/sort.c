@@ -3,11 +3,10 @@
 
 #include "call/perform.h"
 #include "codelets/sort/merge.h"
-#include "codelets/sort/split.h"
 #include "ops/check.h"
-#include "patterns/exchange.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
+#include "patterns/splitters.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -59,8 +58,7 @@ static void place(struct call *call, const struct sorting *sorting) {
 /* Before any run is sorted, so that a refusal leaves them all as they were. */
 static void require_room(struct call *call, const struct sorting *sorting,
                          const struct runs *runs) {
-    const double counts =
-        (double)runs->count * (double)split_counts_length(runs->count) * sizeof(int64_t);
+    const double counts = splitters_bytes(runs);
     for (int64_t i = 0; i < runs->count && call_ok(call); i++) {
         const struct run *run = &runs->each[i];
         const struct device *device = run->device;
@@ -114,40 +112,6 @@ static void deliver(struct call *call, const struct sorting *sorting, const stru
     }
 }
 
-/* Returns the plan of the exchange. */
-static struct view find_splitters(struct call *call, const struct runs *runs, bool descending) {
-    const struct device *judge = runs->each->store;
-    const int64_t count = runs->count, length = split_counts_length(count);
-    struct split_argument argument = {runs->each->held[SORT_KEYS].type, descending, 0, count};
-    const struct view none = {.type = PLD_I64};
-    const struct view state =
-        call_temporary_vector(call, PLD_I64, split_state_length(count), judge);
-    const struct view plan = call_temporary_vector(call, PLD_I64, plan_length(count, count), judge);
-
-    for (const int rounds = (int)type_size(argument.type); argument.round < rounds;) {
-        const struct view counts = call_temporary_vector(call, PLD_I64, count * length, judge);
-        for (int64_t i = 0; i < count; i++) {
-            const struct piece_operand operands[COUNT_OPERANDS] = {
-                {&counts, {{i * length, 0}, {length, 1}}, .access = PLD_WRITE},
-                whole_operand(argument.round ? &state : &none, PLD_READ),
-                whole_operand(&runs->each[i].held[SORT_KEYS], PLD_READ)};
-            piece_submit(call, runs->each[i].store,
-                         &(struct job){&split_count_kernel, &argument, sizeof argument, 0},
-                         COUNT_OPERANDS, operands);
-        }
-        const struct piece_operand operands[NARROW_OPERANDS] = {
-            whole_operand(&state, argument.round ? PLD_READ_WRITE : PLD_WRITE),
-            whole_operand(argument.round + 1 == rounds ? &plan : &none, PLD_WRITE),
-            whole_operand(&counts, PLD_READ)};
-        piece_submit(call, judge,
-                     &(struct job){&split_narrow_kernel, &argument, sizeof argument, 0},
-                     NARROW_OPERANDS, operands);
-        call_drop(call, &counts);
-        argument.round++;
-    }
-    return plan;
-}
-
 /* Whether all wait on one host for their turn on a GPU, in copies of the keys and values. */
 static bool wait_on_one_host(const struct sorting *sorting, const struct runs *runs) {
     bool all_wait = true;
@@ -166,9 +130,8 @@ static void sort_again(struct call *call, const struct sorting *sorting, const s
         hosted.each[i] =
             (struct run){runs->each[i].store, runs->each[i].store, .piece = runs->each[i].piece};
     if (!hosted.each) return;
-    const struct exchange exchange = {runs, &hosted,
-                                      find_splitters(call, runs, sorting->descending),
-                                      sorting->count, .lends = true};
+    struct exchange exchange = splitters_find(call, runs, sorting->descending);
+    exchange.receivers = &hosted, exchange.vectors = sorting->count, exchange.lends = true;
     const struct merge_argument argument = {
         {sorting->descending}, sorting->count, runs->count, .only_joins = true};
     exchange_send(call, &exchange);
@@ -187,8 +150,8 @@ static void sort_again(struct call *call, const struct sorting *sorting, const s
 }
 
 static void merge_runs(struct call *call, const struct sorting *sorting, const struct runs *runs) {
-    const struct exchange exchange = {runs, runs, find_splitters(call, runs, sorting->descending),
-                                      .vectors = sorting->count};
+    struct exchange exchange = splitters_find(call, runs, sorting->descending);
+    exchange.vectors = sorting->count;
     exchange_send(call, &exchange);
 
     /* A new tile need not be fetched first. */

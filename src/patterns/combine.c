@@ -31,6 +31,21 @@ bool combine_widens(const pld_reducer *op, pld_type type) {
     return op == PLD_SUM && type == PLD_F32;
 }
 
+/* Leaves all in the first, so that no rank is sent every copy. */
+static void merge_in_pairs(struct call *call, struct array *first, const struct view *out,
+                           struct job job) {
+    while (first->next)
+        for (struct array *copy = first, *other; copy && (other = copy->next); copy = copy->next) {
+            const struct view to = view_like(copy, out), from = view_like(other, out);
+            const struct piece_operand operands[] = {whole_operand(&to, PLD_READ_WRITE),
+                                                     whole_operand(&to, PLD_READ),
+                                                     whole_operand(&from, PLD_READ)};
+            piece_submit(call, copy->distribution->shares->device, &job, 3, operands);
+            copy->next = other->next;
+            array_destroy(other, NULL);
+        }
+}
+
 void combine_merge(struct call *call, struct array **copies, const struct view *out,
                    const pld_reducer *op) {
     static const struct elementwise_argument merges[] = {[REDUCE_SUM] = {ELEMENTWISE_add},
@@ -42,6 +57,8 @@ void combine_merge(struct call *call, struct array **copies, const struct view *
         reducer_is_built_in(op)
             ? (struct job){&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1}
             : (struct job){&map_kernel, &users, sizeof users, 1};
+    if (ranks_count() > 2 && !cluster_divergence() && *copies && !view_spans_ranks(out))
+        merge_in_pairs(call, *copies, out, job);
     for (struct array *copy; (copy = *copies);) {
         *copies = copy->next;
         struct view from = view_like(copy, out);

@@ -5,12 +5,14 @@
 #include "call/placement.h"
 #include "patterns/combine.h"
 #include "patterns/halo.h"
+#include "patterns/own_part.h"
 
 #include <math.h>
 
 struct layout {
     struct custom_argument *argument;
     const struct custom_operand *operands;
+    int count; /* of operands */
     struct cutting cutting;
     struct view guide;
     bool is_all_whole, is_one_piece;
@@ -30,9 +32,9 @@ static double claim_to_guide(const struct custom_operand *operand, bool is_cut) 
     return view.array->temporary ? 1 : 3 - 1 / (double)view_size(&view);
 }
 
-static void find_cutters(struct layout *layout, const struct view *shape) {
+static void find_cutters(struct call *call, struct layout *layout, const struct view *shape) {
     const struct custom_operand *operands = layout->operands, *lead = NULL;
-    const int count = layout->argument->count;
+    const int count = layout->count;
     double best = 0;
     for (int i = 0; i < count; i++) {
         layout->views[i] = view_distinct(operands[i].view);
@@ -48,12 +50,14 @@ static void find_cutters(struct layout *layout, const struct view *shape) {
     struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS];
     cutters[0] = (struct map_operand){.view = lead->view};
     for (int i = 0; i < count; i++) {
-        cutters[1 + i] = (struct map_operand){operands[i].view, .whole = operands[i].whole};
+        cutters[1 + i] =
+            (struct map_operand){operands[i].view, operands[i].access, operands[i].whole};
         if (!operands[i].whole) cutting_add(cutting, &operands[i].view);
         for (int axis = ROWS; axis <= COLUMNS && custom_writes(&operands[i]); axis++)
             cutting->is_kept_whole[axis] |= layout->views[i].extent[axis] != shape->extent[axis];
     }
     layout->guide = *map_guide(1 + count, cutters);
+    share_small_inputs(call, &layout->guide, count, cutters + 1);
 }
 
 /* A codelet's task has one core, so a long piece is cut into one for each. Each of those would need
@@ -72,7 +76,7 @@ static void cut_for_cores(const struct call *call, struct layout *layout) {
     const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
     struct work work = {.flops = layout->argument->codelet.flops_per_element * elements};
     double copied_bytes = 1;
-    for (int i = 0; i < layout->argument->count; i++) {
+    for (int i = 0; i < layout->count; i++) {
         const struct custom_operand *operand = &layout->operands[i];
         if (!operand->whole) work.bytes += elements * (double)type_size(operand->view.type);
         if (operand->access == PLD_ACCUMULATE)
@@ -134,7 +138,7 @@ static struct view stage_halo(struct call *call, const struct layout *layout, in
 }
 
 static void drop_gathered(struct call *call, struct layout *layout) {
-    for (int i = 0; i < layout->argument->count; i++) {
+    for (int i = 0; i < layout->count; i++) {
         call_drop(call, &layout->gathered[i]);
         layout->gathered[i].array = NULL;
     }
@@ -187,7 +191,7 @@ static void write_back(struct call *call, const struct layout *layout, int i, st
 static void submit_piece(struct call *call, struct layout *layout, struct piece piece,
                          const struct view *halos) {
     struct custom_argument *argument = layout->argument;
-    const int count = argument->count;
+    const int count = layout->count;
     struct view staged[CUSTOM_MOST_OPERANDS];
     const struct device *device = call_device_for(call, &layout->guide, piece);
     if (device != layout->gathered_at) drop_gathered(call, layout);
@@ -242,10 +246,10 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
     if (!call_ok(call) || !view_size(shape)) return;
     const int count = argument->count;
     struct layout layout; /* too large to clear for each task */
-    layout.argument = argument, layout.operands = operands;
+    layout.argument = argument, layout.operands = operands, layout.count = count;
     layout.is_all_whole = !shape->dimensions, layout.gathered_at = NULL;
     for (int i = 0; i < count; i++) layout.copies[i] = layout.gathered[i].array = NULL;
-    find_cutters(&layout, shape);
+    find_cutters(call, &layout, shape);
     if (!layout.is_all_whole) cut_for_cores(call, &layout);
     const int64_t pieces = layout.is_all_whole ? 1 : cutting_count(&layout.cutting);
     layout.is_one_piece = pieces == 1;

@@ -16,12 +16,12 @@ static bool is_lent(const struct exchange *exchange, struct move move) {
            exchange->senders->each[move.from].store == exchange->receivers->each[move.to].device;
 }
 
-/* On the move's elements: in their parcel, or in what the sender holds. */
-static struct cutout cutout_on(const struct exchange *exchange, struct move move, bool is_in_run) {
+/* On the move's elements, in what the sender holds. */
+static struct cutout cutout_on(const struct exchange *exchange, struct move move) {
     const struct view *plan = &exchange->plan;
-    const int64_t at = plan_move(exchange->receivers->count, move.from, move.to);
-    return (struct cutout){piece_tile(plan, view_whole(plan)), at + MOVE_COUNT,
-                           is_in_run ? at + MOVE_FROM : -1};
+    const int64_t at =
+        plan_move(exchange->receivers->count, move.from - exchange->first_sender, move.to);
+    return (struct cutout){piece_tile(plan, view_whole(plan)), at + MOVE_COUNT, at + MOVE_FROM};
 }
 
 /* Returns the parcel on the receiver's rank. */
@@ -34,7 +34,7 @@ static struct view dispatch(struct call *call, const struct exchange *exchange, 
         least_of(divide_up(view_size(held), exchange->receivers->count),
                  divide_up(receiver->piece.extent[ROWS], exchange->senders->count));
     const struct piece_operand contents = {
-        held, {{0, 0}, {expected, 1}}, PLD_READ, .cutout = cutout_on(exchange, move, true)};
+        held, {{0, 0}, {expected, 1}}, PLD_READ, .cutout = cutout_on(exchange, move)};
     return parcel_of_cutout(call, sender->store, receiver->store, &contents, &exchange->plan);
 }
 
@@ -49,25 +49,34 @@ static struct move move_of_parcel(const struct exchange *exchange, int64_t to, i
 
 void exchange_send(struct call *call, const struct exchange *exchange) {
     const struct runs *receivers = exchange->receivers;
-    for (int64_t to = 0; to < receivers->count; to++)
-        receivers->each[to].parcels =
-            call_scratch(call, parcel_count(exchange), sizeof(struct view));
+    const struct runs own = runs_of_this_rank(receivers);
+    for (struct run *run = own.each; run < own.each + own.count; run++)
+        run->parcels = call_scratch(call, parcel_count(exchange), sizeof(struct view));
     if (!call_ok(call)) return;
 
     /* As a write, so that a plan which does not reach the host is marked. */
-    broadcast_tile(call, exchange->plan.array, 0);
+    if (!exchange->is_for_own_senders) broadcast_tile(call, exchange->plan.array, 0);
     task_bring(call->operation, exchange->plan.array->grid.tiles[0], device_main_host(),
                PLD_READ_WRITE);
 
-    for (int64_t i = 0; i < parcel_count(exchange); i++)
-        for (int64_t to = 0; to < receivers->count && call_ok(call); to++)
-            receivers->each[to].parcels[i] =
-                dispatch(call, exchange, move_of_parcel(exchange, to, i));
+    for (int64_t i = 0; i < parcel_count(exchange); i++) {
+        const struct run *sender = &exchange->senders->each[i % exchange->senders->count];
+        const struct runs *some = device_is_local(sender->store) ? receivers : &own;
+        for (struct run *run = some->each; run < some->each + some->count && call_ok(call); run++) {
+            const struct view parcel =
+                dispatch(call, exchange, move_of_parcel(exchange, run - receivers->each, i));
+            if (run->parcels) run->parcels[i] = parcel;
+        }
+    }
 }
 
 void exchange_join(struct call *call, const struct exchange *exchange, int64_t receiver,
                    const struct job *job, const struct piece_operand *outputs) {
     const struct run *run = &exchange->receivers->each[receiver];
+    if (!device_is_local(run->device)) {
+        piece_submit_directly(call, run->device, job, exchange->vectors, outputs);
+        return;
+    }
     const int64_t count = exchange->vectors + parcel_count(exchange) + 1;
     struct piece_operand *operands = call_allocate(call, count, sizeof *operands), *next = operands;
     if (!operands) return;
@@ -75,7 +84,10 @@ void exchange_join(struct call *call, const struct exchange *exchange, int64_t r
     for (int64_t i = 0; i < parcel_count(exchange); i++, next++) {
         const struct move move = move_of_parcel(exchange, receiver, i);
         *next = whole_operand(&run->parcels[i], PLD_READ);
-        next->cutout = cutout_on(exchange, move, is_lent(exchange, move));
+        next->cutout =
+            is_lent(exchange, move)
+                ? cutout_on(exchange, move)
+                : cutout_by_size(parcel_tile(next->view), (int64_t)type_size(next->view->type));
         next->piece.extent[ROWS] = least_of(next->piece.extent[ROWS], outputs->piece.extent[ROWS]);
     }
     *next = whole_operand(&exchange->plan, PLD_READ);

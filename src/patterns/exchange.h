@@ -7,8 +7,10 @@
 
 struct exchange {
     const struct runs *senders, *receivers;
-    struct view plan; /* in one tile */
-    int vectors;      /* so many of each sender's held vectors move, all by the same plan */
+    struct view plan;        /* in one tile */
+    bool is_for_own_senders; /* each rank has a plan, with only its own senders' moves */
+    int64_t first_sender;    /* in the plan */
+    int vectors;             /* so many of each sender's held vectors move, all by the same plan */
 
     /* What the senders hold stays as it is until the call ends, so a receiver on the same device
      * needs no parcel. */

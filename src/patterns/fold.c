@@ -5,6 +5,7 @@
 #include "patterns/fold_chain.h"
 #include "patterns/own_part.h"
 #include "patterns/sparse.h"
+#include "patterns/sparse_planned.h"
 
 /* The inputs of a dense reduction, turned so that results belong to rows. */
 struct dense {
@@ -141,6 +142,9 @@ static void fold_bands(struct call *call, const struct fold *fold, const struct 
 static void fold_sparse(struct call *call, const struct fold *fold, const struct view *out,
                         struct array *sparse) {
     const struct sparsity *sparsity = sparse->sparsity;
+    if (fold->argument.over == REDUCE_COLUMNS && fold->argument.reduction == REDUCE_SUM &&
+        (planned_column_sums(call, fold->argument, out, sparse) || !call_ok(call)))
+        return;
     if (fold->argument.over != REDUCE_ROWS) {
         fold_bands(call, fold, out, view_whole(out), sparse, 0, sparsity->bands.count);
         return;

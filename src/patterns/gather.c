@@ -7,6 +7,7 @@
 #include "call/placement.h"
 #include "codelets/select/gather.h"
 #include "patterns/map.h"
+#include "patterns/routed.h"
 #include "patterns/runs.h"
 
 enum { RESULTS, INDICES }; /* what a target holds on its tour */
@@ -185,6 +186,7 @@ static void tour(struct call *call, const struct gathering *job) {
 }
 
 static void gather_apart(struct call *call, struct gathering job) {
+    if (routed_gather(call, job.out, job.x, job.indices, job.rule)) return;
     /* Beside a target there must be room for an x of twice its size. */
     const int64_t size = (int64_t)type_size(job.out->type);
     const int64_t index_share =

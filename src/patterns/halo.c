@@ -62,7 +62,13 @@ static struct view take_side(struct call *call, const struct view *view, struct 
     if (!piece_is_in_one_tile(view, side)) return map_snapshot(call, &part, view->type, device);
     if (!view_size(&part) || distribution_is_copy(view->array->distribution)) return part;
     const struct device *home = call_device_for(call, view, side);
-    return home == device ? part : map_snapshot(call, &part, view->type, home);
+    if (home == device) return part;
+    const struct view side_copy = map_snapshot(call, &part, view->type, home);
+    if (home->info.rank == device->info.rank || !call_ok(call)) return side_copy;
+    /* It sets out now, and not when its task is submitted, after others. */
+    const struct view arrived = map_snapshot(call, &side_copy, view->type, device);
+    call_drop(call, &side_copy);
+    return arrived;
 }
 
 struct halo halo_take(struct call *call, const struct view *view, struct piece piece,

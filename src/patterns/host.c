@@ -93,11 +93,8 @@ static struct view fit_for_all(struct call *call, const struct view *from) {
         distribution_is_copy(stored.array->distribution) || broadcast_if_small(call, &stored) ||
         ranks_count() == 2 || (stored.array->wrapping && kept_concerns(stored.array)))
         return stored;
-    if (view_bytes(&stored) > 2 * BROADCAST_SMALL_BYTES) return map_in_bands(call, &stored);
-    const struct view packed =
-        map_snapshot(call, &stored, stored.type, piece_tile(&stored, view_whole(&stored))->keeper);
-    if (call_ok(call)) broadcast_tile(call, packed.array, 0);
-    return packed;
+    return view_bytes(&stored) > 2L * BROADCAST_SMALL_BYTES ? map_in_bands(call, &stored)
+                                                            : map_for_all_ranks(call, &stored);
 }
 
 /* A rank sends all its own pieces before it asks for any. */

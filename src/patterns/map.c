@@ -1,6 +1,7 @@
 #include "patterns/map.h"
 
 #include "array/kept.h"
+#include "call/broadcast.h"
 #include "call/placement.h"
 #include "call/scalar.h"
 #include "codelets/common/convert.h"
@@ -88,6 +89,15 @@ static struct view snapshot_of(struct call *call, const struct view *view, pld_t
 struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
                          const struct device *at) {
     return snapshot_of(call, view, type, at, true);
+}
+
+struct view map_for_all_ranks(struct call *call, const struct view *view) {
+    if (!view->array || !view_size(view) || !call_ok(call) || broadcast_if_small(call, view))
+        return *view;
+    const struct view packed =
+        map_snapshot(call, view, view->type, piece_tile(view, view_whole(view))->keeper);
+    if (call_ok(call)) broadcast_tile(call, packed.array, 0);
+    return packed;
 }
 
 struct view map_in_bands(struct call *call, const struct view *view) {

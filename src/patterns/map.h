@@ -33,6 +33,9 @@ void map_paste(struct call *call, const struct view *to, int64_t first, const st
 struct view map_snapshot(struct call *call, const struct view *view, pld_type type,
                          const struct device *at);
 
+/* A small view, or a copy of it, that every rank has. */
+struct view map_for_all_ranks(struct call *call, const struct view *view);
+
 /* A copy that is cut as any new array would be, and so only between lines. */
 struct view map_in_bands(struct call *call, const struct view *view);
 

@@ -2,6 +2,8 @@
 
 #include "array/kept.h"
 #include "call/broadcast.h"
+#include "call/piece_task.h"
+#include "call/placement.h"
 
 static bool is_everywhere(const struct array *array) {
     for (int64_t i = 0; i < array->grid.count; i++)
@@ -29,8 +31,7 @@ static struct interval range_for(const struct map_operand *operand, int axis, st
 
 struct piece own_part(const struct call *call, struct piece part, int count,
                       const struct map_operand *operands, struct reach reach) {
-    if (!view_spans_ranks(&operands->view) || !call->allowance.cpus || call->allowance.only)
-        return part;
+    if (!view_spans_ranks(&operands->view) || !call_keeps_to_ranks(call)) return part;
     const int axis = view_cut_axis(&operands->view);
     struct interval hull = {INT64_MAX, 0};
     reach.radius = least_of(reach.radius, operands->view.extent[axis]);
@@ -53,4 +54,10 @@ void share_small_inputs(struct call *call, const struct view *guide, int count,
             (operands[i].whole || !view->stride[view_cut_axis(guide)]))
             broadcast_if_small(call, view);
     }
+}
+
+void note_written_by_owners(const struct view *view) {
+    if (!view->array || !kept_concerns(view->array)) return;
+    for (struct piece piece = {0}; view_next_piece(view, &piece);)
+        piece_note_written(&(struct piece_operand){view, piece, .access = PLD_WRITE});
 }

@@ -22,4 +22,7 @@ struct piece own_part(const struct call *call, struct piece part, int count,
 void share_small_inputs(struct call *call, const struct view *guide, int count,
                         const struct map_operand *operands);
 
+/* For a pattern in which each rank submits only its own tasks. Every rank calls this first. */
+void note_written_by_owners(const struct view *view);
+
 #endif

@@ -13,6 +13,7 @@
 #include "patterns/product_boxes.h"
 #include "patterns/product_tiles.h"
 #include "patterns/sparse.h"
+#include "patterns/sparse_planned.h"
 
 static int64_t stored_bytes(const struct view *view) {
     const struct view stored = view_stored(view);
@@ -100,6 +101,7 @@ static void submit_general(struct call *call, struct product_views p) {
         return;
     }
     bool follows_a = p.a.kind == VIEW_SPARSE;
+    if (follows_a && (planned_product(call, p) || !call_ok(call))) return;
     if (!follows_a) {
         if (outweighs(&p.b, &p.a)) p = transposed(p);
         if (product_by_tiles(call, &p)) return;

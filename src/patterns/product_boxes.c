@@ -3,6 +3,7 @@
 #include "call/placement.h"
 #include "codelets/product/product_sparse.h"
 #include "patterns/map.h"
+#include "patterns/own_part.h"
 #include "patterns/sparse.h"
 
 double box_flops(const struct product_views *p, const struct box *box) {
@@ -161,7 +162,12 @@ void box_submit(struct call *call, const struct device *device, const struct pro
 void product_scale_tiles(struct call *call, struct product_views p) {
     p.a = p.b = (struct view){.type = p.c.type};
     p.is.form = PRODUCT_GENERAL;
-    for (struct piece piece = {0}; view_next_piece(&p.c, &piece);) {
+    const struct map_operand operands[] = {
+        {p.c, PLD_READ_WRITE, false}, {p.alpha, PLD_READ, true}, {p.beta, PLD_READ, true}};
+    struct cutting cutting;
+    map_cut(&cutting, 1, operands);
+    cutting.part = own_part(call, cutting.part, 3, operands, (struct reach){0});
+    for (struct piece piece = {0}; cutting_next(&cutting, &piece);) {
         const struct box box = {{piece.first[ROWS], piece.first[COLUMNS]},
                                 {piece_end(piece, ROWS), piece_end(piece, COLUMNS)}};
         box_submit_task(call, call_device_for(call, &p.c, piece), &p, &box);

@@ -76,6 +76,13 @@ struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_e
     return call_ok(call) ? runs : (struct runs){0};
 }
 
+struct runs runs_of_this_rank(const struct runs *runs) {
+    struct runs own = *runs;
+    while (own.count && !device_is_local(own.each->device)) own.each++, own.count--;
+    while (own.count && !device_is_local(own.each[own.count - 1].device)) own.count--;
+    return own;
+}
+
 bool run_reaches(const struct run *run, const struct view *view) {
     const struct tile *tile = piece_tile(view, view_whole(view));
     return tile && view_is_in_one_tile(view) && tile_is_on_rank_of(tile, run->device);

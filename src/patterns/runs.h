@@ -26,6 +26,9 @@ struct runs {
  * submitted yet. There are no runs once the call is refused. */
 struct runs runs_cut(struct call *call, const struct view *view, int64_t bytes_each);
 
+/* The stretch of them from this rank's first to its last, which may hold others' too. */
+struct runs runs_of_this_rank(const struct runs *runs);
+
 /* Whether the view lies in one tile, of the run's rank. */
 bool run_reaches(const struct run *run, const struct view *view);
 

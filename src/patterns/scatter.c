@@ -3,7 +3,9 @@
 #include "call/piece.h"
 #include "call/placement.h"
 #include "codelets/scatter/scatter.h"
+#include "net/ranks.h"
 #include "patterns/combine.h"
+#include "patterns/routed.h"
 
 struct scattering {
     struct scatter_argument argument;
@@ -77,7 +79,8 @@ static bool has_many_tasks(const struct scattering *job) {
 static bool copies_pay(const struct call *call, const struct scattering *job) {
     const struct view *out = job->out, *indices = job->indices;
     if (combine_widens(job->argument.op, out->type) && has_many_tasks(job)) return true;
-    if (view_bytes(out) > view_bytes(indices)) return false;
+    const int64_t shares = view_spans_ranks(out) && view_spans_ranks(indices) ? ranks_count() : 1;
+    if (view_bytes(out) > view_bytes(indices) / shares) return false;
     const struct device *owner = call_device_for(call, out, view_whole(out));
     return view_next_cut(out, ROWS, 0) < out->extent[ROWS] ||
            device_of_index(call, indices, 0) != owner ||
@@ -95,6 +98,8 @@ void scatter_submit(struct call *call, const pld_reducer *op, const struct view 
         job.copies = &out->array->copies;
     else if (may_copy && copies_pay(call, &job))
         job.copies = &copies;
+    else if (routed_scatter(call, op, out, indices, x))
+        return;
 
     const int64_t rows = x->extent[ROWS], columns = x->extent[COLUMNS];
     for (int64_t column = 0, end; column < columns; column = end) {

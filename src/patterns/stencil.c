@@ -1,7 +1,9 @@
 #include "patterns/stencil.h"
 
 #include "call/placement.h"
+#include "net/cluster.h"
 #include "patterns/halo.h"
+#include "patterns/own_part.h"
 
 _Static_assert((int)STENCIL_MOST_OPERANDS <= (int)PIECE_MOST_OPERANDS, "halos are operands too");
 
@@ -50,6 +52,63 @@ static void submit_piece(struct call *call, const struct layout *layout, struct 
     for (int j = 0; j < layout->near_count; j++) halo_drop(call, &halos[j]);
 }
 
+/* ---- A piece whose halo comes from another rank is cut into its inside and two edges, so that the
+ * inside is computed while the halo travels. */
+
+enum { MOST_STRIPS = 3, LEAST_INSIDE_ELEMENTS = 1 << 15 };
+
+static bool borders_another_rank(const struct layout *layout, struct piece piece, int axis,
+                                 const struct device *device) {
+    for (int j = 0; j < layout->near_count; j++) {
+        const struct view *view = &layout->operands[layout->nears[j]].view;
+        const int64_t beyond[] = {piece.first[axis] - 1, piece_end(piece, axis)},
+                      extent = view->extent[axis];
+        for (int i = 0; i < 2 && view_spans_ranks(view) && view_cut_axis(view) == axis; i++) {
+            const int64_t at = (beyond[i] + extent) % extent;
+            if ((at == beyond[i] || layout->argument.rule == EDGE_CYCLIC) &&
+                !tile_is_on_rank_of(piece_tile(view, piece_between(piece, axis, at, at + 1)),
+                                    device))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Returns their number. */
+static int cut_into_strips(struct piece *strips, const struct layout *layout, struct piece piece,
+                           const struct device *device) {
+    const int axis = view_cut_axis(&layout->operands->view);
+    const int64_t radius = layout->argument.radius, from = piece.first[axis],
+                  to = piece_end(piece, axis);
+    *strips = piece;
+    if (!in_cluster() || !radius || piece.extent[axis] / 8 < radius ||
+        piece.extent[ROWS] * piece.extent[COLUMNS] < LEAST_INSIDE_ELEMENTS ||
+        !borders_another_rank(layout, piece, axis, device))
+        return 1;
+    strips[0] = piece_between(piece, axis, from + radius, to - radius);
+    strips[1] = piece_between(piece, axis, from, from + radius);
+    strips[2] = piece_between(piece, axis, to - radius, to);
+    return MOST_STRIPS;
+}
+
+/* All halos are taken before any piece is written. */
+static void visit_strips(struct call *call, const struct layout *layout,
+                         const struct cutting *cutting, struct halo *halos, bool computes) {
+    const struct view *guide = map_guide(layout->count, layout->operands);
+    for (struct piece piece = {0}; call_ok(call) && cutting_next(cutting, &piece);) {
+        const struct device *device = call_device_for(call, guide, piece);
+        struct piece strips[MOST_STRIPS];
+        const int count = cut_into_strips(strips, layout, piece, device);
+        for (int i = 0; i < count; i++, halos += layout->near_count) {
+            for (int j = 0; j < layout->near_count && !computes; j++)
+                halos[j] = halo_take(call, &layout->operands[layout->nears[j]].view, strips[i],
+                                     layout->argument.radius, layout->argument.rule == EDGE_CYCLIC,
+                                     device);
+            if (computes) submit_piece(call, layout, strips[i], device, halos);
+        }
+    }
+}
+
 void stencil_submit(struct call *call, struct stencil_argument argument, double flops,
                     struct piece part, const struct map_operand *operands) {
     struct layout layout = {argument, flops, .count = 1, .operands = {operands[0]}};
@@ -58,20 +117,11 @@ void stencil_submit(struct call *call, struct stencil_argument argument, double 
     if (!call_ok(call)) return;
     struct cutting cutting;
     map_cut(&cutting, layout.count, layout.operands);
-    cutting.part = part;
-    struct halo *list =
-        call_scratch(call, cutting_count(&cutting) * layout.near_count, sizeof *list);
-    if (!list) return;
-    const struct view *guide = map_guide(layout.count, layout.operands);
-
-    struct halo *halos = list;
-    for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);)
-        for (int j = 0; j < layout.near_count; j++)
-            *halos++ =
-                halo_take(call, &layout.operands[layout.nears[j]].view, piece, argument.radius,
-                          argument.rule == EDGE_CYCLIC, call_device_for(call, guide, piece));
-    halos = list;
-    for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);
-         halos += layout.near_count)
-        submit_piece(call, &layout, piece, call_device_for(call, guide, piece), halos);
+    share_small_inputs(call, &layout.operands->view, layout.count, layout.operands);
+    cutting.part = own_part(call, part, layout.count, layout.operands,
+                            (struct reach){argument.radius, argument.rule == EDGE_CYCLIC});
+    const int64_t strips = cutting_count(&cutting) * (in_cluster() ? MOST_STRIPS : 1);
+    struct halo *halos = call_scratch(call, strips * layout.near_count, sizeof *halos);
+    if (halos) visit_strips(call, &layout, &cutting, halos, false);
+    if (halos) visit_strips(call, &layout, &cutting, halos, true);
 }

@@ -29,13 +29,14 @@ int64_t bundles_ended(void) { return submitted - pending; }
 /* A plan that failed has no numbers, and its mark keeps the kernel from running. */
 static void cut_out(struct use *use, pld_tile *part) {
     const struct cutout *cutout = &use->cutout;
-    const int64_t *plan = cutout->plan->marks.count
-                              ? NULL
-                              : (int64_t *)tile_current(cutout->plan, device_main_host());
-    const int64_t size = (int64_t)type_size(part->type);
+    const bool has_failed = cutout->plan->marks.count, is_by_size = cutout->count_at < 0;
+    const int64_t *plan =
+        has_failed || is_by_size ? NULL : (int64_t *)tile_current(cutout->plan, device_main_host());
+    const int64_t row_bytes = part->columns * (int64_t)type_size(part->type);
     part->rows = plan ? plan[cutout->count_at] : 0;
-    if (cutout->first_at >= 0 && plan) use->offset += plan[cutout->first_at] * size;
-    if (use->writes) tile_resize(use->tile, part->rows * size);
+    if (is_by_size && !has_failed) part->rows = cutout->plan->bytes / -cutout->count_at;
+    if (cutout->first_at >= 0 && plan) use->offset += plan[cutout->first_at] * row_bytes;
+    if (use->writes) tile_resize(use->tile, part->rows * row_bytes);
 }
 
 static bool lacks_values(const struct bundle *bundle) {

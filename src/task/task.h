@@ -9,12 +9,18 @@
 
 /* Narrows a vector operand to elements that are known only at run time. The numbers are indices
  * into a plan: a PLD_I64 tile that the task also reads, and that is current on the main host. A
- * cutout that is written is a new parcel, which takes its size. */
+ * cutout that is written is a new parcel, which takes its size. Of a matrix, it has so many rows.
+ */
 struct cutout {
     struct tile *plan; /* NULL: no cutout */
     int64_t count_at;
     int64_t first_at; /* -1: it starts with the operand */
 };
+
+/* A row for each so many bytes that a parcel, which the task also reads, turns out to have. */
+static inline struct cutout cutout_by_size(struct tile *parcel, int64_t bytes_each) {
+    return (struct cutout){parcel, -bytes_each, -1};
+}
 
 struct task_operand {
     struct tile *tile; /* NULL: a constant, an index, or no elements */

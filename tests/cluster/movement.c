@@ -134,7 +134,9 @@ END_TEST
 START_TEST(reductions_move_only_partial_results) {
     enum { ROWS = 20000, COLUMNS = 7 };
     if (!start_runtime(setting_at(_i))) return;
-    const int64_t partials = (int64_t)PARTIAL_BYTES * peer_count();
+    /* Ranks exchange theirs in rounds, two for up to four of them. */
+    const int64_t carries = (int64_t)peer_count() * (pld_rank_count() > 2 ? 2 : 1);
+    const int64_t partials = PARTIAL_BYTES * carries;
     const pld_array matrix = pld_matrix(PLD_F64, ROWS, COLUMNS, PLD_ROW_MAJOR);
     const pld_array total = pld_scalar(PLD_F64), position = pld_scalar(PLD_I64);
     const pld_array of_rows = pld_vector(PLD_F64, ROWS), of_columns = pld_vector(PLD_F64, COLUMNS);
@@ -148,7 +150,7 @@ START_TEST(reductions_move_only_partial_results) {
 
     name_row("to a scalar");
     pld_reduce(total, PLD_SUM, PLD_ALL, matrix);
-    EXPECT_MOVED(1, peer_count() * (int64_t)sizeof(struct exact_packed));
+    EXPECT_MOVED(1, carries * (int64_t)sizeof(struct exact_packed));
     pld_argmax(position, PLD_ALL, matrix);
     EXPECT_MOVED(1, partials);
     name_row("across the blocks");
