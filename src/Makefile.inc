@@ -32,10 +32,10 @@ libcore_la_SOURCES += src/task/area.h src/task/batch.c src/task/batch.h src/task
 	src/task/hold.h src/task/hold_set.c src/task/hold_set.h src/task/layout.c src/task/layout.h \
 	src/task/marks.c src/task/marks.h src/task/message.c src/task/message.h src/task/ready_queue.c \
 	src/task/ready_queue.h src/task/repeats.c src/task/repeats.h src/task/roaming.c \
-	src/task/roaming.h src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h \
-	src/task/task_parts.h src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h \
-	src/task/window.c src/task/window.h src/task/window_plan.c src/task/window_plan.h \
-	src/task/workers.c src/task/workers.h
+	src/task/roaming.h src/task/script.c src/task/script.h src/task/submit.c src/task/submit.h \
+	src/task/task.c src/task/task.h src/task/task_parts.h src/task/task_run.c src/task/task_run.h \
+	src/task/tile.c src/task/tile.h src/task/window.c src/task/window.h src/task/window_plan.c \
+	src/task/window_plan.h src/task/workers.c src/task/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \

@@ -17,7 +17,8 @@ EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/ranks.sh tests/support/launch.
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 
 tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \
-	tests/cluster/local.c tests/cluster/movement.c tests/cluster/rules.c tests/cluster/sharing.c \
+	tests/cluster/grids.h tests/cluster/halos.c tests/cluster/local.c tests/cluster/movement.c \
+	tests/cluster/replays.c tests/cluster/rules.c tests/cluster/sharing.c tests/cluster/traffic.c \
 	tests/faults/faults.c tests/faults/faults.h tests/faults/host.c tests/faults/injected.c \
 	tests/faults/steps.c tests/faults/surroundings.c tests/ops/bodies.h tests/ops/cases.c \
 	tests/ops/cases.h tests/ops/cases_eigen.c tests/ops/cases_elementwise.c \

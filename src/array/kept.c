@@ -28,6 +28,10 @@ static struct pair {
     int64_t count, bytes;
 } * pairs;
 
+static int64_t use_count;
+
+int64_t kept_use_count(void) { return use_count; }
+
 static struct pair *pair_of(int from, int to) {
     return &pairs[from == ranks_own() ? 2 * to : 2 * from + 1];
 }
@@ -74,6 +78,7 @@ bool kept_find(struct array **parcel, struct crossing crossing) {
     TAILQ_REMOVE(&pair->list, kept, in_pair);
     TAILQ_INSERT_TAIL(&pair->list, kept, in_pair);
     *parcel = kept->parcel;
+    use_count++;
     return true;
 }
 
@@ -107,6 +112,7 @@ void kept_add(struct operation *operation, struct crossing crossing, struct arra
                           .back = &tile->kept};
     if (kept->next) kept->next->back = &kept->next;
     tile->kept = kept;
+    use_count++;
     crossing.view->array->grid.is_shared = true;
     TAILQ_INSERT_TAIL(&kept->pair->list, kept, in_pair);
     kept->pair->count++, kept->pair->bytes += kept->bytes;

@@ -22,6 +22,9 @@ bool kept_find(struct array **parcel, struct crossing crossing);
 bool kept_has_room(struct crossing crossing);
 void kept_add(struct operation *operation, struct crossing crossing, struct array *parcel);
 
+/* How often either has had something to do. */
+int64_t kept_use_count(void);
+
 /* Drops the oldest of a pair, until the rest fit. Not while a task that uses them is being made. */
 void kept_trim(int from, int to);
 

@@ -102,7 +102,9 @@ bool broadcast_if_small(struct call *call, const struct view *view) {
     struct tile *tile = piece_tile(view, view_whole(view));
     if (!tile || !view_is_in_one_tile(view)) return false;
     if (tile_is_everywhere(tile)) return true;
-    if (tile->home || tile->planned_bytes > BROADCAST_SMALL_BYTES ||
+    const struct view distinct = view_distinct(*view);
+    if (tile->home ||
+        tile->planned_bytes > least_of(view_bytes(&distinct), BROADCAST_SMALL_BYTES) ||
         distribution_is_copy(view->array->distribution))
         return false;
     send_to_all(call, view->array, view_tile_of(view, view_whole(view)));

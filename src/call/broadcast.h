@@ -12,7 +12,7 @@ void broadcast_tile(struct call *call, struct array *array, int64_t index);
 /* The same for all of an array's tiles; and every device of a copy receives them. */
 void broadcast_array(struct call *call, struct array *array);
 
-/* For a view that many ranks are about to read: if it lies in one small tile, they all keep a copy
+/* For a view that many ranks are about to read: if it is all of a small tile, they all keep a copy
  * of that. Returns whether they have it. */
 bool broadcast_if_small(struct call *call, const struct view *view);
 

@@ -114,33 +114,20 @@ void failure_group_go_on(struct failure_group *group, struct cause *cause) {
     count_down_here(group);
 }
 
-static struct tile *new_token(struct call *call) {
-    const struct view token = call_temporary_vector(call, PLD_I64, 1, device_main_host());
-    if (!call_ok(call)) return NULL;
-    token.array->grid.tiles[0]->is_token = true;
-    return token.array->grid.tiles[0];
-}
-
-static void listen_to(struct call *call, struct failure_group *group, int rank, atomic_int *waiting,
-                      void (*granted)(void *)) {
-    struct tile *token = new_token(call);
-    if (!token) return;
-    message_receive(call->operation, token, rank);
-    hold(call, group, token, AWAITS, waiting, granted);
-}
-
-/* Each rank sends a token to the first, which answers all. */
+/* One token carries the outcome so far, in rounds that each double the ranks that it speaks for. */
 static void confer(struct call *call, struct failure_group *group) {
-    const bool is_first = ranks_own() == 0;
-    for (int rank = 1; is_first && rank < ranks_count(); rank++)
-        listen_to(call, group, rank, &group->waiting_here, count_down_here);
-    group->outcome.tile = new_token(call);
-    if (!group->outcome.tile) return;
+    const struct view token = call_temporary_vector(call, PLD_I64, 1, device_main_host());
+    if (!call_ok(call)) return;
+    struct tile *tile = group->outcome.tile = token.array->grid.tiles[0];
+    tile->is_token = true;
     group->waiting_here++;
     tile_hold(group->outcome, PLD_WRITE, count_down_here, group);
-    for (int rank = is_first; rank < (is_first ? ranks_count() : 1); rank++)
-        message_send(call->operation, group->outcome.tile, rank);
-    if (!is_first) listen_to(call, group, 0, &group->waiting, count_down);
+    const int own = ranks_own(), count = ranks_count();
+    for (int reach = 1; reach < count; reach *= 2) {
+        message_send(call->operation, tile, (own + reach) % count);
+        message_receive(call->operation, tile, (own + count - reach) % count);
+    }
+    hold(call, group, tile, AWAITS, &group->waiting, count_down);
 }
 
 void failure_group_close(struct call *call, struct failure_group *group,

@@ -4,7 +4,10 @@
 #include "codelets/reduce/reducer.h"
 #include "net/cluster.h"
 
-static bool is_compared(const struct call *call) { return in_cluster() && !call->is_alone; }
+/* The calls of a replay were compared when they were recorded. */
+static bool is_compared(const struct call *call) {
+    return in_cluster() && !call->is_alone && !call_enclosing();
+}
 
 static void add(int64_t word) { cluster_note(&word, sizeof word); }
 

@@ -20,6 +20,8 @@ struct recorded_array {
     bool is_input; /* read before it is overwritten whole */
     bool is_output, is_renewed;
     struct array *array; /* only inside a replay */
+    bool is_everywhere;  /* of its one tile, after the script; like the next */
+    int64_t copied_at;
     struct recorded_array *next;
 };
 
@@ -29,10 +31,14 @@ struct pld_graph {
     bool has_refusal;
     pld_future refusal; /* the first, while recording */
 
+    uint64_t hash; /* of the ranks' calls when it was recorded */
+
     /* replay.c's own, inside runtime_lock. */
     struct batch *batch;
     bool is_planned;
     uint64_t cuts;              /* the sum of the arrays' when it was planned */
+    uint64_t state;             /* in a cluster, from which the batch, a script, can run */
+    int misses;                 /* replays in a row that had none */
     LIST_ENTRY(pld_graph) link; /* among those with a batch */
 };
 

@@ -4,6 +4,7 @@
 #include "call/broadcast.h"
 #include "call/parcel.h"
 #include "call/piece_task.h"
+#include "device/counters.h"
 #include "task/message.h"
 
 /* A cell moves as little as a parcel, and then stays. But a GPU copies short runs very slowly. */
@@ -128,6 +129,7 @@ void piece_submit(struct call *call, const struct device *device, const struct j
     struct route routes[PIECE_MOST_OPERANDS];
     call_require_unrecorded(call);
     if (!call_ok(call) || count < 1) return;
+    if (in_cluster()) counters_add(COUNT_PIECES, 1);
     const int rank = device->info.rank, own = ranks_own();
     for (int i = 0; i < count; i++) {
         routes[i].rank = rank_for(call, &operands[i], device);

@@ -94,8 +94,10 @@ bool piece_may_be_everywhere(const struct call *call, const struct view *out) {
     enum { MOST_BYTES = 1024 };
     if (!in_cluster() || !call_ok(call) || out->array->grid.count != 1) return false;
     const struct tile *tile = out->array->grid.tiles[0];
-    return call->allowance.cpus && !call->allowance.only && out->array->kind == PLD_AUTOMATIC &&
-           !tile->home && !tile->keeper->info.is_gpu && tile->planned_bytes <= MOST_BYTES &&
+    const struct distribution *distribution = out->array->distribution;
+    return call->allowance.cpus && !call->allowance.only &&
+           (!distribution || distribution->kind == PLD_AUTOMATIC) && !tile->home &&
+           !tile->keeper->info.is_gpu && tile->planned_bytes <= MOST_BYTES &&
            (tile->is_everywhere || view_covers_array(out));
 }
 

@@ -16,6 +16,8 @@ enum counter {
     COUNT_PASSES,
     COUNT_REPEATS,
     COUNT_RUN_BY_CALLERS,
+    COUNT_SCRIPTS,
+    COUNT_PIECES, /* that a rank has looked at, whether or not they concerned it */
     COUNTERS
 };
 

@@ -31,6 +31,7 @@ struct operation {
     atomic_bool wrote;              /* some task has changed an array of the caller's */
     bool refused;                   /* it failed at submission, and submits nothing more */
     struct batch *batch;            /* if not NULL, it takes the operation's tasks, and none runs */
+    struct batch *script;           /* if not NULL, it is told of the tasks and messages */
     struct task_observer *observer; /* of the tasks submitted from now on, or NULL */
     struct holdup holdup;           /* the loans that it waits for */
     struct sequel *sequel;          /* if it follows other futures; freed when it ends */

@@ -41,6 +41,7 @@ bool wire_start(bool by_starpu) { return true; }
 void wire_stop(void) {}
 void wire_send(struct letter *letter, const char *bytes) {}
 void wire_receive(struct letter *letter) {}
+void wire_call(struct letter *letter) {}
 bool wire_encloses(int64_t bytes) { return true; }
 bool wire_receive_within(struct letter *letter, double seconds) { return false; }
 int64_t wire_tag(int from, int to, int64_t number) { return 0; }

@@ -46,6 +46,9 @@ bool wire_encloses(int64_t bytes);
  * Otherwise it returns false, and has done nothing. */
 bool wire_receive_within(struct letter *letter, double seconds);
 
+/* Calls `done` on the wire's own thread, and does nothing else. Not with StarPU-MPI. */
+void wire_call(struct letter *letter);
+
 /* The tag of its head in StarPU's trace, which is the same at both ends. */
 int64_t wire_tag(int from, int to, int64_t number);
 

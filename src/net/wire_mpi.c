@@ -86,6 +86,15 @@ static void follow(struct move *move) {
     call_thread();
 }
 
+void wire_call(struct letter *letter) {
+    struct move *move = new_move(letter, 0);
+    letter->steps = 1;
+    pthread_mutex_lock(&lock);
+    move->next = moving, moving = move;
+    call_thread();
+    pthread_mutex_unlock(&lock);
+}
+
 /* ---- Sending */
 
 static void send_letter(struct letter *letter, const char *bytes) {

@@ -136,6 +136,10 @@ static pld_status recover(pld_array array, bool *goes_on) {
     runtime_lock();
     struct array *same = table_find(view.slot, view.generation);
     if (has_waited && !status && same && same->mark == refusal) operation_mark(&same->mark, NULL);
+    /* What failed was to give the other ranks its values, and they may not have those from before.
+     */
+    for (int64_t i = 0; same && !same->wrapping && !status && i < same->grid.count; i++)
+        same->grid.tiles[i]->is_everywhere = false;
     runtime_unlock();
     operation_mark(&refusal, NULL);
     for (int64_t i = 0; i < count; i++) {

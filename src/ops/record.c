@@ -1,6 +1,7 @@
 /* Beginning and ending a recording, and freeing its graph. */
 #include "base/state.h"
 #include "call/graph.h"
+#include "net/cluster.h"
 
 pld_status graph_check_may_wait(const char *name) {
     if (!graph_in_progress()) return PLD_OK;
@@ -27,6 +28,7 @@ pld_status pld_record_end(pld_graph **graph) {
     if (!recorded) return error_set(PLD_E_ARGUMENT, "pld_record_end: this thread is not recording");
     struct call call = call_begin(__func__);
     CALL_REQUIRE(&call, graph, "graph is NULL");
+    recorded->hash = cluster_hash();
     pld_status status = operation_tell(call_end(&call));
     if (!status && recorded->has_refusal) status = operation_tell(recorded->refusal);
     if (status || !graph)

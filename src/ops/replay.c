@@ -1,9 +1,16 @@
 /* A replay makes the graph's calls again, as parts of one operation. If they fit one device, their
- * tasks are collected into a batch once, and later replays submit only that. */
+ * tasks are collected into a batch once, and later replays submit only that. In a cluster each rank
+ * notes its own tasks and messages as a script, which sends just what the calls would. So the ranks
+ * need not agree on which of them have one. */
 #include "call/graph.h"
 
+#include "array/kept.h"
+#include "base/hash.h"
 #include "call/failure_group.h"
+#include "call/fingerprint.h"
 #include "task/batch.h"
+#include "task/script.h"
+#include "trace/record/trace.h"
 
 static LIST_HEAD(, pld_graph) with_batches; /* inside runtime_lock */
 
@@ -148,6 +155,78 @@ static void submit_apart(struct call *call, const pld_graph *graph) {
     failure_group_close(call, group, NULL, NULL);
 }
 
+/* ---- In a cluster */
+
+/* All that decides the calls' tasks and messages. A script may change what is known of an array
+ * that is one tile, which is therefore left out unless it is wanted `in_full`. */
+static uint64_t state_of(const pld_graph *graph, bool in_full) {
+    const int64_t failures = cluster_failure_count();
+    uint64_t state = hash_words(HASH_START, &failures, sizeof failures);
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
+        const struct grid *grid = &entry->array->grid;
+        state = hash_words(state, &entry->array->cut_count, sizeof entry->array->cut_count);
+        for (int64_t i = 0; grid->is_shared && i < grid->count; i++) {
+            const struct tile *tile = grid->tiles[i];
+            const bool counts = in_full || grid->count > 1;
+            const int64_t words[] = {
+                i, entry->slot, counts ? tile->is_everywhere + 2 * tile_is_everywhere(tile) : 0,
+                tile->kept != NULL};
+            if (words[2] || words[3]) state = hash_words(state, words, sizeof words);
+        }
+    }
+    return state;
+}
+
+/* Merging copies is an operation of its own, which a script would not hear of. */
+static bool may_have_script(const pld_graph *graph) {
+    enum { MOST_MISSES = 8 };
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next)
+        if (entry->is_output && distribution_is_copy(entry->array->distribution)) return false;
+    return graph->misses < MOST_MISSES && !loans_exist() && !trace_is_on();
+}
+
+static void submit_and_note(struct call *call, pld_graph *graph, uint64_t state) {
+    const uint64_t lasting = state_of(graph, false);
+    const int64_t kept_uses = kept_use_count();
+    struct batch *script = call->operation->script =
+        may_have_script(graph) ? batch_new(device_main_host()) : NULL;
+    graph->misses += script != NULL;
+    submit_apart(call, graph);
+    call->operation->script = NULL;
+    if (!script || !call_ok(call) || lasting != state_of(graph, false) ||
+        kept_uses != kept_use_count() || !script_close(script)) {
+        batch_free(script);
+        return;
+    }
+    adopt(graph, script);
+    graph->state = state;
+    for (struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
+        const struct grid *grid = &entry->array->grid;
+        if (grid->count == 1)
+            entry->is_everywhere = (*grid->tiles)->is_everywhere,
+            entry->copied_at = (*grid->tiles)->copied_at;
+    }
+}
+
+static void submit_in_cluster(struct call *call, pld_graph *graph) {
+    const uint64_t state = state_of(graph, true);
+    if (!graph->batch || graph->state != state || loans_exist()) {
+        submit_and_note(call, graph, state);
+        return;
+    }
+    graph->misses = 0;
+    script_submit(call->operation, graph->batch);
+    for (const struct recorded_array *entry = graph->arrays; entry; entry = entry->next) {
+        struct grid *grid = &entry->array->grid;
+        if (grid->count != 1) continue;
+        (*grid->tiles)->is_everywhere = entry->is_everywhere,
+        (*grid->tiles)->copied_at = entry->copied_at;
+        grid->is_shared = true;
+    }
+}
+
+/* ---- Both */
+
 /* The calls record themselves. A refusal among them fails the recording. */
 static pld_future record_again(const pld_graph *graph) {
     const pld_place place = place_present();
@@ -166,8 +245,11 @@ pld_future pld_replay(pld_graph *graph) {
     CALL_REQUIRE(&call, graph, "graph is NULL");
     if (!graph) return call_end(&call);
     find_arrays(&call, graph);
-    if (call_ok(&call)) plan(graph);
-    if (call_ok(&call) && graph->batch) {
+    fingerprint_word(&call, (int64_t)graph->hash);
+    if (call_ok(&call) && !in_cluster()) plan(graph);
+    if (call_ok(&call) && in_cluster()) {
+        submit_in_cluster(&call, graph);
+    } else if (call_ok(&call) && graph->batch) {
         batch_submit(call.operation, graph->batch);
         call.has_written = call.operation->wrote;
     } else if (call_ok(&call)) {

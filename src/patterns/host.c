@@ -91,7 +91,7 @@ static struct view fit_for_all(struct call *call, const struct view *from) {
     const struct view stored = from->array ? *from : map_gather(call, from);
     if (!in_cluster() || !view_size(&stored) || !call_ok(call) || view_spans_ranks(&stored) ||
         distribution_is_copy(stored.array->distribution) || broadcast_if_small(call, &stored) ||
-        ranks_count() == 2 || (stored.array->wrapping && kept_concerns(stored.array)))
+        ranks_count() == 2 || piece_tile(&stored, view_whole(&stored))->is_everywhere)
         return stored;
     return view_bytes(&stored) > 2L * BROADCAST_SMALL_BYTES ? map_in_bands(call, &stored)
                                                             : map_for_all_ranks(call, &stored);

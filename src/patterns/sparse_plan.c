@@ -68,7 +68,9 @@ static struct array *store(struct planning *job, pld_type type, int64_t length, 
     if (!length || !call_ok(&job->call)) return NULL;
     const struct view vector = call_temporary_vector(&job->copies, type, length, device);
     if (call_ok(&job->copies)) host_write(&job->copies, &vector, values);
-    return vector.array ? call_keep(&job->copies, &vector) : NULL;
+    if (!vector.array) return NULL;
+    vector.array->grid.tiles[0]->temporary = false; /* it outlasts the call */
+    return call_keep(&job->copies, &vector);
 }
 
 static bool has_list(const struct need *need) { return need->count < need->end - need->first; }

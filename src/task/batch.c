@@ -2,7 +2,7 @@
 
 #include "device/gpu.h"
 #include "device/pool.h"
-#include "net/cluster.h"
+#include "task/bundle.h"
 #include "task/cells.h"
 #include "task/window.h"
 
@@ -14,7 +14,7 @@ enum { ALIGNMENT = 256, MOST_STEPS = 1 << 16 };
 #define WORTH_FUSING_SECONDS 30e-6
 
 struct batch *batch_new(const struct device *device) {
-    struct batch *batch = in_cluster() ? NULL : calloc(1, sizeof *batch);
+    struct batch *batch = calloc(1, sizeof *batch);
     if (!batch) return NULL;
     batch->device = device;
     batch->holds = 1;
@@ -128,20 +128,20 @@ static void account(struct batch *batch, struct step *step, const struct task_re
     batch->seconds += (double)bytes / device->link;
 }
 
-static bool add(struct batch *batch, const struct task_request *request) {
+static struct step *add(struct batch *batch, const struct task_request *request) {
     if (request->device != batch->device || !request->kernel || batch->step_count >= MOST_STEPS)
-        return false;
+        return NULL;
     for (int i = 0; i < request->count; i++)
-        if (!house(batch, &request->operands[i])) return false;
+        if (!house(batch, &request->operands[i])) return NULL;
     struct step *step = new_step(batch, request);
     /* A task reads its inputs before it renews its outputs. */
     for (int renews = 0; step && renews < 2; renews++)
         for (int i = 0; i < request->count; i++)
             if (request->operands[i].renews == renews &&
                 !locate(batch, &step->spots[i], &step->tiles[i], &request->operands[i]))
-                return false;
+                return NULL;
     if (step) account(batch, step, request);
-    return step != NULL;
+    return step;
 }
 
 void batch_add(struct operation *operation, const struct task_request *request) {
@@ -149,9 +149,43 @@ void batch_add(struct operation *operation, const struct task_request *request) 
         operation_refuse(operation, PLD_E_DEVICE, "a task does not fit the batch");
 }
 
+/* Any thread may come to run a script's steps, so they are brief, and none of the user's. */
+static struct step *note(struct batch *batch, const struct task_request *request) {
+    enum { MOST_SCRIPT_STEPS = 2048 };
+    const double before = batch->seconds;
+    struct step *step = batch->is_spoiled ? NULL : add(batch, request);
+    const struct kernel *kernel = request->kernel;
+    batch->is_spoiled =
+        !step || step->threads > 1 || step->has_scratch || kernel->explain || kernel->is_serial ||
+        (kernel->name_of && kernel->name_of(request->argument)) ||
+        batch->seconds - before > BRIEF_SECONDS || batch->step_count > MOST_SCRIPT_STEPS;
+    return batch->is_spoiled ? NULL : step;
+}
+
+void batch_note_task(struct batch *batch, const struct task_request *request) {
+    note(batch, request);
+}
+
+const struct kernel batch_send_kernel = {.name = "send"},
+                    batch_receive_kernel = {.name = "receive"};
+
+void batch_note_message(struct batch *batch, struct tile *tile, int peer, bool is_receive) {
+    batch->is_spoiled |= !tile;
+    if (!tile) return;
+    const struct task_operand operand = {
+        tile->is_token ? NULL : tile,
+        {.type = PLD_I32, .rows = tile->is_token ? 0 : tile->planned_bytes},
+        is_receive ? PLD_WRITE : PLD_READ,
+        .renews = is_receive};
+    struct step *step = note(
+        batch, &(struct task_request){is_receive ? &batch_receive_kernel : &batch_send_kernel,
+                                      .device = batch->device, .count = 1, .operands = &operand});
+    if (step) step->peer = peer;
+}
+
 /* ---- Life */
 
-static void let_go(struct batch *batch) {
+void batch_let_go(struct batch *batch) {
     if (--batch->holds) return;
     for (struct step *step = batch->steps, *next; step; step = next) {
         next = step->next;
@@ -164,7 +198,7 @@ static void let_go(struct batch *batch) {
 }
 
 static void segment_is_over(const void *argument) {
-    let_go(((const struct segment_argument *)argument)->batch);
+    batch_let_go(((const struct segment_argument *)argument)->batch);
 }
 
 static void explain_last_step(char *text, size_t size, int64_t report, const void *argument) {
@@ -212,6 +246,7 @@ static bool cut_legs(struct batch *batch) {
 
 bool batch_close(struct batch *batch) {
     const struct device *device = batch->device;
+    if (batch->is_spoiled) return false;
     batch->temporary_bytes = divide_up(batch->temporary_bytes, ALIGNMENT) * ALIGNMENT;
     const int64_t arena_bytes = most_of(batch->temporary_bytes + batch->scratch_bytes, 1);
     int64_t bytes = pool_footprint(arena_bytes);
@@ -253,5 +288,5 @@ void batch_submit(struct operation *operation, struct batch *batch) {
 void batch_free(struct batch *batch) {
     if (!batch) return;
     if (batch->buffers[BATCH_ARENA].tile) tile_free(batch->buffers[BATCH_ARENA].tile, NULL);
-    let_go(batch);
+    batch_let_go(batch);
 }

@@ -5,7 +5,7 @@
 
 #include "task/task.h"
 
-/* NULL without memory; and in a cluster, where each rank would need the others' messages. */
+/* NULL without memory. */
 struct batch *batch_new(const struct device *device);
 const struct device *batch_device(const struct batch *batch);
 
@@ -13,7 +13,12 @@ const struct device *batch_device(const struct batch *batch);
  * task cannot be part of it. The batch has memory of its own for temporary tiles. */
 void batch_add(struct operation *operation, const struct task_request *request);
 
-/* After the last task. False if the batch is too large to be worth having. */
+/* For a batch that is to be a script (script.h), and only listens while its tasks are submitted. A
+ * message's tile is NULL if it is not small. What a script cannot hold spoils the batch. */
+void batch_note_task(struct batch *batch, const struct task_request *request);
+void batch_note_message(struct batch *batch, struct tile *tile, int peer, bool is_receive);
+
+/* After the last task. False if the batch is spoiled, or too large to be worth having. */
 bool batch_close(struct batch *batch);
 
 /* The estimated time of one run, with its tiles on its device. */

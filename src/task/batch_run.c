@@ -16,22 +16,21 @@ struct run {
     void *stream;
 };
 
-static pld_status run_step(const struct run *run, struct step *step) {
-    struct batch *batch = run->batch;
+pld_status batch_run_step(struct batch *batch, struct step *step, const pld_tile *buffers,
+                          void *stream) {
     for (int i = 0; i < step->count; i++) {
         const struct spot spot = step->spots[i];
-        if (spot.buffer >= 0)
-            step->tiles[i].data = (char *)run->buffers[spot.buffer].data + spot.offset;
+        if (spot.buffer >= 0) step->tiles[i].data = (char *)buffers[spot.buffer].data + spot.offset;
     }
     pld_tile *extras = step->tiles + step->count;
-    memcpy(extras, run->buffers + batch->buffer_count, TILE_EXTRAS * sizeof *extras);
+    memcpy(extras, buffers + batch->buffer_count, TILE_EXTRAS * sizeof *extras);
     if (step->has_scratch)
-        extras[TILE_SCRATCH].data = (char *)run->buffers[BATCH_ARENA].data + batch->temporary_bytes;
+        extras[TILE_SCRATCH].data = (char *)buffers[BATCH_ARENA].data + batch->temporary_bytes;
 
     const struct kernel *kernel = step->kernel;
     omp_set_num_threads(step->threads);
     const pld_status status = batch->device->info.is_gpu
-                                  ? kernel->cuda(step->tiles, step->argument, run->stream)
+                                  ? kernel->cuda(step->tiles, step->argument, stream)
                                   : kernel->cpu(step->tiles, step->argument);
     if (!status) return PLD_OK;
     const char *why = kernel_take_reason();
@@ -42,7 +41,8 @@ static pld_status run_step(const struct run *run, struct step *step) {
 
 static pld_status run_steps(const struct run *run, struct step *step, const struct step *end) {
     pld_status status = PLD_OK;
-    for (; step != end && !status; step = step->next) status = run_step(run, step);
+    for (; step != end && !status; step = step->next)
+        status = batch_run_step(run->batch, step, run->buffers, run->stream);
     return status;
 }
 
@@ -109,7 +109,8 @@ pld_status segment_run_on_gpu(const pld_tile *buffers, const void *argument, voi
     }
     for (struct step *step = segment->first; step != segment->end && !status;) {
         const bool captures = is_capturable(step);
-        status = captures ? run_stretch(&run, step, segment->end) : run_step(&run, step);
+        status = captures ? run_stretch(&run, step, segment->end)
+                          : batch_run_step(run.batch, step, run.buffers, run.stream);
         step = captures ? step->graph_end : step->next;
     }
     return status;

@@ -24,6 +24,7 @@ struct step {
     pld_tile *tiles;
     void *argument;
     struct step *next;
+    int peer; /* of a message, whose one tile has a row for each byte */
 
     /* The CUDA graph of the steps from this one up to `graph_end`. */
     void *graph;
@@ -48,6 +49,7 @@ struct batch {
     struct segment *segments;
     int64_t temporary_bytes, scratch_bytes;
     double seconds;
+    bool is_spoiled;
     char reason[ERROR_BYTES];
     struct task_operand buffers[BATCH_MOST_BUFFERS];
 };
@@ -57,6 +59,14 @@ struct segment_argument {
     struct batch *batch;
     struct segment *segment;
 };
+
+/* These only stand for a script's messages. */
+extern const struct kernel batch_send_kernel, batch_receive_kernel;
+
+/* `buffers` are followed by a task's extra tiles. */
+pld_status batch_run_step(struct batch *batch, struct step *step, const pld_tile *buffers,
+                          void *stream);
+void batch_let_go(struct batch *batch);
 
 pld_status segment_run_on_cpu(const pld_tile *buffers, const void *argument);
 pld_status segment_run_on_gpu(const pld_tile *buffers, const void *argument, void *stream);

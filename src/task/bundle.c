@@ -272,10 +272,7 @@ static void submit_one_by_one(struct bundle *bundle) {
         next = task->next;
         submit_alone(task);
     }
-    for (struct tile *next; locals; locals = next) {
-        next = locals->windowed.next;
-        tile_release(locals);
-    }
+    tiles_release(locals);
 }
 
 static void drop_own_means(struct bundle *bundle) {

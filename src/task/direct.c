@@ -47,42 +47,49 @@ static bool starpu_catches_up(void) {
     return true;
 }
 
-static void leave_window(struct tile *tile, struct tile **freed) {
-    struct tile_in_window *state = &tile->windowed;
-    if (!--state->uses && state->is_freed) state->next = *freed, *freed = tile;
+/* Tasks that are still to be run, and the tiles of which they are the last users. */
+struct chain {
+    struct task *first, *last;
+    struct tile *freed;
+};
+
+static void chain_add(struct chain *chain, struct task *task) {
+    EACH_USE(use, task) tile_leave_window(use->tile, &chain->freed);
+    *(chain->first ? &chain->last->next : &chain->first) = task;
+    chain->last = task;
 }
 
-/* Runs what is chained, and frees the tiles that it was the last to use. */
-static void run_chain(struct task *first, struct tile *freed) {
-    if (first) bundle_run_in_turn(first);
-    for (struct tile *next; freed; freed = next) {
-        next = freed->windowed.next;
-        tile_release(freed);
-    }
+static void chain_run(struct chain *chain) {
+    if (chain->first) bundle_run_in_turn(chain->first);
+    chain->first = NULL;
 }
 
-int direct_run(struct task *const *tasks, int count, bool may_wait) {
+int direct_run(struct task *const *tasks, int count, bool may_wait,
+               void (*hand_over)(struct errand *)) {
     for (int i = 0; i < count; i++)
         if (!suits(tasks[i])) return 0;
     if (trace_is_on() || !thread_may_run_kernels() ||
         !(starpu_is_idle() || (may_wait && starpu_catches_up())))
         return 0;
-    struct task *first = NULL, **end = &first;
-    struct tile *freed = NULL;
+    const double patience = may_wait ? PATIENCE_SECONDS : 0;
+    struct chain chain = {0};
     int done = 0;
-    for (; done < count && take_tiles(tasks[done]); done++) {
-        struct task *task = tasks[done];
-        struct errand *errand = task->errand;
-        if (errand) {
-            struct tile *tile = errand->tile;
-            run_chain(first, freed);
-            first = NULL, end = &first, freed = NULL;
-            if (!errand->try_now(errand, may_wait ? PATIENCE_SECONDS : 0)) break;
-            leave_window(tile, &freed);
+    while (done < count && take_tiles(tasks[done])) {
+        struct errand *errand = tasks[done]->errand;
+        const bool comes_first = errand && errand->comes_first;
+        if (comes_first) chain_run(&chain);
+        if (comes_first && !errand->try_now(errand, patience)) break;
+        chain_add(&chain, tasks[done++]);
+        if (!errand || comes_first) continue;
+        chain_run(&chain);
+        if (!errand->try_now(errand, patience)) {
+            hand_over(errand);
+            break;
         }
-        EACH_USE(use, task) leave_window(use->tile, &freed);
-        *end = task, end = &task->next;
+        tiles_release(chain.freed);
+        chain.freed = NULL;
     }
-    run_chain(first, freed);
+    chain_run(&chain);
+    tiles_release(chain.freed);
     return done;
 }

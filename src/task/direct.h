@@ -9,7 +9,9 @@
 #include "task/task_parts.h"
 
 /* Needs the window's lock. Runs the first of the tasks, perhaps none, and returns their number.
- * Only if it `may_wait` does it wait at all, and then a millisecond at most for any one step. */
-int direct_run(struct task *const *tasks, int count, bool may_wait);
+ * Only if it `may_wait` does it wait at all, and then a millisecond at most for any one step. An
+ * errand that it has begun and cannot finish goes to `hand_over`. */
+int direct_run(struct task *const *tasks, int count, bool may_wait,
+               void (*hand_over)(struct errand *));
 
 #endif

@@ -7,6 +7,7 @@
 #include "future/throttle.h"
 #include "net/cluster.h"
 #include "net/wire.h"
+#include "task/batch.h"
 #include "task/cells.h"
 #include "task/hold.h"
 #include "task/window.h"
@@ -25,11 +26,13 @@ enum { MOST_UNRECEIVED = 1024 };
 struct message {
     struct errand errand; /* first, so that it leads to its message */
     struct letter letter;
-    struct operation *operation; /* NULL, like the tile, if it only stands in for one */
-    struct tile_hold hold;       /* of no tile, unless it was handed over */
+    struct operation *operation;          /* NULL if it only stands in for one */
+    struct task_operand parcel;           /* of no tile, unless it has an errand */
+    void *to, (*then)(void *), *argument; /* of a script's receive */
+    struct tile_hold hold;                /* of no tile, unless it was handed over */
     uint64_t hash;
     atomic_int pending; /* steps before it is over */
-    bool is_started, has_values, is_throttled, is_arriving;
+    bool is_listed, is_started, has_values, is_throttled, is_arriving;
     LIST_ENTRY(message) link; /* among the sends that are handed over, and not yet started */
     struct trace_message traced;
 };
@@ -61,9 +64,9 @@ static struct message *message_of(struct letter *letter) {
 
 static void step_done(struct message *message) {
     if (--message->pending) return;
-    struct tile *tile = message->errand.tile;
+    struct tile *tile = message->parcel.tile;
     if (message->has_values) tile_commit(tile, device_main_host());
-    if (tile && message->errand.is_receive && !tile->is_token && !message->has_values)
+    if (tile && message->errand.comes_first && !tile->is_token && !message->has_values)
         marks_add(&tile->marks, tile->area, message->operation);
     if (message->hold.tile) tile_let_go(message->hold);
     if (message->is_arriving) activity_end(ACTIVITY_WORK);
@@ -74,10 +77,11 @@ static void step_done(struct message *message) {
 
 static void letter_is_done(struct letter *letter) {
     struct message *message = message_of(letter);
-    if (message->hold.tile && !message->hold.tile->is_token)
-        trace_message_end(&message->traced, letter->head.status ? 0 : letter->head.bytes);
+    trace_message_end(&message->traced, letter->head.status ? 0 : letter->head.bytes);
     if (letter->awaits_receive) last_received[letter->peer] = letter->number;
+    void (*then)(void *) = message->then, *argument = message->argument;
     step_done(message);
+    if (then) then(argument);
 }
 
 /* ---- Sending */
@@ -113,9 +117,9 @@ static void inherit_marks(struct message *message, const struct tile *tile) {
 
 static bool send_now(struct errand *errand, double seconds) {
     struct message *message = (struct message *)errand;
-    struct tile *tile = errand->tile;
+    struct tile *tile = message->parcel.tile;
     (void)seconds;
-    errand->tile = NULL; /* it may be gone before the letter is done */
+    message->parcel.tile = NULL; /* it may be gone before the letter is done */
     inherit_marks(message, tile);
     send_tile(message, tile);
     step_done(message);
@@ -130,13 +134,41 @@ static bool claim(struct message *message) {
     return true;
 }
 
-static void parcel_is_ready(void *argument) {
-    struct message *message = argument;
+void message_enlist(struct message *message) {
+    if (message->errand.comes_first) return;
+    message->is_listed = true;
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&unstarted, message, link);
+    pthread_mutex_unlock(&lock);
+}
+
+static bool is_still_to_start(struct message *message) {
+    if (!message->is_listed) return true;
     pthread_mutex_lock(&lock);
     const bool is_ours = claim(message);
     pthread_mutex_unlock(&lock);
-    inherit_marks(message, message->hold.tile);
-    if (is_ours) send_tile(message, message->hold.tile);
+    return is_ours;
+}
+
+/* Bytes that the wire has enclosed need no hold, which would keep later receives from being posted.
+ */
+static void parcel_is_ready(void *argument) {
+    struct message *message = argument;
+    const struct tile_hold hold = message->hold;
+    inherit_marks(message, hold.tile);
+    const bool is_ours = is_still_to_start(message);
+    if (is_ours) send_tile(message, hold.tile);
+    if (is_ours && wire_encloses(message->letter.head.bytes)) {
+        message->hold.tile = message->parcel.tile = NULL;
+        tile_let_go(hold);
+    }
+    step_done(message);
+}
+
+void message_send_bytes(struct message *message, const void *bytes, int64_t count) {
+    const struct cause *failure = message->operation->cause;
+    if (is_still_to_start(message)) send_bytes(message, bytes, count, failure);
+    if (!failure) counters_add(COUNT_BYTES_SENT_TO_RANKS, count);
     step_done(message);
 }
 
@@ -146,7 +178,7 @@ static char *open_letter(struct letter *letter, const char *enclosed) {
     struct message *message = message_of(letter);
     const struct letter_head *head = &letter->head;
     struct operation *operation = message->operation;
-    struct tile *tile = message->errand.tile;
+    struct tile *tile = message->parcel.tile;
     char *data = NULL;
     message->is_arriving = true;
     activity_begin(ACTIVITY_WORK);
@@ -156,7 +188,9 @@ static char *open_letter(struct letter *letter, const char *enclosed) {
         operation_fail_as(operation, (pld_status)head->status, text, head->identity);
     } else if (operation && head->hash != message->hash) {
         operation_fail(operation, PLD_E_ARGUMENT, "rank %d has made different calls", letter->peer);
-    } else if (operation && !tile->is_token) {
+    } else if (message->to) {
+        memcpy(message->to, enclosed, (size_t)head->bytes);
+    } else if (tile && !tile->is_token) {
         tile_resize(tile, head->bytes);
         data = tile_open(tile, device_main_host(), false, NULL, operation);
     }
@@ -169,30 +203,35 @@ static bool receive_now(struct errand *errand, double seconds) {
     return wire_receive_within(&((struct message *)errand)->letter, seconds);
 }
 
+bool message_receive_within(struct message *message, void *to, double seconds) {
+    message->to = to;
+    return wire_receive_within(&message->letter, seconds);
+}
+
+void message_receive_then(struct message *message, void *to, void (*then)(void *), void *argument) {
+    message->to = to, message->then = then, message->argument = argument;
+    wire_receive(&message->letter);
+}
+
 static void await_letter(void *argument) {
     struct message *message = argument;
-    trace_message_begin(&message->traced);
+    if (!message->parcel.tile->is_token) trace_message_begin(&message->traced);
     wire_receive(&message->letter);
 }
 
 /* ---- Both */
 
-/* A token is never written, and StarPU aborts on reading such a tile. */
 static void hand_over(struct errand *errand) {
     struct message *message = (struct message *)errand;
-    struct tile *tile = errand->tile;
-    const bool is_receive = errand->is_receive, reads = !is_receive && !tile->is_token;
+    struct tile *tile = message->parcel.tile;
+    const bool is_receive = errand->comes_first, reads = message->parcel.access == PLD_READ;
     const int own = ranks_own(), peer = message->letter.peer;
     const int64_t tag =
         wire_tag(is_receive ? peer : own, is_receive ? own : peer, message->letter.number);
     message->traced = trace_message(message->operation->call, &tile->traced, peer, tag, is_receive);
     message->hold = (struct tile_hold){tile, reads ? device_main_host() : NULL};
-    if (!is_receive) {
-        pthread_mutex_lock(&lock);
-        LIST_INSERT_HEAD(&unstarted, message, link);
-        pthread_mutex_unlock(&lock);
-    }
-    tile_hold_in_window(message->hold, reads ? PLD_READ : PLD_WRITE,
+    message_enlist(message);
+    tile_hold_in_window(message->hold, message->parcel.access,
                         is_receive ? await_letter : parcel_is_ready, message);
 }
 
@@ -203,9 +242,9 @@ static int64_t *tally_of(int peer, bool is_receive) {
 static struct message *new_message(int peer, bool is_receive) {
     struct message *message = malloc(sizeof *message);
     if (message)
-        *message = (struct message){{.is_receive = is_receive, .hand_over = hand_over},
+        *message = (struct message){{1, &message->parcel, is_receive, .hand_over = hand_over},
                                     {.peer = peer,
-                                     .number = *tally_of(peer, is_receive),
+                                     .number = (*tally_of(peer, is_receive))++,
                                      .open = open_letter,
                                      .done = letter_is_done},
                                     .hash = cluster_hash(),
@@ -214,29 +253,40 @@ static struct message *new_message(int peer, bool is_receive) {
 }
 
 /* If this little memory is lacking, the other rank can only find that the two have differed. */
+struct message *message_new(struct operation *operation, int peer, bool is_receive) {
+    struct message *message = operation_needs(operation, new_message(peer, is_receive));
+    if (!message) return NULL;
+    message->operation = operation;
+    message->is_throttled = !operation->holdup.slots;
+    operation_hold(operation);
+    if (message->is_throttled) throttle_add(THROTTLE_TASKS, 1);
+    return message;
+}
+
+void message_cancel(struct message *message) {
+    --*tally_of(message->letter.peer, message->errand.comes_first);
+    message->parcel.tile = NULL;
+    step_done(message);
+}
+
+/* A token is never written, and StarPU aborts on reading such a tile. */
 static void submit(struct operation *operation, struct tile *tile, int peer, bool is_receive) {
     if (operation->refused || !cells_join(operation, tile)) return;
-    struct message *message = operation_needs(operation, new_message(peer, is_receive));
+    struct message *message = message_new(operation, peer, is_receive);
     if (!message) return;
-    const bool is_throttled = message->is_throttled = !operation->holdup.slots;
-    message->operation = operation;
-    message->errand.tile = tile;
-    if (!tile->is_token && wire_encloses(tile->planned_bytes) && !tile->is_sized_later &&
-        !trace_is_on())
+    const bool is_small = !tile->is_sized_later && wire_encloses(tile->planned_bytes);
+    message->parcel =
+        (struct task_operand){tile, .access = is_receive || tile->is_token ? PLD_WRITE : PLD_READ};
+    if (operation->script)
+        batch_note_message(operation->script, is_small ? tile : NULL, peer, is_receive);
+    if (is_small && !tile->is_token && !trace_is_on())
         message->errand.try_now = is_receive ? receive_now : send_now;
-    operation_hold(operation);
-    if (is_throttled) throttle_add(THROTTLE_TASKS, 1);
     const struct task_operand operand = {.tile = tile, .access = PLD_READ};
     task_launch(operation, &(struct task_request){.device = device_main_host(),
                                                   .count = !tile->is_token,
                                                   .operands = &operand,
                                                   .errand = &message->errand});
-    if (!operation->refused) {
-        ++*tally_of(peer, is_receive);
-        return;
-    }
-    message->errand.tile = NULL;
-    step_done(message);
+    if (operation->refused) message_cancel(message);
 }
 
 void message_send(struct operation *operation, struct tile *tile, int to) {
@@ -251,7 +301,6 @@ void message_receive(struct operation *operation, struct tile *tile, int from) {
 static void catch_up(int peer, bool is_receive, int64_t theirs, struct cause *cause) {
     struct message *message;
     while (*tally_of(peer, is_receive) < theirs && (message = new_message(peer, is_receive))) {
-        ++*tally_of(peer, is_receive);
         if (is_receive) {
             wire_receive(&message->letter);
         } else {

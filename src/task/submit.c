@@ -4,6 +4,7 @@
 #include "task/cells.h"
 
 void task_submit(struct operation *operation, const struct task_request *request) {
+    if (operation->script && !operation->refused) batch_note_task(operation->script, request);
     if (!operation->refused) (operation->batch ? batch_add : cells_launch)(operation, request);
 }
 

@@ -48,16 +48,18 @@ struct task_needs {
  * to no operation. */
 enum task_role { TASK_COMPUTES, TASK_RECUTS, TASK_ORDERS };
 
-/* A message, while it waits in the window. It goes with a task that brings its tile to the host. */
+/* Work with other ranks, while it waits in the window. It goes with a task that brings its tiles to
+ * the main host. */
 struct errand {
-    struct tile *tile;
-    bool is_receive; /* it comes before that task, and a send after */
+    int count;
+    const struct task_operand *tiles;
+    bool comes_first; /* before that task, rather than after */
 
-    /* Does all of it at once instead of the task, unless a receive would take longer than so many
-     * seconds. NULL if it is too large for that. */
+    /* Does it at once. False if it would have to wait for another rank for longer than so many
+     * seconds; one that comes first has then done nothing. NULL if it is too large for this. */
     bool (*try_now)(struct errand *errand, double seconds);
 
-    /* Leaves it to StarPU, with tile_hold_in_window. */
+    /* Leaves the rest to StarPU, with tile_hold_in_window on each tile. */
     void (*hand_over)(struct errand *errand);
 };
 

@@ -140,6 +140,20 @@ static inline int64_t footing_fit(struct footing *footing, pld_tile *part, const
 void tile_release(struct tile *tile);
 void tile_destroy(struct tile *tile);
 
+/* Ends one of its uses in the window. If it is then to be released, it joins a list for the next.
+ */
+static inline void tile_leave_window(struct tile *tile, struct tile **freed) {
+    struct tile_in_window *state = &tile->windowed;
+    if (!--state->uses && state->is_freed) state->next = *freed, *freed = tile;
+}
+
+static inline void tiles_release(struct tile *list) {
+    for (struct tile *next; list; list = next) {
+        next = list->windowed.next;
+        tile_release(list);
+    }
+}
+
 static inline struct tile_round *tile_round(struct tile *tile, uint64_t number) {
     struct tile_round *round = &tile->windowed.round;
     if (round->number != number) *round = (struct tile_round){number, -1, -1, -1, false};

@@ -74,17 +74,24 @@ static void submit_tasks(struct task *const *some, int some_count, enum emptier 
     const bool has_run = who != KEEPER && may_run_here && plan.count == 1 &&
                          bundle_run_here(*plan.bundles, who == WAITER);
     for (int i = 0; i < plan.count && !has_run; i++) bundle_submit(plan.bundles[i]);
-    for (struct tile *tile = plan.freed, *next; tile; tile = next) {
-        next = tile->windowed.next;
-        tile_release(tile);
-    }
+    tiles_release(plan.freed);
 }
 
 static void hand_over(struct errand *errand) {
-    struct tile *tile = errand->tile;
-    note_hold(tile, errand->is_receive || tile->is_token);
+    for (int i = 0; i < errand->count; i++)
+        note_hold(errand->tiles[i].tile, errand->tiles[i].access != PLD_READ);
     errand->hand_over(errand);
-    if (!--tile->windowed.uses && tile->windowed.is_freed) tile_release(tile);
+}
+
+/* The errand's tiles count as used until it has them, so that the planning does not free them. */
+static void submit_with_errand(struct task *const *some, int some_count, enum emptier who,
+                               struct errand *errand) {
+    struct tile *freed = NULL;
+    for (int i = 0; i < errand->count; i++) errand->tiles[i].tile->windowed.uses++;
+    if (some_count) submit_tasks(some, some_count, who);
+    for (int i = 0; i < errand->count; i++) tile_leave_window(errand->tiles[i].tile, &freed);
+    hand_over(errand);
+    tiles_release(freed);
 }
 
 /* Submits the first `taken` tasks, in stretches between their messages. */
@@ -95,14 +102,13 @@ static void empty(int taken, enum emptier who) {
         who == KEEPER || who == WAITER ? FEWEST_CALLS : (int)least_of(2L * call_limit, MOST_CALLS);
     bool has_errands = false;
     for (int i = 0; i < taken && !has_errands; i++) has_errands = tasks[i]->errand != NULL;
-    int from = has_errands && may_run_here ? direct_run(tasks, taken, who != ASKER) : 0;
+    int from = has_errands && may_run_here ? direct_run(tasks, taken, who != ASKER, hand_over) : 0;
     for (int i = from; i < taken && has_errands; i++) {
         struct errand *errand = tasks[i]->errand;
         if (!errand) continue;
-        const int end = errand->is_receive ? i : i + 1;
-        if (from < end) submit_tasks(tasks + from, end - from, who);
+        const int end = errand->comes_first ? i : i + 1;
+        submit_with_errand(tasks + from, end - from, who, errand);
         from = end;
-        hand_over(errand);
     }
     if (from < taken) submit_tasks(tasks + from, taken - from, who);
 
@@ -240,7 +246,6 @@ void window_add(struct task *task) {
     pthread_mutex_lock(&lock);
     make_room(task);
     EACH_USE(use, task) use->tile->windowed.uses++;
-    if (task->errand) task->errand->tile->windowed.uses++;
     tasks[count] = task;
     atomic_store_explicit(&count, count + 1, memory_order_relaxed);
     atomic_store_explicit(&added, added + 1, memory_order_relaxed);

@@ -204,8 +204,7 @@ static struct tile *make_units(struct task *const *tasks, int count) {
             if (use->writes && round->latest > i && sizes[round->latest] == sizes[i])
                 are_continued[i] = true;
             round->latest = i;
-            struct tile_in_window *state = &use->tile->windowed;
-            if (!--state->uses && state->is_freed) state->next = freed, freed = use->tile;
+            tile_leave_window(use->tile, &freed);
         }
     }
     round_number++;

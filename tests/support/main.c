@@ -8,6 +8,7 @@
  *   PLEIAD_TEST_ROW=TEXT       only the rows whose name contains TEXT
  *   PLEIAD_TEST_THIN=N         about one row in N
  *   PLEIAD_TEST_FULL=1         every small row of the harness, and many more large ones; slow
+ *   PLEIAD_TEST_PRINT=1        the traffic suite prints its counts
  *   PLEIAD_TEST_SEED=N         other random data, views and programs
  *   PLEIAD_TEST_LARGE=1        also arrays past 2^31 elements, if 10 to 18 GiB are free; a full GPU
  *   CK_INCLUDE_TAGS=large      only the tests of such arrays
@@ -38,6 +39,9 @@ static const struct {
     {"movement", add_movement_tests},
     {"sharing", add_sharing_tests},
     {"local", add_local_tests},
+    {"traffic", add_traffic_tests},
+    {"halos", add_halo_tests},
+    {"rank-replays", add_rank_replay_tests},
 #ifdef HAVE_MPI
     {"cluster", add_cluster_tests},
 #endif

@@ -21,6 +21,14 @@ int64_t sum_over_ranks(int64_t value) {
     return value;
 }
 
+int64_t most_over_ranks(int64_t value) {
+#ifdef HAVE_MPI
+    if (runs_on_ranks())
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+#endif
+    return value;
+}
+
 bool same_on_all_ranks(const char *text) {
     char first[1024];
     snprintf(first, sizeof first, "%s", text);

@@ -13,6 +13,7 @@ bool is_last_rank(void);
 
 /* All ranks call these together. */
 int64_t sum_over_ranks(int64_t value);
+int64_t most_over_ranks(int64_t value);
 bool same_on_all_ranks(const char *text);
 
 #endif
