@@ -20,13 +20,16 @@ bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
 	bench/programs/graphs.h bench/programs/streaming.c
 endif
-bench_bench_LDADD = libpleiad.la $(OPENBLAS_LIBS) $(LAPACKE_LIBS) $(STARPU_LIBS) \
+if HAVE_MPI
+bench_bench_SOURCES += bench/baselines/plain_mpi.h bench/programs/beside_mpi.c
+endif
+bench_bench_LDADD = libpleiad.la $(MPI_LIBS) $(OPENBLAS_LIBS) $(LAPACKE_LIBS) $(STARPU_LIBS) \
 	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
 bench_bench_LDADD += libcore.la -lcublas -lcusparse
 endif
-EXTRA_DIST += bench/chart.py bench/baselines/peers.py bench/baselines/programs.py
+EXTRA_DIST += bench/chart.py bench/predict.py bench/baselines/peers.py bench/baselines/programs.py
 nodist_EXTRA_bench_trace_hooks_SOURCES = tests/link_as.cc
 bench_trace_hooks_LDADD = libcore.la
 
@@ -36,14 +39,18 @@ BENCH_ARCH = native
 BENCH_PLAIN = bench/operations/functions_plain.c bench/operations/reducers_plain.c
 BENCH_NATIVE = bench/baselines/functions_native.c bench/baselines/reducers_native.c \
 	bench/baselines/vectors_native.c
-BENCH_NEEDS = $(pkginclude_HEADERS) bench/bench.h bench/operations/functions.h bench/operations/reducers.h \
+if HAVE_MPI
+BENCH_NATIVE += bench/baselines/plain_mpi.c
+endif
+EXTRA_DIST += bench/baselines/plain_mpi.c
+BENCH_NEEDS = bench/baselines/plain_mpi.h $(pkginclude_HEADERS) bench/bench.h bench/operations/functions.h bench/operations/reducers.h \
 	bench/operations/vectors.h
 BENCH_COMPILE = $(MKDIR_P) $(@D) && $(CC) $(WARNINGS) -I$(srcdir)/include -I$(srcdir) -c -o $@ \
 	$(srcdir)/$(@:.o=.c)
 $(BENCH_PLAIN:.c=.o): $(BENCH_PLAIN) $(BENCH_NEEDS)
 	$(AM_V_CC)$(BENCH_COMPILE) -O2
 $(BENCH_NATIVE:.c=.o): $(BENCH_NATIVE) $(BENCH_NEEDS)
-	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=$(BENCH_ARCH) $(OPENMP_CFLAGS)
+	$(AM_V_CC)$(BENCH_COMPILE) -O3 -march=$(BENCH_ARCH) $(OPENMP_CFLAGS) $(MPI_CFLAGS)
 bench_bench_LDADD += $(BENCH_PLAIN:.c=.o) $(BENCH_NATIVE:.c=.o)
 EXTRA_DIST += $(BENCH_PLAIN) $(BENCH_NATIVE)
 

@@ -21,6 +21,7 @@ enum { MOST_RANKS = 8 };
 
 struct rank_figures {
     double seconds, bytes; /* the second is a peak of memory, or what was sent */
+    double baseline;       /* in seconds, if the ranks have timed one */
 };
 
 struct job {
@@ -57,7 +58,7 @@ struct job {
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
     vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[],
-    tasks_jobs[], cholesky_jobs[];
+    tasks_jobs[], cholesky_jobs[], mpi_jobs[];
 
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);

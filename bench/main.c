@@ -46,7 +46,7 @@ static const struct job main_jobs[] = {
     {"ranks-sort",
      ON_RANKS(scale_sort),
      PLD_F32,
-     {FASTER, 3, 0},
+     {FASTER, 5.5, 0},
      .size = 1 << 28,
      .on_rank = sort_on_rank},
     {0}};
@@ -54,7 +54,11 @@ static const struct job main_jobs[] = {
 static const struct job *const groups[] = {
     main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
     vectors_jobs,  products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs,
-    programs_jobs, tasks_jobs,     cholesky_jobs};
+    programs_jobs, tasks_jobs,     cholesky_jobs,
+#ifdef HAVE_MPI
+    mpi_jobs
+#endif
+};
 
 enum { MOST_JOBS = 160 };
 static struct job jobs[MOST_JOBS];

@@ -87,7 +87,7 @@ struct rank_figures eigenvalues_on_rank(int64_t order) {
         time_together(&(struct trial){spoil_eigenvalues, run_eigenvalues, check_eigenvalues}, &s);
     free(s.entries);
     free(s.found);
-    return (struct rank_figures){seconds, 0};
+    return (struct rank_figures){.seconds = seconds};
 }
 
 struct slice {
@@ -148,8 +148,8 @@ struct rank_figures sort_on_rank(int64_t count) {
     require(getrusage(RUSAGE_SELF, &usage) == 0, "getrusage to succeed");
     free(s.unsorted);
     free(s.sorted);
-    return (struct rank_figures){seconds,
-                                 largest_of_ranks(1024.0 * (double)usage.ru_maxrss - before)};
+    return (struct rank_figures){
+        seconds, .bytes = largest_of_ranks(1024.0 * (double)usage.ru_maxrss - before)};
 }
 
 void run_as_rank(const struct job *job, int64_t size) {
@@ -158,6 +158,7 @@ void run_as_rank(const struct job *job, int64_t size) {
     require(ranks <= MOST_RANKS && size >= ranks, "at most 8 ranks, with an element for each");
     omp_set_num_threads((omp_get_num_procs() + ranks - 1) / ranks); /* for making and checking */
     struct rank_figures figures = job->on_rank(size);
-    if (pld_rank() == 0) printf("figures %.9g %.0f\n", figures.seconds, figures.bytes);
+    if (pld_rank() == 0)
+        printf("figures %.9g %.0f %.9g\n", figures.seconds, figures.bytes, figures.baseline);
     require_ok(pld_shutdown());
 }

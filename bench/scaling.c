@@ -38,7 +38,8 @@ struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks)
     require(output != NULL, "a pipe from rank 0");
     struct rank_figures figures = {0};
     for (char line[256]; fgets(line, sizeof line, output);)
-        if (sscanf(line, "figures %lf %lf", &figures.seconds, &figures.bytes) != 2)
+        if (sscanf(line, "figures %lf %lf %lf", &figures.seconds, &figures.bytes,
+                   &figures.baseline) != 3)
             fputs(line, stderr);
     fclose(output);
     int status;

@@ -89,7 +89,7 @@ static struct rank_figures cholesky_on_rank(int64_t order) {
     submit_cholesky(&a);
     const double own = bytes_sent() - before, seconds = seconds_now() - start;
     require(fabs(sum_of(pld_row(a.matrix, order - 1)) - (double)order) < 1e-3, "a factor of ones");
-    return (struct rank_figures){seconds, sum_of(pld_vector_from_local(PLD_F64, 1, &own))};
+    return (struct rank_figures){seconds, .bytes = sum_of(pld_vector_from_local(PLD_F64, 1, &own))};
 }
 
 #ifdef HAVE_MPI

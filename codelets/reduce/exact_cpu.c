@@ -227,8 +227,16 @@ void exact_merge(struct exact *sum, struct exact *other) {
 }
 
 void exact_merge_packed(struct exact *sum, const struct exact_packed *other) {
-    for (int i = 0; i < EXACT_WORDS; i++) sum->words[i] += other->words[i];
-    sum->low = 0, sum->high = EXACT_DIGITS - 1;
+    int low = sum->low, high = sum->high;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (int i = 0; i < EXACT_DIGITS; i++) {
+        const int is_used = -(other->words[i] != 0);
+        const int lowest = (i & is_used) | (EXACT_DIGITS & ~is_used), highest = i | ~is_used;
+        low = lowest < low ? lowest : low, high = highest > high ? highest : high;
+    }
+    for (int i = low; i <= high; i++) sum->words[i] += other->words[i];
+    for (int i = EXACT_DIGITS; i < EXACT_WORDS; i++) sum->words[i] += other->words[i];
+    sum->low = low, sum->high = high;
 }
 
 void exact_put(struct exact *sum, struct rule rule, const struct sink *sink) {
@@ -241,5 +249,6 @@ void exact_put(struct exact *sum, struct rule rule, const struct sink *sink) {
     }
     exact_carry(sum);
     *carry = (struct exact_packed){0};
-    for (int i = 0; i < EXACT_WORDS; i++) carry->words[i] = (int32_t)sum->words[i];
+    for (int i = sum->low; i <= sum->high; i++) carry->words[i] = (int32_t)sum->words[i];
+    for (int i = EXACT_DIGITS; i < EXACT_WORDS; i++) carry->words[i] = (int32_t)sum->words[i];
 }

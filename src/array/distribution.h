@@ -22,7 +22,7 @@ struct distribution {
      * how many shares apart its places are. */
     int64_t tile[2], grid[2], steps[2];
 
-    uint64_t hash; /* of the shares, once the ranks have compared them; else 0 */
+    uint64_t hash; /* of the shares and the grid, once the ranks have compared them; else 0 */
 
     /* In rank order. Each share of a copy is whole, and the first is the one that is written. */
     int count;

@@ -46,7 +46,8 @@ void fingerprint_view(const struct call *call, const struct view *view) {
 }
 
 static uint64_t hash_of_shares(const struct distribution *distribution) {
-    uint64_t state = HASH_START;
+    uint64_t state = hash_words(HASH_START, distribution->tile, sizeof distribution->tile);
+    state = hash_words(state, distribution->grid, sizeof distribution->grid);
     for (int i = 0; i < distribution->count; i++) {
         const int64_t words[] = {distribution->shares[i].device->index,
                                  distribution->shares[i].first};
@@ -57,13 +58,10 @@ static uint64_t hash_of_shares(const struct distribution *distribution) {
 
 void fingerprint_distribution(const struct call *call, struct distribution *distribution) {
     if (!is_compared(call)) return;
-    add(distribution->kind);
-    add(distribution->radius);
-    add_reducer(distribution->combine);
-    cluster_note(distribution->tile, sizeof distribution->tile);
-    cluster_note(distribution->grid, sizeof distribution->grid);
     if (!distribution->hash) distribution->hash = hash_of_shares(distribution);
-    add((int64_t)distribution->hash);
+    add((int64_t)distribution->hash + distribution->kind);
+    if (distribution->radius) add(distribution->radius);
+    if (distribution->combine) add_reducer(distribution->combine);
 }
 
 void fingerprint_value(const struct call *call, const struct operation_value *value) {

@@ -55,12 +55,20 @@ void parcel_ferry(struct call *call, struct piece_operand there, const struct vi
     piece_submit_directly(call, beside, &copy_job, 2, both);
 }
 
+static struct view parcel_on_host(struct call *call, const struct piece_operand *operand) {
+    const struct view parcel = parcel_for(call, operand, device_main_host());
+    if (call_ok(call))
+        parcel_tile(&parcel)->wants_pinning =
+            piece_tile(operand->view, operand->piece)->keeper->info.is_gpu;
+    return parcel;
+}
+
 struct view parcel_to_send(struct call *call, const struct piece_operand *operand) {
     const struct tile *tile = piece_tile(operand->view, operand->piece);
     if (tile_pitch(tile, device_main_host()) == tile->shape.width &&
         is_all_of(tile, operand->view, operand->piece))
         return view_part(*operand->view, operand->piece);
-    const struct view parcel = parcel_for(call, operand, device_main_host());
+    const struct view parcel = parcel_on_host(call, operand);
     parcel_ferry(call, *operand, &parcel, CUT);
     return parcel;
 }
@@ -73,12 +81,13 @@ void parcel_send(struct call *call, const struct piece_operand *operand, int to)
 
 struct view parcel_from(struct call *call, const struct view *like, int from) {
     const struct view parcel = call_temporary(call, like->type, like, device_main_host());
+    if (call_ok(call)) parcel_tile(&parcel)->wants_pinning = local_gpu_count() > 0;
     message_receive(call->operation, parcel_tile(&parcel), from);
     return parcel;
 }
 
 void parcel_receive(struct call *call, const struct piece_operand *operand, int from) {
-    const struct view parcel = parcel_for(call, operand, device_main_host());
+    const struct view parcel = parcel_on_host(call, operand);
     message_receive(call->operation, parcel_tile(&parcel), from);
     parcel_ferry(call, *operand, &parcel, PASTE);
     call_drop(call, &parcel);
@@ -91,6 +100,8 @@ struct view parcel_of_cutout(struct call *call, const struct device *from, const
     const struct view parcel = call_temporary_vector(
         call, contents->view->type, contents->piece.extent[ROWS], sends ? from : to);
     if (call_ok(call)) parcel_tile(&parcel)->is_sized_later = true;
+    if (call_ok(call) && !(sends && receives))
+        parcel_tile(&parcel)->wants_pinning = (sends ? from : to)->info.is_gpu;
     struct piece_operand operands[] = {whole_operand(&parcel, PLD_WRITE), *contents,
                                        whole_operand(plan, PLD_READ)};
     operands->cutout = (struct cutout){contents->cutout.plan, contents->cutout.count_at, -1};

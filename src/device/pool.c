@@ -52,7 +52,7 @@ static struct block *allocate(const struct device *device, int64_t bytes) {
     if (!device->info.is_gpu && !pages_are_within_limit((size_t)bytes)) return NULL;
     struct block *block = malloc(sizeof *block);
     if (!block) return NULL;
-    block->bytes = bytes;
+    *block = (struct block){.bytes = bytes};
     if (device->info.is_gpu)
         block->data = gpu_allocate(device->info.cuda_ordinal, (size_t)bytes);
     else if (is_mallocs(device, bytes))
@@ -70,7 +70,7 @@ static void deallocate(const struct device *device, struct block *block) {
     else if (is_mallocs(device, block->bytes))
         free(block->data);
     else
-        pages_free(block->data, (size_t)block->bytes);
+        (block->is_pinned ? pages_free_pinned : pages_free)(block->data, (size_t)block->bytes);
     free(block);
 }
 
@@ -135,6 +135,11 @@ void pool_give(const struct device *device, struct block *block) {
         pool->kept += block->bytes;
     }
     pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_pin(const struct device *host, struct block *block) {
+    if (!block->is_pinned && !is_mallocs(host, block->bytes))
+        block->is_pinned = gpu_pin(block->data, (size_t)block->bytes);
 }
 
 void pool_trim(const struct device *device) {

@@ -8,6 +8,7 @@
 struct block {
     char *data;
     int64_t bytes;
+    bool is_pinned;
     struct block *next;
 };
 
@@ -19,6 +20,9 @@ int64_t pool_footprint(int64_t bytes);
 /* NULL if the device has no room now. */
 struct block *pool_take(const struct device *device, int64_t bytes);
 void pool_give(const struct device *device, struct block *block);
+
+/* Pins a large block of a host's, if it can, for as long as the pool has it. */
+void pool_pin(const struct device *host, struct block *block);
 
 /* Returns the kept blocks to the system. */
 void pool_trim(const struct device *device);

@@ -13,6 +13,7 @@
 enum { HEAD, CHUNK }; /* MPI's tags */
 enum { BUCKETS = 4093 };
 #define LONGEST_SLEEP_SECONDS 1e-3
+#define HEADS_SLEEP_SECONDS 0.5e-3
 
 struct packet {
     int64_t number, chunks; /* an empty chunk follows enclosed bytes that await their receive */
@@ -45,8 +46,9 @@ static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
 static struct move *moving;
 static struct arrival *arrivals[BUCKETS]; /* that nobody has asked for */
 static struct letter *expected[BUCKETS];
-static int64_t expected_count, posted_count;
-static bool stopping;
+static int64_t expected_count, awaited_count; /* the second, of the moves that have a letter */
+static int64_t posted_count, head_count;      /* so far */
+static bool is_dormant, stopping;
 
 static size_t bucket_of(int peer, int64_t number) {
     return (uint64_t)(number + 977L * peer) % BUCKETS;
@@ -75,23 +77,27 @@ static bool is_over(struct move *move) {
     return over;
 }
 
-/* Inside the lock. */
-static void follow(struct move *move) {
-    if (is_over(move)) {
-        free(move);
-        return;
-    }
-    if (move->letter) move->letter->steps++;
+/* Inside the lock. A head nearly always arrives by itself, so the thread need not hurry for one. */
+static void add_move(struct move *move) {
     move->next = moving, moving = move;
-    call_thread();
+    *(move->letter ? &awaited_count : &head_count) += 1;
+    if (move->letter) move->letter->steps++;
+    if (move->letter) call_thread();
+    if (is_dormant) pthread_cond_signal(&has_work);
+}
+
+static void follow(struct move *move) {
+    if (is_over(move))
+        free(move);
+    else
+        add_move(move);
 }
 
 void wire_call(struct letter *letter) {
     struct move *move = new_move(letter, 0);
-    letter->steps = 1;
+    letter->steps = 0;
     pthread_mutex_lock(&lock);
-    move->next = moving, moving = move;
-    call_thread();
+    add_move(move);
     pthread_mutex_unlock(&lock);
 }
 
@@ -118,7 +124,7 @@ static void send_letter(struct letter *letter, const char *bytes) {
         ranks_count_message(true, part);
         follow(chunk);
     }
-    follow(head);
+    add_move(head);
     pthread_mutex_unlock(&lock);
     letter_end_step(letter);
 }
@@ -245,6 +251,10 @@ static bool finish_moves(void) {
             *place = move->next, move->next = over, over = move;
         else
             place = &move->next;
+    const int64_t before = awaited_count;
+    for (const struct move *move = over; move; move = move->next)
+        awaited_count -= move->letter != NULL;
+    const bool has_letters = awaited_count < before;
     if (!over) return false;
     pthread_mutex_unlock(&lock);
     for (struct move *next; over; over = next) {
@@ -253,16 +263,20 @@ static bool finish_moves(void) {
         free(over);
     }
     pthread_mutex_lock(&lock);
-    return true;
+    return has_letters;
 }
 
 /* MPI has to be polled, so with work in hand it sleeps only for a part of the silence so far. */
-static void pause_after(double silence) {
-    if (!moving && !expected_count) {
+static void pause_after(double silence, bool heads_go_on) {
+    const bool is_awaited = expected_count || awaited_count;
+    if (!is_awaited && !moving && !heads_go_on) {
+        is_dormant = true;
         if (!stopping) pthread_cond_wait(&has_work, &lock);
-    } else if (silence > 4 * POLL_SECONDS) {
-        const struct timespec until =
-            clock_moment(clock_now() + fmin(silence / 16, LONGEST_SLEEP_SECONDS));
+        is_dormant = false;
+    } else if (!is_awaited || silence > 4 * POLL_SECONDS) {
+        const double seconds =
+            is_awaited ? fmin(silence / 16, LONGEST_SLEEP_SECONDS) : HEADS_SLEEP_SECONDS;
+        const struct timespec until = clock_moment(clock_now() + seconds);
         pthread_cond_clockwait(&has_work, &lock, CLOCK_MONOTONIC, &until);
     } else {
         pthread_mutex_unlock(&lock);
@@ -273,14 +287,17 @@ static void pause_after(double silence) {
 
 static void *serve(void *unused) {
     double last_event = 0;
-    int64_t seen_count = 0;
+    int64_t seen_count = 0, seen_heads = 0;
     pthread_mutex_lock(&lock);
     while (!stopping || moving || expected_count) {
         const bool has_delivered = deliver_arrivals();
-        if (finish_moves() || has_delivered || seen_count != posted_count)
+        if (finish_moves() || has_delivered || seen_count != posted_count) {
             last_event = clock_now(), seen_count = posted_count;
-        else
-            pause_after(clock_now() - last_event);
+        } else {
+            const bool heads_go_on = seen_heads != head_count;
+            seen_heads = head_count;
+            pause_after(clock_now() - last_event, heads_go_on);
+        }
     }
     pthread_mutex_unlock(&lock);
     return unused;

@@ -59,7 +59,7 @@ static struct reduce_argument of_results(const struct fold_chain *chain) {
  * needs its value. */
 static bool travels_as_results(const struct fold_chain *chain, const struct device *to) {
     const enum reduction reduction = chain->fold->argument.reduction;
-    return chain->results.extent[ROWS] > MOST_RESULTS_BY_RANK &&
+    return view_size(chain->out) > MOST_RESULTS_BY_RANK &&
            chain->fold->argument.over == REDUCE_ROWS &&
            chain->present.device->info.rank != to->info.rank && reduction != REDUCE_PRODUCT &&
            reduction != REDUCE_ARGMIN && reduction != REDUCE_ARGMAX;

@@ -102,7 +102,9 @@ static int64_t expected_rows(const struct routing *job, const struct run *asker)
 static struct view new_parcel(struct call *call, pld_type type, int64_t length,
                               const struct device *device) {
     const struct view parcel = call_temporary_vector(call, type, length, device);
-    if (call_ok(call)) parcel_tile(&parcel)->is_sized_later = true;
+    if (!call_ok(call)) return parcel;
+    parcel_tile(&parcel)->is_sized_later = true;
+    parcel_tile(&parcel)->wants_pinning = device->info.is_gpu;
     return parcel;
 }
 

@@ -274,6 +274,7 @@ static void submit(struct operation *operation, struct tile *tile, int peer, boo
     if (operation->refused || !cells_join(operation, tile)) return;
     struct message *message = message_new(operation, peer, is_receive);
     if (!message) return;
+    if (!tile->home && tile->keeper->info.is_gpu) tile->wants_pinning = true;
     const bool is_small = !tile->is_sized_later && wire_encloses(tile->planned_bytes);
     message->parcel =
         (struct task_operand){tile, .access = is_receive || tile->is_token ? PLD_WRITE : PLD_READ};

@@ -48,6 +48,7 @@ static bool give_memory(struct tile *tile, const struct device *device) {
     struct tile_copy *copy = &tile->copies[device->slot];
     if (!copy->data) copy->block = pool_take(device, most_of(tile->bytes, 1));
     if (copy->block) copy->data = copy->block->data;
+    if (copy->block && tile->wants_pinning && !device->info.is_gpu) pool_pin(device, copy->block);
     return copy->data != NULL;
 }
 

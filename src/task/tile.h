@@ -49,6 +49,7 @@ struct tile {
     struct tile *whole; /* of a cell (see cells.h), the tile that it lies in; else itself */
     struct area area;   /* in that */
     bool temporary, is_sized_later;
+    atomic_bool wants_pinning; /* its host copy is a stop between a GPU and another rank */
     /* It never has memory: a message of it says only whether the sender's operation has failed. */
     bool is_token;
 
