@@ -31,6 +31,7 @@ static double time_together(const struct trial *trial, void *state) {
     enum { MOST_RUNS = 5 };
     double times[MOST_RUNS], spent = 0;
     int runs = 0;
+    time_once(trial, state); /* to warm up */
     for (; runs < MOST_RUNS && spent < BUDGET_SECONDS; runs++) {
         times[runs] = largest_of_ranks(time_once(trial, state));
         spent += times[runs];

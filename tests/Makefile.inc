@@ -13,7 +13,8 @@ check_LTLIBRARIES = tests/libsimulatedgpus.la tests/libnvtxlistener.la
 check_PROGRAMS += tests/static_runtime
 TESTS += tests/static_runtime
 endif
-EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/ranks.sh tests/support/launch.sh
+EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/hosts.sh tests/cluster/ranks.sh \
+	tests/support/launch.sh
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 
 tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \

@@ -15,7 +15,8 @@ static inline struct timespec clock_moment(double seconds) {
 }
 
 /* Waking a sleeping thread takes tens of microseconds, so threads poll for this long first. They do
- * not yield meanwhile: on a busy machine that would cost a whole time slice. */
+ * not yield meanwhile, which on a busy machine would cost a whole time slice; except in a cluster,
+ * where what they wait for may need their core. */
 #define POLL_SECONDS 100e-6
 
 /* A GPU's worker, and a caller on a machine with a GPU, poll for longer. Most of a GPU's tasks, and

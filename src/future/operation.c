@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +62,7 @@ static struct store {
     size_t bucket_count, stored;
     int64_t unfinished;
     double poll_seconds;
+    bool yields;
     struct drain *drains;
 
     struct operation *failed, **failed_end; /* those that have ended and are stored, oldest first */
@@ -113,11 +115,12 @@ struct operation *operation_unfinished(pld_future future) {
     return operation && !operation->ended ? operation : NULL;
 }
 
-void operations_start(double poll_seconds) {
+void operations_start(double poll_seconds, bool yields) {
     pthread_mutex_lock(&lock);
     memset(first_buckets, 0, sizeof first_buckets);
     store = (struct store){.epoch = ++last_epoch,
                            .poll_seconds = poll_seconds,
+                           .yields = yields,
                            .buckets = first_buckets,
                            .bucket_count = FIRST_BUCKETS,
                            .failed_end = &store.failed};
@@ -388,7 +391,8 @@ static void sleep_until(double deadline) {
     const double polled = fmin(deadline, clock_now() + store.poll_seconds);
     pthread_mutex_unlock(&lock);
     pause_end_for_caller();
-    while (wake_count == seen && clock_now() < polled) continue;
+    while (wake_count == seen && clock_now() < polled)
+        if (store.yields) sched_yield();
     pthread_mutex_lock(&lock);
     if (wake_count != seen) return;
     const struct timespec moment = clock_moment(fmin(deadline, polled + 0.5));

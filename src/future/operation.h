@@ -45,7 +45,8 @@ struct operation {
     struct operation *next, *next_failed;
 };
 
-void operations_start(double poll_seconds); /* for which a thread that waits stays awake */
+/* A thread that waits stays awake for so long, and perhaps yields its core meanwhile. */
+void operations_start(double poll_seconds, bool yields);
 void operations_stop(void);
 
 /* Never NULL: without a runtime or memory, the operation has been refused already. It ends when

@@ -97,7 +97,7 @@ static pld_status start_parts(pld_config *config) {
     host_memory_pin(local_gpu_count() > 0);
     counters_reset();
     tracing_start();
-    operations_start(local_gpu_count() ? GPU_POLL_SECONDS : POLL_SECONDS);
+    operations_start(local_gpu_count() ? GPU_POLL_SECONDS : POLL_SECONDS, in_cluster());
     return PLD_OK;
 }
 

@@ -47,14 +47,6 @@ static struct job merge_job(const struct view *carry) {
     return (struct job){&reduce_merge_kernel, .flops = (double)view_size(carry)};
 }
 
-/* The reduction of plain values of the output's type. */
-static struct reduce_argument of_results(const struct fold_chain *chain) {
-    struct reduce_argument argument = chain->fold->argument;
-    argument.function = argument.reduction == REDUCE_USERS ? function_same(argument.type) : NULL;
-    argument.terms = OF_ELEMENTS, argument.type = chain->out->type, argument.flops = 1;
-    return argument;
-}
-
 /* Results take at most half the bytes of their carry. A product could overflow, and a position
  * needs its value. */
 static bool travels_as_results(const struct fold_chain *chain, const struct device *to) {
@@ -65,30 +57,45 @@ static bool travels_as_results(const struct fold_chain *chain, const struct devi
            reduction != REDUCE_ARGMIN && reduction != REDUCE_ARGMAX;
 }
 
+/* The carry is finished where it is, and its results are taken in as elements. Sums of floats stay
+ * doubles until the last link, which is then one of its own. */
+static void merge_as_results(struct call *call, struct fold_chain *chain,
+                             const struct device *device, bool last) {
+    const int64_t count = chain->results.extent[ROWS];
+    struct reduce_argument argument = chain->fold->argument;
+    const bool widens = argument.reduction == REDUCE_SUM && chain->out->type == PLD_F32;
+    argument.type = widens ? PLD_F64 : chain->out->type;
+    argument.function = argument.reduction == REDUCE_USERS ? function_same(argument.type) : NULL;
+    const struct view results =
+        call_temporary_vector(call, argument.type, count, chain->present.device);
+    const struct fold_chain own = fold_chain_begin(chain->fold, &results, 0, count, BESIDE_OUTPUT);
+    struct piece_operand input = whole_operand(&chain->present.carry, PLD_READ);
+    submit_link(call, &own, &(struct stretch){0}, chain->present.device, merge_job(input.view),
+                true, 1, &input);
+
+    struct fold_chain taking = *chain;
+    if (widens) taking.out = &results; /* of which only the type counts */
+    input = whole_operand(&results, PLD_READ);
+    submit_link(call, &taking, &chain->merged, device,
+                (struct job){&reduce_kernel, &argument, .flops = (double)count}, last && !widens, 1,
+                &input);
+    call_drop(call, &results);
+    if (!last || !widens) return;
+    input = whole_operand(&chain->merged.carry, PLD_READ);
+    submit_link(call, chain, &(struct stretch){0}, device, merge_job(input.view), true, 1, &input);
+    call_drop(call, input.view);
+}
+
 static void merge(struct call *call, struct fold_chain *chain, bool last) {
-    const struct view *carry = &chain->present.carry;
-    struct piece_operand input = whole_operand(carry, PLD_READ);
+    const struct piece_operand carry = whole_operand(&chain->present.carry, PLD_READ);
     const struct device *device = chain->merging == BY_RANK
                                       ? device_main_host()
                                       : call_device_for(call, chain->out, chain->results);
-    if (travels_as_results(chain, device)) {
-        const int64_t count = chain->results.extent[ROWS];
-        const struct view results =
-            call_temporary_vector(call, chain->out->type, count, chain->present.device);
-        const struct fold_chain own =
-            fold_chain_begin(chain->fold, &results, 0, count, BESIDE_OUTPUT);
-        submit_link(call, &own, &(struct stretch){0}, chain->present.device, merge_job(carry), true,
-                    1, &input);
-        const struct reduce_argument argument = of_results(chain);
-        input = whole_operand(&results, PLD_READ);
-        submit_link(call, chain, &chain->merged, device,
-                    (struct job){&reduce_kernel, &argument, .flops = (double)count}, last, 1,
-                    &input);
-        call_drop(call, &results);
-    } else {
-        submit_link(call, chain, &chain->merged, device, merge_job(carry), last, 1, &input);
-    }
-    call_drop(call, carry);
+    if (travels_as_results(chain, device))
+        merge_as_results(call, chain, device, last);
+    else
+        submit_link(call, chain, &chain->merged, device, merge_job(carry.view), last, 1, &carry);
+    call_drop(call, carry.view);
     chain->present.device = NULL;
 }
 

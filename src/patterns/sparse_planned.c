@@ -5,7 +5,7 @@
 #include "codelets/product/product_sparse.h"
 #include "codelets/scatter/scatter.h"
 #include "codelets/select/gather.h"
-#include "net/ranks.h"
+#include "net/cluster.h"
 #include "patterns/own_part.h"
 #include "patterns/product_boxes.h"
 #include "patterns/sparse_plan.h"
@@ -254,6 +254,13 @@ bool planned_product(struct call *call, struct product_views p) {
 
 bool planned_column_sums(struct call *call, struct reduce_argument argument, const struct view *out,
                          struct array *sparse) {
+    if (out->type == PLD_F32 && in_cluster()) { /* they are rounded only once */
+        const struct view sums = call_temporary(call, PLD_F64, out, NULL);
+        const bool is_done = planned_column_sums(call, argument, &sums, sparse);
+        if (is_done) map_copy(call, out, &sums);
+        call_drop(call, &sums);
+        return is_done;
+    }
     struct crossing_rows job = {sparse_plan_for(call, sparse, out, false), sparse, out, NULL};
     if (!job.plan) return false;
     if (!begin(call, &job)) return true;

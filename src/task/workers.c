@@ -9,6 +9,7 @@
 #include "device/gpu.h"
 #include "device/pages.h"
 #include "device/pool.h"
+#include "net/cluster.h"
 #include "task/repeats.h"
 
 #include <math.h>
@@ -87,8 +88,10 @@ static unsigned sleep_if_idle(void *unused) {
     const double now = clock_now();
     if (!worker->idle_since) worker->idle_since = now;
     const double idle = now - worker->idle_since;
-    if (idle < (worker->device && worker->device->info.is_gpu ? GPU_POLL_SECONDS : POLL_SECONDS))
+    if (idle < (worker->device && worker->device->info.is_gpu ? GPU_POLL_SECONDS : POLL_SECONDS)) {
+        if (in_cluster()) sched_yield();
         return 1;
+    }
     if (idle > TRIM_AFTER_SECONDS && is_leader(worker)) pool_trim(worker->device);
 
     const struct timespec until = clock_moment(now + fmin(1e-3 + idle, LONGEST_SLEEP_SECONDS));

@@ -93,6 +93,28 @@ START_TEST(planned_products_are_right) {
 }
 END_TEST
 
+/* In floats, each rank's own sum would overflow. */
+START_TEST(column_sums_of_floats_stay_doubles_between_ranks) {
+    enum { HEIGHT = 60, BREADTH = 300, SIZE = HEIGHT * BREADTH };
+    static float values[SIZE];
+    if (!start_runtime(setting_at(_i))) return;
+    for (int64_t i = 0; i < SIZE; i++)
+        values[i] = i < SIZE / 2 ? 0x1p127F : -0x1p127F, columns[i] = i % BREADTH;
+    for (int64_t row = 0; row <= HEIGHT; row++) starts[row] = row * BREADTH;
+    const pld_array matrices[] = {pld_matrix(PLD_F32, HEIGHT, BREADTH, PLD_ROW_MAJOR),
+                                  pld_sparse(PLD_F32, HEIGHT, BREADTH, starts, columns, values)};
+    const pld_array sums = pld_vector(PLD_F32, BREADTH), wider = pld_like_as(sums, PLD_F64);
+    OK(pld_write(matrices[0], values, sizeof values));
+    for (int i = 0; i < COUNT(matrices); i++) {
+        IN_BLOCKS(matrices[i], NULL);
+        pld_copy(sums, pld_int(1));
+        pld_reduce(sums, PLD_SUM, PLD_EACH_COLUMN, matrices[i]);
+        pld_copy(wider, sums);
+        EXPECT_RAMP(wider, 0, 0);
+    }
+}
+END_TEST
+
 /* ---- Gathering and scattering */
 
 START_TEST(routed_rows_are_right) {
@@ -189,6 +211,7 @@ END_TEST
 
 void add_halo_tests(Suite *suite) {
     add_test_in(suite, planned_products_are_right, ON_RANKS);
+    add_test_in(suite, column_sums_of_floats_stay_doubles_between_ranks, ON_RANKS);
     add_test_in(suite, routed_rows_are_right, ON_RANKS);
     add_test_in(suite, a_stencil_in_strips_is_right, ON_RANKS);
     add_test_in(suite, the_inside_does_not_wait_for_the_halo, "ranks");
