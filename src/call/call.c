@@ -58,6 +58,7 @@ struct call call_begin_alone(const char *name) {
     call.allowance = place_allowance(NULL);
     call.floats = !in_cluster();
     call.is_alone = true;
+    call.is_enclosed = enclosing != NULL;
     return call;
 }
 

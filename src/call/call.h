@@ -25,6 +25,7 @@ struct call {
     bool is_astray;   /* refused, because the ranks are out of step or it comes from a callback */
     bool has_codelet; /* of the user's, for which work on other parts of its arrays should not wait
                        */
+    bool is_enclosed; /* it is part of a replay */
     bool takes_local; /* its operand differs from rank to rank */
 
     bool has_written; /* a task that writes an output has been submitted */

@@ -6,7 +6,7 @@
 
 /* The calls of a replay were compared when they were recorded. */
 static bool is_compared(const struct call *call) {
-    return in_cluster() && !call->is_alone && !call_enclosing();
+    return in_cluster() && !call->is_alone && !call->is_enclosed;
 }
 
 static void add(int64_t word) { cluster_note(&word, sizeof word); }
