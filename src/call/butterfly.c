@@ -51,3 +51,10 @@ struct view butterfly_prefix(struct call *call, struct view own, struct combiner
     }
     return own;
 }
+
+struct view butterfly_before(struct call *call, struct view own, struct combiner combiner) {
+    const int rank = ranks_own();
+    own = butterfly_prefix(call, own, combiner);
+    if (rank + 1 < ranks_count()) send(call, &own, rank + 1);
+    return rank ? parcel_from(call, &own, rank - 1) : (struct view){0};
+}

@@ -5,7 +5,8 @@
 
 #include "call/piece.h"
 
-/* Submits a task on this rank that combines `more` into `total`. */
+/* Submits a task on this rank that combines `more`, which comes later, into `total`. It may spoil
+ * `more`. */
 struct combiner {
     void (*add)(struct call *call, const void *context, const struct view *total,
                 const struct view *more);
@@ -15,7 +16,9 @@ struct combiner {
 /* The combination of all ranks' arrays, in the same order on each. */
 struct view butterfly_total(struct call *call, struct view own, struct combiner combiner);
 
-/* That of this rank's and the lower ranks', in any order. */
+/* That of the lower ranks' and this one's, in their order; and that of the lower ranks' alone,
+ * which on the first is a view of no array. */
 struct view butterfly_prefix(struct call *call, struct view own, struct combiner combiner);
+struct view butterfly_before(struct call *call, struct view own, struct combiner combiner);
 
 #endif

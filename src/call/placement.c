@@ -175,7 +175,7 @@ static void choose_in_cluster(struct call *call, int count, const struct operand
 void call_choose_device(struct call *call, struct work work, int64_t workspace, int count,
                         const struct operand *operands) {
     int allowed = 0;
-    for (int i = 0; i < devices_count(); i++) {
+    for (int i = 0; i < devices_count() && (allowed < 2 || !in_cluster()); i++) {
         if (!place_allows(&call->allowance, device_at(i))) continue;
         if (!allowed++ || device_at(i)->capacity > call->device->capacity)
             call->device = device_at(i);

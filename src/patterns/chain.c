@@ -1,11 +1,14 @@
 /* A stretch is the consecutive pieces that one device computes. It first reduces them, which needs
  * nothing from the others, so all devices do that at once. Only the totals then pass along the
- * chain, and all devices scan at once too. */
+ * chain, or between many ranks in rounds; and all devices scan at once too. */
 #include "patterns/chain.h"
 
+#include "call/butterfly.h"
 #include "call/placement.h"
 #include "codelets/scan/scan.h"
+#include "net/ranks.h"
 #include "patterns/map.h"
+#include "patterns/own_part.h"
 
 enum { OUT, X, VECTORS };
 
@@ -14,6 +17,7 @@ struct chain {
     double flops;
     struct map_operand vectors[VECTORS];
     const struct view *guide;
+    struct piece part; /* that concerns this rank */
 };
 
 struct stretch {
@@ -32,7 +36,7 @@ static struct piece piece_at(const struct chain *chain, int64_t first) {
 static struct stretch stretch_at(const struct call *call, const struct chain *chain,
                                  int64_t first) {
     struct stretch stretch = {NULL, first, first};
-    while (stretch.end < view_size(chain->guide)) {
+    while (stretch.end < piece_end(chain->part, ROWS)) {
         const struct piece piece = piece_at(chain, stretch.end);
         const struct device *device = call_device_for(call, chain->guide, piece);
         if (stretch.device && stretch.device != device) break;
@@ -98,6 +102,57 @@ static void scan(struct call *call, const struct chain *chain, struct stretch st
     call_drop(call, &carry);
 }
 
+/* ---- By rank. This rank's carries are combined on its host. */
+
+/* later = earlier, and then later; or with `replaces`, just earlier. */
+static void prepend(struct call *call, const struct chain *chain, const struct view *later,
+                    const struct view *earlier, bool replaces) {
+    submit(call, chain, device_main_host(),
+           (struct link){.carry = later, .earlier = earlier, .first = replaces});
+}
+
+static struct view copy_of(struct call *call, const struct chain *chain, const struct view *carry) {
+    const struct view copy =
+        call_temporary_vector(call, PLD_I64, SCAN_CARRY_WORDS, device_main_host());
+    prepend(call, chain, &copy, carry, true);
+    return copy;
+}
+
+static void append(struct call *call, const void *chain, const struct view *total,
+                   const struct view *more) {
+    prepend(call, chain, more, total, false);
+    prepend(call, chain, total, more, true);
+}
+
+static bool next_stretch(const struct call *call, const struct chain *chain,
+                         struct stretch *stretch) {
+    const int64_t first = most_of(stretch->end, chain->part.first[ROWS]);
+    if (!call_ok(call) || first >= piece_end(chain->part, ROWS)) return false;
+    *stretch = stretch_at(call, chain, first);
+    return true;
+}
+
+static void scan_by_rank(struct call *call, struct chain *chain) {
+    chain->part = own_part(call, chain->part, VECTORS, chain->vectors, (struct reach){0});
+    struct view carries[MOST_DEVICES] = {0}, total = copy_of(call, chain, &no_carry);
+    for (struct stretch stretch = {0}; next_stretch(call, chain, &stretch);) {
+        const struct view carry = reduce(call, chain, stretch, &no_carry);
+        if (!device_is_local(stretch.device)) continue;
+        carries[stretch.device->slot] = carry;
+        const struct view copy = copy_of(call, chain, &carry);
+        append(call, chain, &total, &copy);
+    }
+    struct view earlier = butterfly_before(call, total, (struct combiner){append, chain});
+    for (struct stretch stretch = {0}; next_stretch(call, chain, &stretch);) {
+        const bool is_own = device_is_local(stretch.device);
+        scan(call, chain, stretch, is_own && earlier.array ? &earlier : &no_carry);
+        if (!is_own) continue;
+        const struct view *carry = &carries[stretch.device->slot];
+        if (earlier.array) prepend(call, chain, carry, &earlier, false);
+        earlier = *carry;
+    }
+}
+
 void chain_scan(struct call *call, const pld_reducer *op, bool is_exclusive, double flops,
                 const struct view *out, const struct view *x) {
     const int64_t length = view_size(out);
@@ -113,6 +168,12 @@ void chain_scan(struct call *call, const pld_reducer *op, bool is_exclusive, dou
     }
     if (!call_ok(call)) return;
     chain.guide = map_guide(VECTORS, chain.vectors);
+    chain.part = view_whole(out);
+    if (ranks_count() > 2 && view_spans_ranks(out) && !out->array->grid.is_dealt &&
+        call_keeps_to_ranks(call)) {
+        scan_by_rank(call, &chain);
+        return;
+    }
 
     struct view earlier = no_carry;
     for (struct stretch stretch = {0}; stretch.end < length && call_ok(call);) {

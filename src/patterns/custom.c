@@ -3,6 +3,7 @@
 #include "patterns/custom.h"
 
 #include "call/placement.h"
+#include "net/cluster.h"
 #include "patterns/combine.h"
 #include "patterns/halo.h"
 #include "patterns/own_part.h"
@@ -14,6 +15,7 @@ struct layout {
     const struct custom_operand *operands;
     int count; /* of operands */
     struct cutting cutting;
+    struct piece own; /* the part that concerns this rank */
     struct view guide;
     bool is_all_whole, is_one_piece;
     struct view views[CUSTOM_MOST_OPERANDS];    /* with each element once */
@@ -45,6 +47,7 @@ static void find_cutters(struct call *call, struct layout *layout, const struct 
     struct cutting *cutting = &layout->cutting;
     cutting_begin(cutting, is_cut ? &lead->view : shape);
     layout->guide = lead ? lead->view : *shape;
+    layout->own = cutting->part;
     if (!is_cut) return;
 
     struct map_operand cutters[1 + CUSTOM_MOST_OPERANDS];
@@ -58,6 +61,14 @@ static void find_cutters(struct call *call, struct layout *layout, const struct 
     }
     layout->guide = *map_guide(1 + count, cutters);
     share_small_inputs(call, &layout->guide, count, cutters + 1);
+
+    /* Every rank keeps a list of all private copies, and so must see all pieces. */
+    bool may_skip = in_cluster() && !cutting->is_kept_whole[view_cut_axis(&lead->view)];
+    for (int i = 0; i < count; i++)
+        may_skip &= !operands[i].radius && operands[i].access != PLD_ACCUMULATE;
+    cutters[0].access = PLD_READ;
+    if (may_skip)
+        layout->own = own_part(call, cutting->part, 1 + count, cutters, (struct reach){0});
 }
 
 /* A codelet's task has one core, so a long piece is cut into one for each. Each of those would need
@@ -251,6 +262,7 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
     for (int i = 0; i < count; i++) layout.copies[i] = layout.gathered[i].array = NULL;
     find_cutters(call, &layout, shape);
     if (!layout.is_all_whole) cut_for_cores(call, &layout);
+    layout.cutting.part = layout.own;
     const int64_t pieces = layout.is_all_whole ? 1 : cutting_count(&layout.cutting);
     layout.is_one_piece = pieces == 1;
     bool has_halos = false;

@@ -185,8 +185,9 @@ static bool may_plan(const struct call *call, struct array *sparse, const struct
     const struct view starts = view_of_vector(sparse->sparsity->starts);
     const int64_t most_tiles = (int64_t)MOST_TILES_FOR_A_RANK * ranks_count();
     return call_ok(call) && view_spans_ranks(&starts) && call_keeps_to_ranks(call) &&
-           vector->kind == VIEW_DENSE && view_size(vector) && !vector->array->grid.is_dealt &&
-           !distribution_is_copy(vector->array->distribution) && !view_is_cut(vector, COLUMNS) &&
+           vector->kind == VIEW_DENSE && vector->extent[ROWS] > 1 && view_size(vector) &&
+           !vector->array->grid.is_dealt && !distribution_is_copy(vector->array->distribution) &&
+           !view_is_cut(vector, COLUMNS) &&
            (vector->extent[COLUMNS] == 1 || vector->stride[ROWS] > vector->stride[COLUMNS]) &&
            vector->stride[ROWS] % vector->array->leading == 0 &&
            starts.array->grid.count <= most_tiles && vector->array->grid.count <= most_tiles;

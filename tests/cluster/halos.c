@@ -93,6 +93,19 @@ START_TEST(planned_products_are_right) {
 }
 END_TEST
 
+START_TEST(a_matrix_of_one_column_needs_no_plan) {
+    if (!start_runtime(setting_at(_i))) return;
+    for (int64_t row = 0; row <= ROWS; row++)
+        starts[row] = row, columns[row] = 0, entries[row] = (double)row;
+    const pld_array a = pld_sparse(PLD_F64, ROWS, 1, starts, columns, entries);
+    const pld_array b = pld_matrix(PLD_F64, 1, WIDTH, PLD_ROW_MAJOR),
+                    c = pld_matrix(PLD_F64, ROWS, WIDTH, PLD_ROW_MAJOR);
+    pld_copy(b, pld_index(1));
+    pld_gemm(c, pld_int(1), a, b, pld_int(0));
+    EXPECT_RAMP(pld_column(c, 2), 0, 2);
+}
+END_TEST
+
 /* In floats, each rank's own sum would overflow. */
 START_TEST(column_sums_of_floats_stay_doubles_between_ranks) {
     enum { HEIGHT = 60, BREADTH = 300, SIZE = HEIGHT * BREADTH };
@@ -212,6 +225,7 @@ END_TEST
 void add_halo_tests(Suite *suite) {
     add_test_in(suite, planned_products_are_right, ON_RANKS);
     add_test_in(suite, column_sums_of_floats_stay_doubles_between_ranks, ON_RANKS);
+    add_test_in(suite, a_matrix_of_one_column_needs_no_plan, ON_RANKS);
     add_test_in(suite, routed_rows_are_right, ON_RANKS);
     add_test_in(suite, a_stencil_in_strips_is_right, ON_RANKS);
     add_test_in(suite, the_inside_does_not_wait_for_the_halo, "ranks");

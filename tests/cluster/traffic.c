@@ -87,7 +87,8 @@ START_TEST(reductions_scans_reads_and_waits) {
     EXPECT(COUNTED("row sums", 0, 0, pld_reduce(of_rows, PLD_SUM, PLD_EACH_ROW, matrix)) == 1);
     COUNTED("column sums", others(), leaving(4L * SIDE * WORD) * pld_rank_count(),
             pld_reduce(of_columns, PLD_SUM, PLD_EACH_COLUMN, matrix));
-    COUNTED("scan", rounds(), WORD * rounds(), pld_scan(y, PLD_SUM, PLD_INCLUSIVE, x));
+    EXPECT(COUNTED("scan", rounds(), WORD * rounds(), pld_scan(y, PLD_SUM, PLD_INCLUSIVE, x)) <
+           FEW_PIECES);
     COUNTED("wait", rounds(), 0, waited(pld_sync()));
     COUNTED("read of a reduction's result", rounds(), 0, waited(pld_read_real(&value, total)));
     COUNTED("read of a vector", others() + rounds(),
