@@ -105,9 +105,8 @@ def main() -> None:
         sys.exit(__doc__)
     times = read_times(sys.argv[1])
     link = measured_link(times)
-    print(
-        f"A message takes {link.latency * 1e6:.0f} us, and {link.bytes_per_second / 1e9:.1f} GB/s.\n"
-    )
+    microseconds, gigabytes = link.latency * 1e6, link.bytes_per_second / 1e9
+    print(f"A message takes {microseconds:.0f} us, and {gigabytes:.1f} GB/s.\n")
     check(times, link)
     if len(sys.argv) == 3:
         predict(read_times(sys.argv[2]), link)

@@ -38,6 +38,6 @@ static inline void *allocate_patiently(size_t bytes) {
 
 static inline void letter_end_step(struct letter *letter) {
     if (!--letter->steps) letter->done(letter);
-}
+} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): the caller's requests end by MPI_Test
 
 #endif

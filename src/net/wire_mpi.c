@@ -59,6 +59,7 @@ static int chunk_bytes(const struct letter_head *head, int64_t index) {
     return head->bytes <= WIRE_ENCLOSED_BYTES ? 0 : left < CHUNK_BYTES ? (int)left : CHUNK_BYTES;
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test
 static struct move *new_move(struct letter *letter, size_t packet_bytes) {
     struct move *move = allocate_patiently(sizeof *move + packet_bytes);
     *move = (struct move){NULL, MPI_MESSAGE_NULL, MPI_REQUEST_NULL, letter};
@@ -70,7 +71,6 @@ static void call_thread(void) {
     pthread_cond_signal(&has_work);
 }
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test
 static bool is_over(struct move *move) {
     int over;
     MPI_Test(&move->request, &over, MPI_STATUS_IGNORE);

@@ -125,10 +125,10 @@ static struct piece_operand sized_by(const struct view *indices, const struct vi
     return operand;
 }
 
-/* Leaves it with the other run if that is on this rank too. */
+/* Leaves it `there`, which is NULL unless the other run is on this rank too. */
 static void post(struct call *call, const struct view *parcel, const struct run *to,
                  struct view *there) {
-    if (device_is_local(to->device)) {
+    if (there) {
         *there = *parcel;
         return;
     }
