@@ -1,6 +1,7 @@
 #include "call/failure_group.h"
 
 #include "array/kept.h"
+#include "base/ordering.h"
 #include "net/cluster.h"
 #include "task/cells.h"
 #include "task/message.h"
@@ -33,6 +34,7 @@ static void let_go(struct tile_hold hold, struct operation *operation) {
 
 static void count_down(void *argument) {
     struct failure_group *group = argument;
+    ordering_note_start();
     if (--group->waiting) return;
     int64_t changes = 0;
     for (const struct held *held = group->held; held; held = held->next)
@@ -52,6 +54,7 @@ static void count_down(void *argument) {
 
 static void count_down_here(void *argument) {
     struct failure_group *group = argument;
+    ordering_note_start();
     if (--group->waiting_here) return;
     if (group->outcome.tile) let_go(group->outcome, group->operation);
     count_down(group);

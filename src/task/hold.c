@@ -10,6 +10,7 @@ static int node_of(struct tile_hold hold) {
 void tile_hold_in_window(struct tile_hold hold, pld_access access, void (*granted)(void *),
                          void *argument) {
     const enum starpu_data_access_mode writing = hold.device ? STARPU_RW : STARPU_W;
+    ordering_note_end();
     starpu_data_acquire_on_node_cb(tile_handle(hold.tile), node_of(hold),
                                    access == PLD_READ ? STARPU_R : writing, granted, argument);
 }

@@ -472,5 +472,6 @@ void tile_release(struct tile *tile) {
     pthread_mutex_lock(&freeing_lock);
     freeing++;
     pthread_mutex_unlock(&freeing_lock);
+    ordering_note_end();
     starpu_data_unregister_submit(tile->handle);
 }
