@@ -25,17 +25,21 @@ libcore_la_SOURCES += src/trace/record/labels.c src/trace/record/labels.h src/tr
 	src/trace/record/trace.c src/trace/record/trace.h src/trace/record/tracing.c \
 	src/trace/record/tracing.h
 
-libcore_la_SOURCES += src/task/area.h src/task/batch.c src/task/batch.h src/task/batch_run.c \
-	src/task/batch_steps.h src/task/bundle.c src/task/bundle.h src/task/bundle_gpu.c \
-	src/task/bundle_gpu.h src/task/bus.c src/task/bus.h src/task/cells.c src/task/cells.h \
-	src/task/direct.c src/task/direct.h src/task/engine.c src/task/engine.h src/task/hold.c \
-	src/task/hold.h src/task/hold_set.c src/task/hold_set.h src/task/layout.c src/task/layout.h \
-	src/task/marks.c src/task/marks.h src/task/message.c src/task/message.h src/task/ready_queue.c \
-	src/task/ready_queue.h src/task/repeats.c src/task/repeats.h src/task/roaming.c \
-	src/task/roaming.h src/task/script.c src/task/script.h src/task/submit.c src/task/submit.h \
-	src/task/task.c src/task/task.h src/task/task_parts.h src/task/task_run.c src/task/task_run.h \
-	src/task/tile.c src/task/tile.h src/task/window.c src/task/window.h src/task/window_plan.c \
-	src/task/window_plan.h src/task/workers.c src/task/workers.h
+libcore_la_SOURCES += src/task/area.h src/task/cells.c src/task/cells.h src/task/hold.c \
+	src/task/hold.h src/task/marks.c src/task/marks.h src/task/message.c src/task/message.h \
+	src/task/replay/batch.c src/task/replay/batch.h src/task/replay/batch_run.c \
+	src/task/replay/batch_steps.h src/task/replay/script.c src/task/replay/script.h \
+	src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h \
+	src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h \
+	src/task/window/bundle.c src/task/window/bundle.h src/task/window/bundle_gpu.c \
+	src/task/window/bundle_gpu.h src/task/window/direct.c src/task/window/direct.h \
+	src/task/window/hold_set.c src/task/window/hold_set.h src/task/window/layout.c \
+	src/task/window/layout.h src/task/window/repeats.c src/task/window/repeats.h \
+	src/task/window/window.c src/task/window/window.h src/task/window/window_plan.c \
+	src/task/window/window_plan.h src/task/workers/bus.c src/task/workers/bus.h \
+	src/task/workers/engine.c src/task/workers/engine.h src/task/workers/ready_queue.c \
+	src/task/workers/ready_queue.h src/task/workers/roaming.c src/task/workers/roaming.h \
+	src/task/workers/workers.c src/task/workers/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \
@@ -52,21 +56,24 @@ libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/broadcast.c src
 	src/call/piece_task.c src/call/piece_task.h src/call/placement.c src/call/placement.h \
 	src/call/scalar.c src/call/scalar.h src/call/temporary.c
 
-libcore_la_SOURCES += src/patterns/band_survey.c src/patterns/band_survey.h src/patterns/chain.c \
-	src/patterns/chain.h src/patterns/combine.c src/patterns/combine.h src/patterns/compact.c \
-	src/patterns/compact.h src/patterns/custom.c src/patterns/custom.h src/patterns/distribute.c \
-	src/patterns/distribute.h src/patterns/exchange.c src/patterns/exchange.h src/patterns/fold.c \
-	src/patterns/fold.h src/patterns/fold_chain.c src/patterns/fold_chain.h src/patterns/gather.c \
-	src/patterns/gather.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
-	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/own_part.c \
-	src/patterns/own_part.h src/patterns/place.c src/patterns/place.h src/patterns/product.c \
-	src/patterns/product.h src/patterns/product_boxes.c src/patterns/product_boxes.h \
-	src/patterns/product_tiles.c src/patterns/product_tiles.h src/patterns/routed.c \
-	src/patterns/routed.h src/patterns/runs.c src/patterns/runs.h src/patterns/scatter.c \
-	src/patterns/scatter.h src/patterns/sparse.c src/patterns/sparse.h src/patterns/sparse_plan.c \
-	src/patterns/sparse_plan.h src/patterns/sparse_planned.c src/patterns/sparse_planned.h \
-	src/patterns/splitters.c src/patterns/splitters.h src/patterns/stencil.c \
-	src/patterns/stencil.h
+libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/combine.c \
+	src/patterns/combine.h src/patterns/custom.c src/patterns/custom.h src/patterns/distribute.c \
+	src/patterns/distribute.h src/patterns/fold.c src/patterns/fold.h src/patterns/fold_chain.c \
+	src/patterns/fold_chain.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
+	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/moving/compact.c \
+	src/patterns/moving/compact.h src/patterns/moving/exchange.c src/patterns/moving/exchange.h \
+	src/patterns/moving/gather.c src/patterns/moving/gather.h src/patterns/moving/routed.c \
+	src/patterns/moving/routed.h src/patterns/moving/runs.c src/patterns/moving/runs.h \
+	src/patterns/moving/scatter.c src/patterns/moving/scatter.h src/patterns/moving/splitters.c \
+	src/patterns/moving/splitters.h src/patterns/own_part.c src/patterns/own_part.h \
+	src/patterns/place.c src/patterns/place.h src/patterns/products/product.c \
+	src/patterns/products/product.h src/patterns/products/product_boxes.c \
+	src/patterns/products/product_boxes.h src/patterns/products/product_tiles.c \
+	src/patterns/products/product_tiles.h src/patterns/sparse/band_survey.c \
+	src/patterns/sparse/band_survey.h src/patterns/sparse/sparse.c src/patterns/sparse/sparse.h \
+	src/patterns/sparse/sparse_plan.c src/patterns/sparse/sparse_plan.h \
+	src/patterns/sparse/sparse_planned.c src/patterns/sparse/sparse_planned.h \
+	src/patterns/stencil.c src/patterns/stencil.h
 
 libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
 	src/ops/compare.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \

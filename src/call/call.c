@@ -6,7 +6,7 @@
 #include "call/holdups.h"
 #include "future/callbacks.h"
 #include "net/cluster.h"
-#include "task/batch.h"
+#include "task/replay/batch.h"
 
 #include <stdlib.h>
 

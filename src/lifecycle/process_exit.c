@@ -5,7 +5,7 @@
 #include "codelets/jit/jit.h"
 #include "net/cluster.h"
 #include "ops/wrap.h"
-#include "task/workers.h"
+#include "task/workers/workers.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

@@ -20,10 +20,10 @@
 #include "lifecycle/process_exit.h"
 #include "net/cluster.h"
 #include "ops/lifetime.h"
-#include "task/engine.h"
 #include "task/message.h"
-#include "task/window.h"
-#include "task/workers.h"
+#include "task/window/window.h"
+#include "task/workers/engine.h"
+#include "task/workers/workers.h"
 #include "trace/record/trace.h"
 #include "trace/record/tracing.h"
 

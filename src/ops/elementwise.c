@@ -4,7 +4,7 @@
 #include "call/scalar.h"
 #include "ops/check.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <pleiad/elementwise.h>
 

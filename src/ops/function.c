@@ -2,7 +2,7 @@
 
 #include "call/scalar.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <ctype.h>
 

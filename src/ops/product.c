@@ -1,5 +1,5 @@
 /* BLAS, levels 2 and 3. */
-#include "patterns/product.h"
+#include "patterns/products/product.h"
 
 #include "call/perform.h"
 #include "ops/check.h"

@@ -5,7 +5,7 @@
 #include "ops/function.h"
 #include "ops/reducer.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <inttypes.h>
 

@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "call/failure_group.h"
 #include "call/fingerprint.h"
-#include "task/batch.h"
-#include "task/script.h"
+#include "task/replay/batch.h"
+#include "task/replay/script.h"
 #include "trace/record/trace.h"
 
 static LIST_HEAD(, pld_graph) with_batches; /* inside runtime_lock */

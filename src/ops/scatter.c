@@ -1,4 +1,4 @@
-#include "patterns/scatter.h"
+#include "patterns/moving/scatter.h"
 
 #include "call/perform.h"
 #include "call/scalar.h"
@@ -6,7 +6,7 @@
 #include "ops/reducer.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <pleiad/scatter.h>
 

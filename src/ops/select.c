@@ -1,11 +1,11 @@
 #include "call/perform.h"
 #include "call/scalar.h"
 #include "ops/check.h"
-#include "patterns/compact.h"
-#include "patterns/gather.h"
 #include "patterns/map.h"
+#include "patterns/moving/compact.h"
+#include "patterns/moving/gather.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <pleiad/select.h>
 #include <pleiad/view.h>

@@ -5,8 +5,8 @@
 #include "codelets/sort/merge.h"
 #include "ops/check.h"
 #include "patterns/map.h"
+#include "patterns/moving/splitters.h"
 #include "patterns/place.h"
-#include "patterns/splitters.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "patterns/distribute.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -4,8 +4,8 @@
 #include "net/cluster.h"
 #include "patterns/fold_chain.h"
 #include "patterns/own_part.h"
-#include "patterns/sparse.h"
-#include "patterns/sparse_planned.h"
+#include "patterns/sparse/sparse.h"
+#include "patterns/sparse/sparse_planned.h"
 
 /* The inputs of a dense reduction, turned so that results belong to rows. */
 struct dense {

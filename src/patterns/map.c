@@ -7,7 +7,7 @@
 #include "codelets/common/convert.h"
 #include "codelets/map/elementwise.h"
 #include "patterns/own_part.h"
-#include "patterns/sparse.h"
+#include "patterns/sparse/sparse.h"
 
 static const struct elementwise_argument addition = {ELEMENTWISE_add};
 const struct job add_job = {&elementwise_kernel, &addition, sizeof addition, .flops = 1};

@@ -1,7 +1,7 @@
 #include "task/cells.h"
 
 #include "base/regions.h"
-#include "task/window.h"
+#include "task/window/window.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>

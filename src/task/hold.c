@@ -1,7 +1,7 @@
 #include "task/hold.h"
 
 #include "base/ordering.h"
-#include "task/window.h"
+#include "task/window/window.h"
 
 static int node_of(struct tile_hold hold) {
     return hold.device ? (int)hold.device->node : STARPU_ACQUIRE_NO_NODE;

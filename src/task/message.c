@@ -7,10 +7,10 @@
 #include "future/throttle.h"
 #include "net/cluster.h"
 #include "net/wire.h"
-#include "task/batch.h"
 #include "task/cells.h"
 #include "task/hold.h"
-#include "task/window.h"
+#include "task/replay/batch.h"
+#include "task/window/window.h"
 #include "trace/record/trace.h"
 
 #include <stddef.h>

@@ -1,7 +1,7 @@
 #include "task/submit.h"
 
-#include "task/batch.h"
 #include "task/cells.h"
+#include "task/replay/batch.h"
 
 void task_submit(struct operation *operation, const struct task_request *request) {
     if (operation->script && !operation->refused) batch_note_task(operation->script, request);

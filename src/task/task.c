@@ -4,8 +4,8 @@
 #include "device/gpu.h"
 #include "device/pool.h"
 #include "net/cluster.h"
-#include "task/bundle.h"
-#include "task/window.h"
+#include "task/window/bundle.h"
+#include "task/window/window.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 #define TASK_TASK_PARTS_H
 
 #include "codelets/fuse/pass.h"
-#include "task/roaming.h"
 #include "task/task.h"
+#include "task/workers/roaming.h"
 #include "trace/record/trace.h"
 
 enum { WINDOW_MOST_TASKS = 1024 };

@@ -10,8 +10,8 @@
 
 #include "device/device.h"
 #include "future/operation.h"
-#include "task/hold_set.h"
 #include "task/marks.h"
+#include "task/window/hold_set.h"
 
 #include <pleiad/array.h>
 #include <pthread.h>

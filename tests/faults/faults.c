@@ -1,7 +1,7 @@
 /* The runtime under load: many threads, and a program that never waits. */
 #include "tests/faults/faults.h"
 
-#include "task/bundle.h"
+#include "task/window/bundle.h"
 #include "tests/support/peak_memory.h"
 
 #include <malloc.h>

@@ -2,7 +2,7 @@
  * off. The harness holds each call by itself to the reference. */
 #include "codelets/fuse/pass.h"
 #include "device/counters.h"
-#include "task/window.h"
+#include "task/window/window.h"
 #include "tests/ops/cases.h"
 #include "tests/support/helpers.h"
 

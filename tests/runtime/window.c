@@ -1,5 +1,5 @@
 /* What must not change when tasks wait in the window, and share a StarPU task. */
-#include "task/window.h"
+#include "task/window/window.h"
 #include "base/fault.h"
 #include "device/counters.h"
 #include "tests/ops/cases.h"

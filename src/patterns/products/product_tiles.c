@@ -1,0 +1,154 @@
+#include "patterns/products/product_tiles.h"
+
+#include "call/placement.h"
+#include "net/cluster.h"
+#include "patterns/products/product_boxes.h"
+
+static const struct device *owner_of_c(const struct call *call, const struct product_views *p,
+                                       const struct box *box) {
+    return call_device_for(call, &p->c, face(box, M, N));
+}
+
+static const struct device *owner_of_a(const struct call *call, const struct product_views *p,
+                                       const struct box *box) {
+    return call_device_for(call, &p->a, face(box, M, K));
+}
+
+/* ---- Each piece of c at its owner */
+
+static void update_pieces(struct call *call, const struct product_views *p, struct box within) {
+    struct product_views beside = *p;
+    beside.is.form = PRODUCT_GENERAL;
+    struct box box = within;
+    for (box.to[M] = within.from[M]; box_advance(p, &within, &box, M);)
+        for (box.to[N] = within.from[N]; call_ok(call) && box_advance(p, &within, &box, N);) {
+            const bool is_on_diagonal = box.from[M] == box.from[N];
+            if (product_writes(p->is, box.from[M], box.from[N]))
+                box_submit_sum(call, owner_of_c(call, p, &box), is_on_diagonal ? p : &beside, box);
+        }
+}
+
+/* Ranks take the inner extent a stretch at a time, so that they need keep only one column of a's
+ * tiles and one row of b's. But a long sum of floats must be taken in halves. */
+static void follow_c(struct call *call, const struct product_views *p) {
+    const struct box whole = whole_box(p);
+    if (!in_cluster() || !whole.to[K] || (p->c.type == PLD_F32 && whole.to[K] > FLOAT_RUN)) {
+        update_pieces(call, p, whole);
+        return;
+    }
+    const struct product_views further = adding(*p);
+    struct box panel = whole;
+    for (panel.to[K] = 0; call_ok(call) && box_advance(p, &whole, &panel, K);)
+        update_pieces(call, panel.from[K] ? &further : p, panel);
+}
+
+/* ---- Each piece of `a` at its owner */
+
+/* Adds to c what the device's own pieces within the box contribute. */
+static void add_share(struct call *call, const struct product_views *p, const struct device *device,
+                      struct box rows) {
+    const struct view c = view_part(p->c, face(&rows, M, N));
+    struct product_views apart = product_apart(call, device, *p, &rows);
+    struct box box = rows;
+    for (box.to[K] = rows.from[K]; call_ok(call) && box_advance(&apart, &rows, &box, K);) {
+        if (owner_of_a(call, &apart, &box) != device) continue;
+        box_submit(call, device, &apart, box);
+        apart = adding(apart);
+    }
+    product_add_in(call, &c, &apart.c);
+}
+
+/* A share is of so many tasks at most, so that a sum of floats does not drift. */
+enum { MOST_IN_A_SHARE = 256 };
+
+static void follow_a(struct call *call, const struct product_views *p) {
+    const struct box whole = whole_box(p);
+    int64_t *ends =
+        call_scratch(call, devices_count(), sizeof *ends); /* of each one's last share */
+    product_scale_tiles(call, *p);
+    struct box rows = whole;
+    for (rows.to[M] = 0; ends && (rows.from[M] = rows.to[M]) < whole.to[M];) {
+        rows.to[M] = view_next_cut(&p->a, ROWS, rows.from[M]);
+        memset(ends, 0, (size_t)devices_count() * sizeof *ends);
+        struct box box = rows;
+        for (box.to[K] = 0; call_ok(call) && box_advance(p, &whole, &box, K);) {
+            const struct device *device = owner_of_a(call, p, &box);
+            if (box.from[K] < ends[device->index]) continue;
+            struct box share = box;
+            for (int i = 1; i < MOST_IN_A_SHARE && box_advance(p, &whole, &share, K);) i++;
+            share.from[K] = box.from[K];
+            ends[device->index] = share.to[K];
+            add_share(call, p, device, share);
+        }
+    }
+}
+
+bool product_by_tiles(struct call *call, const struct product_views *p) {
+    const bool follows_a = view_is_dealt(&p->a) && view_size(&p->a) > 4 * view_size(&p->c);
+    if (follows_a)
+        follow_a(call, p);
+    else if (view_is_dealt(&p->c))
+        follow_c(call, p);
+    return follows_a || view_is_dealt(&p->c);
+}
+
+/* ---- Solving: each step solves for some rows, and takes them out of the rows that are left */
+
+static void take_out(struct call *call, const struct product_views *p, struct box within) {
+    struct product_views update = *p;
+    update.is.form = PRODUCT_GENERAL;
+    update.alpha = view_of(pld_int(-1));
+    struct box box = within;
+    for (box.to[M] = within.from[M]; call_ok(call) && box_advance(p, &within, &box, M);) {
+        const bool is_thin = 4 * p->c.extent[COLUMNS] < box.to[K] - box.from[K];
+        box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), &update, &box);
+    }
+}
+
+static void solve_step(struct call *call, const struct product_views *p, int64_t from, int64_t to) {
+    const struct box whole = whole_box(p);
+    struct box box = {{from, 0, from}, {to, 0, to}};
+    while (call_ok(call) && box_advance(p, &whole, &box, N)) {
+        box_submit_task(call, owner_of_c(call, p, &box), p, &box);
+        struct box rest = box;
+        rest.from[M] = p->is.is_lower ? to : 0;
+        rest.to[M] = p->is.is_lower ? whole.to[M] : from;
+        take_out(call, p, rest);
+    }
+}
+
+/* A factor of 0 must leave `a` unread. If it is not a constant, it is therefore applied last. */
+static void solve(struct call *call, struct product_views p) {
+    const struct factor factor = {NULL, p.beta.type, p.beta.value};
+    const bool is_constant = !p.beta.array;
+    if (is_constant && !factor_is(factor, p.c.type, 1)) product_scale_tiles(call, p);
+    if (is_constant && factor_is(factor, p.c.type, 0)) return;
+
+    struct product_views unscaled = adding(p);
+    unscaled.b = p.c;
+    const struct box whole = whole_box(&p);
+    int64_t count = 0;
+    for (struct box box = {0}; box_advance(&unscaled, &whole, &box, M);) count++;
+    int64_t *cuts = call_scratch(call, count + 1, sizeof *cuts), *next = cuts;
+    for (struct box box = {0}; cuts && box_advance(&unscaled, &whole, &box, M);)
+        *++next = box.to[M];
+    for (int64_t i = 0; cuts && i < count; i++) {
+        const int64_t step = p.is.is_lower ? i : count - 1 - i;
+        solve_step(call, &unscaled, cuts[step], cuts[step + 1]);
+    }
+    if (!is_constant) product_scale_tiles(call, p);
+}
+
+bool product_has_tiles(const struct product_views *p) {
+    return (p->is.form == PRODUCT_GRAM || p->is.form == PRODUCT_SOLVE) &&
+           (view_is_dealt(&p->a) || view_is_dealt(&p->c));
+}
+
+void product_triangle_by_tiles(struct call *call, struct product_views p) {
+    if (p.is.form == PRODUCT_SOLVE) {
+        solve(call, p);
+    } else {
+        p.b = view_transposed(p.a);
+        follow_c(call, &p);
+    }
+}

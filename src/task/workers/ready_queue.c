@@ -1,0 +1,142 @@
+#include "task/workers/ready_queue.h"
+
+#include "task/workers/workers.h"
+
+#include <errno.h>
+
+static struct queue {
+    _Alignas(64) pthread_mutex_t lock; /* also for choosing a worker, who then takes nothing else */
+    struct bundle *top;
+    double seconds;
+} queues[MOST_DEVICES];
+static bool is_in_use;
+
+/* ---- Order. Of equal priorities the oldest goes first. Data is then used while it is at hand, and
+ * parcels are freed before more are made. */
+
+static bool goes_before(const struct bundle *a, const struct bundle *b) {
+    const int ours = a->first->priority, theirs = b->first->priority;
+    return ours != theirs ? ours > theirs : a->number < b->number;
+}
+
+/* StarPU has one int for both, so only the usual priority is ordered by age. */
+int ready_queue_priority(const struct bundle *bundle) {
+    enum { AGES = 1 << 30 };
+    const int priority = bundle->first->priority;
+    if (priority > 0) return priority;
+    return priority ? (int)most_of(priority, 1 - AGES) - AGES : -(int)(bundle->number % AGES);
+}
+
+/* Of two skew heaps. */
+static struct bundle *merged(struct bundle *a, struct bundle *b) {
+    struct bundle *top = NULL, **link = &top;
+    while (a && b) {
+        struct bundle *first = goes_before(a, b) ? a : b;
+        b = first == a ? b : a;
+        a = first->queued[1];
+        first->queued[1] = first->queued[0];
+        *link = first;
+        link = &first->queued[0];
+    }
+    *link = a ? a : b;
+    return top;
+}
+
+/* ---- Choosing */
+
+static void give(struct bundle *bundle, struct worker *worker) {
+    bundle->worker = worker;
+    worker_assign(worker, bundle->seconds);
+}
+
+void ready_queue_admit(struct bundle *bundle) {
+    const struct device *device = bundle->first->device;
+    struct queue *queue = &queues[device->slot];
+    const bool may_queue =
+        is_in_use && !device->info.is_gpu && !bundle->for_leader && !bundle->most_workers;
+    bundle->worker = NULL;
+    if (!may_queue || !task_is_codelet(bundle->first)) {
+        if (may_queue) pthread_mutex_lock(&queue->lock);
+        struct worker *worker = bundle->for_leader
+                                    ? worker_leading(device)
+                                    : worker_least_loaded(device, bundle->most_workers);
+        if (!may_queue || (!worker->load && !queue->top)) give(bundle, worker);
+        if (may_queue) pthread_mutex_unlock(&queue->lock);
+    }
+    bundle->starpu->execute_on_a_specific_worker = bundle->worker != NULL;
+    if (bundle->worker) bundle->starpu->workerid = (unsigned)bundle->worker->id;
+}
+
+double ready_queue_delay(const struct device *device) {
+    struct queue *queue = &queues[device->slot];
+    if (!is_in_use) return workers_delay(device, 0);
+    pthread_mutex_lock(&queue->lock);
+    const double seconds = queue->top ? queue->seconds : 0;
+    pthread_mutex_unlock(&queue->lock);
+    return workers_delay(device, seconds);
+}
+
+void ready_queue_rouse(const struct device *device) { workers_note_queued(device, 0); }
+
+/* ---- The policy */
+
+/* A task that the program has given to StarPU itself. */
+static int push_foreign(struct starpu_task *task) {
+    for (unsigned id = 0; id < starpu_worker_get_count(); id++)
+        if (starpu_worker_can_execute_task_first_impl(id, task, NULL))
+            return starpu_push_local_task((int)id, task, 0);
+    return -ENODEV;
+}
+
+static int push(struct starpu_task *task) {
+    if (!task->cl->name || strcmp(task->cl->name, BUNDLE_CODELET) != 0) return push_foreign(task);
+    struct bundle *bundle = task->cl_arg;
+    const struct device *device = bundle->first->device;
+    struct queue *queue = &queues[device->slot];
+    bundle->queued[0] = bundle->queued[1] = NULL;
+    starpu_push_task_end(task);
+    pthread_mutex_lock(&queue->lock);
+    queue->seconds = (queue->top ? queue->seconds : 0) + bundle->seconds;
+    queue->top = merged(queue->top, bundle);
+    pthread_mutex_unlock(&queue->lock);
+    workers_note_queued(device, 1);
+    return 0;
+}
+
+static struct starpu_task *pop(unsigned context) {
+    (void)context;
+    struct worker *worker = worker_that_may_take();
+    if (!worker) return NULL;
+    struct queue *queue = &queues[worker->device->slot];
+    pthread_mutex_lock(&queue->lock);
+    struct bundle *bundle = worker->load ? NULL : queue->top;
+    if (bundle) {
+        queue->top = merged(bundle->queued[0], bundle->queued[1]);
+        queue->seconds -= bundle->seconds;
+        give(bundle, worker);
+        workers_note_queued(worker->device, -1);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return bundle ? bundle->starpu : NULL;
+}
+
+static void start(unsigned context) {
+    (void)context;
+    for (int i = 0; i < MOST_DEVICES; i++)
+        queues[i] = (struct queue){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    is_in_use = true;
+}
+
+static void stop(unsigned context) {
+    (void)context;
+    is_in_use = false;
+}
+
+struct starpu_sched_policy ready_queue_policy = {
+    .init_sched = start,
+    .deinit_sched = stop,
+    .push_task = push,
+    .pop_task = pop,
+    .policy_name = "pleiad",
+    .policy_description = "a queue for each host memory, by priority and then by age",
+    .worker_type = STARPU_WORKER_LIST};
