@@ -8,7 +8,7 @@ AM_CPPFLAGS = $(OWN_CPPFLAGS) $(STARPU_CFLAGS) $(OPENBLAS_CFLAGS) $(MPI_CFLAGS) 
 # Nothing reads errno or floating-point flags after arithmetic, and without them loops vectorise.
 AM_CFLAGS = -std=c11 -pedantic $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
 	-fno-math-errno -fno-trapping-math -fno-semantic-interposition -pthread $(OPENMP_CFLAGS) \
-	$(STRUCT_CFLAGS)
+	$(TUNING_CFLAGS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) -pthread $(OPENMP_CFLAGS)
 AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 

@@ -14,14 +14,17 @@ LT_INIT([disable-static])
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([$CC does not support OpenMP])])
 
-# gcc on x86 clears and copies structures with string instructions, which are slow to start. A call of
-# the library does that dozens of times.
-STRUCT_CFLAGS=-mstringop-strategy=libcall
+# gcc on x86 clears and copies structures with string instructions, which are slow to start, and a
+# call of the library does that dozens of times. And where it knows a function's registers, it calls
+# that from a vector loop with no vzeroupper, which makes Intel's cores slow in all that follows.
+TUNING_CFLAGS=
 given_cflags=$CFLAGS
-CFLAGS="$CFLAGS -Werror $STRUCT_CFLAGS"
-AC_COMPILE_IFELSE([AC_LANG_SOURCE([int probe;])], [], [STRUCT_CFLAGS=])
+for flag in -mstringop-strategy=libcall -fno-ipa-ra; do
+  CFLAGS="$given_cflags -Werror $flag"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([int probe;])], [TUNING_CFLAGS="$TUNING_CFLAGS $flag"])
+done
 CFLAGS=$given_cflags
-AC_SUBST([STRUCT_CFLAGS])
+AC_SUBST([TUNING_CFLAGS])
 
 PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
   [AC_MSG_ERROR([StarPU 1.4 was not found. ./bootstrap builds it.])])

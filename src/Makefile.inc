@@ -26,20 +26,21 @@ libcore_la_SOURCES += src/trace/record/labels.c src/trace/record/labels.h src/tr
 	src/trace/record/tracing.h
 
 libcore_la_SOURCES += src/task/area.h src/task/cells.c src/task/cells.h src/task/hold.c \
-	src/task/hold.h src/task/marks.c src/task/marks.h src/task/message.c src/task/message.h \
-	src/task/replay/batch.c src/task/replay/batch.h src/task/replay/batch_run.c \
-	src/task/replay/batch_steps.h src/task/replay/script.c src/task/replay/script.h \
-	src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h src/task/task_parts.h \
-	src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h \
+	src/task/hold.h src/task/lease.c src/task/lease.h src/task/marks.c src/task/marks.h \
+	src/task/message.c src/task/message.h src/task/replay/batch.c src/task/replay/batch.h \
+	src/task/replay/batch_run.c src/task/replay/batch_steps.h src/task/replay/script.c \
+	src/task/replay/script.h src/task/submit.c src/task/submit.h src/task/task.c src/task/task.h \
+	src/task/task_parts.h src/task/task_run.c src/task/task_run.h src/task/tile.c src/task/tile.h \
 	src/task/window/bundle.c src/task/window/bundle.h src/task/window/bundle_gpu.c \
 	src/task/window/bundle_gpu.h src/task/window/direct.c src/task/window/direct.h \
 	src/task/window/hold_set.c src/task/window/hold_set.h src/task/window/layout.c \
-	src/task/window/layout.h src/task/window/repeats.c src/task/window/repeats.h \
-	src/task/window/window.c src/task/window/window.h src/task/window/window_plan.c \
-	src/task/window/window_plan.h src/task/workers/bus.c src/task/workers/bus.h \
-	src/task/workers/engine.c src/task/workers/engine.h src/task/workers/ready_queue.c \
-	src/task/workers/ready_queue.h src/task/workers/roaming.c src/task/workers/roaming.h \
-	src/task/workers/workers.c src/task/workers/workers.h
+	src/task/window/layout.h src/task/window/leasing.c src/task/window/leasing.h \
+	src/task/window/repeats.c src/task/window/repeats.h src/task/window/window.c \
+	src/task/window/window.h src/task/window/window_plan.c src/task/window/window_plan.h \
+	src/task/workers/bus.c src/task/workers/bus.h src/task/workers/engine.c \
+	src/task/workers/engine.h src/task/workers/ready_queue.c src/task/workers/ready_queue.h \
+	src/task/workers/roaming.c src/task/workers/roaming.h src/task/workers/workers.c \
+	src/task/workers/workers.h
 
 libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/csr.c src/array/csr.h \
 	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \

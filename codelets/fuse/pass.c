@@ -6,7 +6,11 @@
 
 #include <omp.h>
 
-enum { PATCH = 1024, PAGE = 4096, TURNS = 16 /* for each thread, to even out their speeds */ };
+enum {
+    PATCH = 1024,
+    AHEAD = 8192 /* bytes, by which prefetching leads */,
+    TURNS = 16 /* for each thread, to even out their speeds */
+};
 
 static int64_t patch_size(const struct pass *pass) {
     return pass->has_rows ? most_of(PATCH, pass->width) : PATCH;
@@ -169,7 +173,7 @@ SIMD_BODY void prefetch_share(const struct machine *machine, int share) {
         const int64_t each =
             divide_up(bytes, (int64_t)CACHE_LINE * pass->working_count) * CACHE_LINE;
         const int64_t from =
-            patch_start(x, &machine->patch) * size + most_of(bytes, PAGE) + share * each;
+            patch_start(x, &machine->patch) * size + most_of(bytes, AHEAD) + share * each;
         prefetch_far(x->data, from, each);
     }
 }

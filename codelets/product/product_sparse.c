@@ -1,11 +1,12 @@
 /* Sparse products on the CPUs. */
 #include "codelets/product/product_sparse.h"
 
-#include "codelets/common/simd.h"
+#include "codelets/common/prefetch.h"
 #include "codelets/product/product_number.h"
 
 #include <omp.h>
 
+enum { AHEAD = 1024 };           /* entries, by which prefetching leads */
 enum { RUN_ENTRIES = 1024 };     /* summed apart, so that a long row of floats loses little */
 enum { WIDE_COLUMNS = 8 };       /* from which on whole rows of b are worth adding at once */
 enum { LONG_ROW_COLUMNS = 512 }; /* that are summed at once */

@@ -12,6 +12,8 @@ __attribute__((noinline)) static int64_t TYPED(gather_short)(const struct csr *a
     for (int64_t entry = csr_start(a, from); from < to; from++) {
         const int64_t end = starts[from + 1] - first;
         if (end - entry > RUN_ENTRIES) break;
+        prefetch_far(values, (entry + AHEAD) * (int64_t)sizeof *values, 1);
+        prefetch_far(columns, (entry + AHEAD) * (int64_t)sizeof *columns, 1);
         NUMBER sum = 0;
         for (; entry + 4 <= end; entry += 4) {
 #pragma GCC unroll 4

@@ -7,7 +7,7 @@
 
 enum {
     LANES = 32,
-    AHEAD = 4096,       /* bytes, by which prefetching leads */
+    AHEAD = 8192,       /* bytes, by which prefetching leads */
     HEADROOM = 4,       /* powers of two, by which a block may exceed the last */
     WARY_BLOCKS = 64,   /* that are split after one that had to be */
     HIGHEST_TOP = 1000, /* from which on a sum might overflow */
@@ -130,9 +130,9 @@ SIMD_BODY struct slices slice(struct rule rule, struct block block, struct slici
     memset(seen.least, 0xff, sizeof seen.least);
     int64_t at = 0;
     for (; at + LANES <= block.count; at += LANES) {
-        if (block.streams) prefetch(block.x, at * size + AHEAD, LANES * size);
+        if (block.streams) prefetch_far(block.x, at * size + AHEAD, LANES * size);
         if (block.streams && rule.terms == OF_PRODUCTS)
-            prefetch(block.y, at * size + AHEAD, LANES * size);
+            prefetch_far(block.y, at * size + AHEAD, LANES * size);
 #pragma omp simd
         for (int i = 0; i < LANES; i++) look_at(&seen, i, rule, &block, at + i);
 #pragma omp simd
@@ -226,7 +226,7 @@ void exact_merge(struct exact *sum, struct exact *other) {
     if (other->high > sum->high) sum->high = other->high;
 }
 
-void exact_merge_packed(struct exact *sum, const struct exact_packed *other) {
+SIMD_BODY void merge_packed_body(struct exact *sum, const struct exact_packed *other) {
     int low = sum->low, high = sum->high;
 #pragma omp simd reduction(min : low) reduction(max : high)
     for (int i = 0; i < EXACT_DIGITS; i++) {
@@ -237,6 +237,12 @@ void exact_merge_packed(struct exact *sum, const struct exact_packed *other) {
     for (int i = low; i <= high; i++) sum->words[i] += other->words[i];
     for (int i = EXACT_DIGITS; i < EXACT_WORDS; i++) sum->words[i] += other->words[i];
     sum->low = low, sum->high = high;
+}
+SIMD_FUNCTION(merge_packed, merge_packed_body,
+              (struct exact * sum, const struct exact_packed *other), (sum, other))
+
+void exact_merge_packed(struct exact *sum, const struct exact_packed *other) {
+    merge_packed(sum, other);
 }
 
 void exact_put(struct exact *sum, struct rule rule, const struct sink *sink) {

@@ -95,6 +95,11 @@ bool view_broadcast(struct view *view, const struct view *shape);
 /* With each element once: the extent is 1 along an axis on which it is broadcast. */
 struct view view_distinct(struct view view);
 
+static inline bool view_is_distinct(const struct view *view) {
+    return (view->stride[ROWS] || view->extent[ROWS] == 1) &&
+           (view->stride[COLUMNS] || view->extent[COLUMNS] == 1);
+}
+
 /* Whether two views may share an element, and whether they have the same one in every place. */
 bool views_may_overlap(const struct view *a, const struct view *b);
 bool views_coincide(const struct view *a, const struct view *b);

@@ -19,6 +19,13 @@ static inline struct timespec clock_moment(double seconds) {
  * where what they wait for may need their core. */
 #define POLL_SECONDS 100e-6
 
+/* In a loop that polls, this leaves more of the core to its other hardware thread. */
+static inline void spin_gently(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
 /* A GPU's worker, and a caller on a machine with a GPU, poll for longer. Most of a GPU's tasks, and
  * the pauses of a control loop, are shorter than this, and long enough for a sleeper to go deep. */
 #define GPU_POLL_SECONDS 2e-3

@@ -13,12 +13,17 @@
 enum { ALIGNMENT = 256, STEP_BITS = 6, SIZE_CLASSES = 64 << STEP_BITS };
 enum { HOST_SLACK_BYTES = 32 << 20 };
 enum { PAGES_FROM_BYTES = 128 << 10 }; /* malloc pools smaller host blocks well */
+#ifdef __SANITIZE_ADDRESS__
+enum { MOST_KEPT_SMALL_BYTES = 0 }; /* so that it sees a use after the end */
+#else
+enum { MOST_KEPT_SMALL_BYTES = 256 << 10 }; /* of those, since aligning one takes it long */
+#endif
 #define PATIENCE_SECONDS 1.0
 #define SLOWEST_LINK 1e9 /* bytes a second */
 
 static struct pool {
     pthread_mutex_t lock;
-    int64_t used, kept, most_used;
+    int64_t used, kept, kept_small, most_used;
     int running;
     double refusing_since; /* 0 if anything has changed since the last refusal */
     bool is_hopeless;      /* the last refusal is not one that waiting or evicting cures */
@@ -74,13 +79,18 @@ static void deallocate(const struct device *device, struct block *block) {
     free(block);
 }
 
+static void count_kept(const struct device *device, struct pool *pool, int64_t bytes, int change) {
+    pool->kept += change * bytes;
+    if (is_mallocs(device, bytes)) pool->kept_small += change * bytes;
+}
+
 /* Largest first. */
 static void trim_to(const struct device *device, struct pool *pool, int64_t kept) {
     for (int i = SIZE_CLASSES - 1; i >= 0 && pool->kept > kept; i--)
         while (pool->lists[i] && pool->kept > kept) {
             struct block *block = pool->lists[i];
             pool->lists[i] = block->next;
-            pool->kept -= block->bytes;
+            count_kept(device, pool, block->bytes, -1);
             deallocate(device, block);
         }
 }
@@ -89,7 +99,7 @@ static struct block *find(const struct device *device, struct pool *pool, int64_
     struct block **list = list_for(pool, bytes), *block = *list;
     if (block) {
         *list = block->next;
-        pool->kept -= bytes;
+        count_kept(device, pool, bytes, -1);
         return block;
     }
     /* The host's memory is also the program's, so the pool adds little to its peak. */
@@ -126,13 +136,14 @@ void pool_give(const struct device *device, struct block *block) {
     pthread_mutex_lock(&pool->lock);
     pool->used -= block->bytes;
     pool->refusing_since = 0;
-    if (is_mallocs(device, block->bytes)) {
+    if (is_mallocs(device, block->bytes) &&
+        pool->kept_small + block->bytes > MOST_KEPT_SMALL_BYTES) {
         deallocate(device, block);
     } else {
         struct block **list = list_for(pool, block->bytes);
         block->next = *list;
         *list = block;
-        pool->kept += block->bytes;
+        count_kept(device, pool, block->bytes, 1);
     }
     pthread_mutex_unlock(&pool->lock);
 }

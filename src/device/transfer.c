@@ -29,9 +29,11 @@ const char *transfer_run(struct transfer transfer, void *stream) {
     if (told) told->begins(&transfer, stream);
     if (to_gpu || from_gpu) {
         why = gpu_copy(&transfer, stream);
+    } else if (bytes <= HOST_CHUNK_BYTES) { /* even a team of one takes longer than a scalar */
+        transfer_on_host(&transfer);
     } else {
         const int64_t count = transfer_chunk_count(&transfer, HOST_CHUNK_BYTES);
-#pragma omp parallel for if (count > 1)
+#pragma omp parallel for
         for (int64_t i = 0; i < count; i++) {
             const struct transfer chunk = transfer_chunk(&transfer, HOST_CHUNK_BYTES, i);
             transfer_on_host(&chunk);

@@ -197,7 +197,6 @@ static void write_back(struct call *call, const struct layout *layout, int i, st
     map_copy(call, &to, &from);
 }
 
-/* `staged` has a view for each operand, of which those with halos are made already. */
 /* `halos` has a view for each operand, or is NULL. */
 static void submit_piece(struct call *call, struct layout *layout, struct piece piece,
                          const struct view *halos) {
@@ -252,9 +251,38 @@ static bool next_piece(const struct call *call, const struct layout *layout, str
     return call_ok(call) && cutting_next(&layout->cutting, piece);
 }
 
+/* The usual task of a graph needs none of the above: its operands are whole, and used in place. */
+static bool submit_in_place(struct call *call, struct custom_argument *argument,
+                            const struct custom_operand *operands) {
+    struct piece_operand parts[CUSTOM_MOST_OPERANDS];
+    const struct custom_operand *lead = NULL;
+    int64_t elements = 1;
+    for (int i = 0; i < argument->count; i++) {
+        const struct custom_operand *operand = &operands[i];
+        const struct view *view = &operand->view;
+        const struct piece all = view_whole(view);
+        if (operand->access == PLD_ACCUMULATE || operand->radius || !view_size(view) ||
+            !view_is_distinct(view) || !piece_is_in_one_tile(view, all))
+            return false;
+        parts[i] = (struct piece_operand){view, all, .access = operand->access};
+        argument->frames[i] = frame_of(all, all, all);
+        elements = most_of(elements, view_size(view));
+        if (!lead && custom_writes(operand)) lead = operand;
+    }
+    if (!lead) return false;
+    const struct job job = {custom_kernel(&argument->codelet), argument, argument->bytes,
+                            argument->codelet.flops_per_element * (double)elements};
+    call->choices = choices_for(call);
+    piece_submit(call, call_device_for(call, &lead->view, view_whole(&lead->view)), &job,
+                 argument->count, parts);
+    call->choices = 0;
+    return true;
+}
+
 void custom_submit(struct call *call, struct custom_argument *argument, const struct view *shape,
                    const struct custom_operand *operands) {
     if (!call_ok(call) || !view_size(shape)) return;
+    if (!shape->dimensions && submit_in_place(call, argument, operands)) return;
     const int count = argument->count;
     struct layout layout; /* too large to clear for each task */
     layout.argument = argument, layout.operands = operands, layout.count = count;

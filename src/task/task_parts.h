@@ -3,6 +3,7 @@
 #define TASK_TASK_PARTS_H
 
 #include "codelets/fuse/pass.h"
+#include "task/lease.h"
 #include "task/task.h"
 #include "task/workers/roaming.h"
 #include "trace/record/trace.h"
@@ -20,6 +21,7 @@ struct use {
     bool is_new;  /* nothing has written the tile, so this task gives it its first values */
     bool changes; /* others must keep off: it writes, renews, or is new */
     struct cutout cutout;
+    struct claim claim; /* if its task is ordered by leases */
 };
 
 static inline bool use_needs_values(const struct use *use) { return use->reads || !use->renews; }
@@ -35,6 +37,8 @@ struct bundle {
     struct bundle *queued[2]; /* see ready_queue.c */
     int unit_count, tile_count;
     bool for_leader, fetching, is_long;
+    void (*ready)(struct bundle *); /* NULL unless it is ordered by leases; see leasing.h */
+    atomic_int ungranted;
     bool is_brisk; /* its units are so short that launching them takes much of the time */
 
     /* The arena holds large scratch, and the local tiles: those that are made and freed within the

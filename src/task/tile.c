@@ -5,6 +5,7 @@
 #include "device/pool.h"
 #include "device/transfer.h"
 #include "future/throttle.h"
+#include "task/lease.h"
 #include "trace/record/trace.h"
 
 #include <errno.h>
@@ -415,8 +416,15 @@ struct tile *tile_new_cell(struct tile *whole, struct area area, const struct de
     return cell;
 }
 
+static void end_codelet_run(struct tile *tile) {
+    if (tile->lease) lease_close(tile->lease);
+    tile->lease = NULL;
+    tile->codelet_run = 0;
+}
+
 /* StarPU takes values that it has not seen written only as those of a home. */
 starpu_data_handle_t tile_handle(struct tile *tile) {
+    end_codelet_run(tile);
     if (tile->handle) return tile->handle;
     const struct device *home = tile->was_used_directly ? device_main_host() : tile->home;
     if (home) tile->copies[home->slot].claims = 1;
@@ -441,8 +449,8 @@ enum { KEEPS_READS = false };
  * something that the caller holds. */
 static void forget_reads(struct tile *tile) {
     if (!KEEPS_READS || loans_exist()) return;
-    starpu_data_acquire_on_node_cb(tile->handle, STARPU_ACQUIRE_NO_NODE, STARPU_W, release_at_once,
-                                   tile->handle);
+    starpu_data_acquire_on_node_cb(tile_handle(tile), STARPU_ACQUIRE_NO_NODE, STARPU_W,
+                                   release_at_once, tile->handle);
     tile->reads = 0;
 }
 
@@ -468,6 +476,7 @@ void tile_release(struct tile *tile) {
         tile_destroy(tile);
         return;
     }
+    end_codelet_run(tile);
     count_freeing(tile, 1);
     pthread_mutex_lock(&freeing_lock);
     freeing++;

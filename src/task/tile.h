@@ -76,6 +76,8 @@ struct tile {
     struct tile_in_window windowed;
     starpu_data_handle_t handle; /* NULL until the first */
     bool was_used_directly;      /* without one, on the main host; see direct.h */
+    struct lease *lease;         /* see leasing.h; or NULL */
+    int codelet_run;             /* its last uses in a row that a lease could have served */
     int64_t reads;               /* by tasks, since StarPU last saw it written */
     int32_t traced;              /* its number in a trace, or 0 */
 
@@ -161,7 +163,7 @@ static inline struct tile_round *tile_round(struct tile *tile, uint64_t number) 
     return round;
 }
 
-/* The handle, registered now if need be. */
+/* The handle, for a task or a hold: registered now if need be, and with its lease closed. */
 starpu_data_handle_t tile_handle(struct tile *tile);
 
 /* Before a task that uses it on that device enters the window; and before StarPU is given one. */

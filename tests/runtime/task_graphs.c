@@ -7,6 +7,7 @@
 #include "tests/support/ranks.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -48,10 +49,12 @@ static pld_array quarter(pld_array matrix, int64_t index) {
     return pld_block(matrix, row, row + HALF, column, column + HALF);
 }
 
-static bool is_in_cells(pld_array array) {
+static const struct tile *first_tile_of(pld_array array) {
     const struct view view = view_of(array);
-    return table_find(view.slot, view.generation)->grid.tiles[0]->cells != NULL;
+    return table_find(view.slot, view.generation)->grid.tiles[0];
 }
+
+static bool is_in_cells(pld_array array) { return first_tile_of(array)->cells != NULL; }
 
 /* ---- Side by side. A test that fails here hangs, since the first task ends only after the others.
  */
@@ -186,6 +189,78 @@ START_TEST(a_replay_reaches_across_cells) {
         EXPECT_RAMP(y, 2 * round, 2);
     }
     pld_graph_free(graph);
+}
+END_TEST
+
+/* ---- Runs of codelets, which are ordered by leases */
+
+static void begin_a_run(pld_array x) {
+    for (int i = 0; i < 5; i++) run_on(add_argument, UPDATES(x), 1);
+    EXPECT(first_tile_of(x)->lease != NULL);
+}
+
+START_TEST(a_run_that_ends_in_a_long_read_holds_up_only_writers) {
+    if (!start_with_cores(setting_at(_i))) return;
+    const pld_array x = ramp(8);
+    begin_a_run(x);
+    const pld_future stuck = get_stuck(READS(x));
+    EXPECT_RAMP(x, 5, 1);
+    const pld_future behind_it = pld_negate(x, x);
+    EXPECT_STATUS(pld_wait_for(behind_it, 0.01), PLD_E_TIMEOUT);
+    may_end = true;
+    DONE(stuck);
+    EXPECT_RAMP(x, -5, -1);
+}
+END_TEST
+
+START_TEST(a_failure_in_a_run_reaches_what_follows) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array x = ramp(8);
+    begin_a_run(x);
+    run_on(refuse, UPDATES(x), 3);
+    EXPECT_STATUS(pld_wait(run_on(add_argument, UPDATES(x), 1)), PLD_E_VALUE);
+    EXPECT_STATUS(pld_wait(pld_negate(x, x)), PLD_E_VALUE);
+    DONE(pld_copy(x, pld_int(2)));
+    begin_a_run(x);
+    EXPECT_RAMP(x, 7, 0);
+}
+END_TEST
+
+static double mixed(double own, double a, double b) { return fmod(3 * own + 5 * a + b + 1, 1009); }
+
+static pld_status mix(const pld_tile *tiles, const void *unused) {
+    (void)unused;
+    *real_in(tiles, 0, 0) =
+        mixed(*real_in(tiles, 0, 0), *real_in(&tiles[1], 0, 0), *real_in(&tiles[2], 0, 0));
+    return PLD_OK;
+}
+
+/* Half of the numbers are slices of one array. */
+START_TEST(runs_keep_their_order_among_other_calls) {
+    enum { NUMBERS = 12, STEPS = 20000 };
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array all = pld_vector(PLD_F64, NUMBERS / 2);
+    pld_array numbers[NUMBERS];
+    double expected[NUMBERS] = {0};
+    for (int i = 0; i < NUMBERS; i++)
+        numbers[i] = i % 2 ? pld_vector(PLD_F64, 1) : pld_slice(all, i / 2, i / 2 + 1);
+    unsigned seed = 1;
+    for (int step = 0; step < STEPS; step++) {
+        const int out = rand_r(&seed) % NUMBERS, a = rand_r(&seed) % NUMBERS;
+        const int b = rand_r(&seed) % NUMBERS, kind = rand_r(&seed) % 100;
+        if (kind == 0) {
+            EXPECT(sum_of(numbers[a]) == expected[a]);
+        } else if (kind == 1) {
+            pld_maximum(numbers[out], numbers[a], numbers[b]);
+            expected[out] = fmax(expected[a], expected[b]);
+        } else if (a != out && b != out) {
+            const pld_operand operands[] = {UPDATES(numbers[out]), READS(numbers[a]),
+                                            READS(numbers[b])};
+            pld_task(&(pld_codelet){.name = "mix", .cpu = mix}, 3, operands, NULL, 0);
+            expected[out] = mixed(expected[out], expected[a], expected[b]);
+        }
+    }
+    for (int i = 0; i < NUMBERS; i++) EXPECT(sum_of(numbers[i]) == expected[i]);
 }
 END_TEST
 
@@ -485,6 +560,10 @@ void add_task_graph_tests(Suite *suite) {
     add_test_in(suite, a_codelet_over_a_large_array_uses_several_cores, "one-tile");
     add_test_in(suite, an_operation_on_all_joins_the_cells, "one-tile");
     add_test_in(suite, a_replay_reaches_across_cells, EVERYWHERE);
+    add_test_in(suite, a_run_that_ends_in_a_long_read_holds_up_only_writers,
+                "one-tile gpu-one-tile");
+    add_test_in(suite, a_failure_in_a_run_reaches_what_follows, "one-tile");
+    add_test_in(suite, runs_keep_their_order_among_other_calls, "one-tile gpu-one-tile ranks");
     add_test_in(suite, a_failure_marks_only_its_own_block, EVERYWHERE);
     add_test_in(suite, many_failures_leave_no_failed_element_readable, "one-tile");
     add_test_in(suite, a_join_that_cannot_fetch_a_cell_loses_nothing, "three-memories");

@@ -10,13 +10,14 @@
 #include "device/pool.h"
 #include "future/throttle.h"
 #include "task/window/bundle_gpu.h"
+#include "task/window/leasing.h"
 #include "task/workers/ready_queue.h"
 #include "task/workers/workers.h"
 
 #include <omp.h>
 #include <stdlib.h>
 
-struct recycler task_recycler = {.bytes = 2048};
+struct recycler task_recycler = {.bytes = 2560};
 static _Atomic int64_t pending, pending_long;
 static int64_t submitted;
 
@@ -153,6 +154,7 @@ static void conclude(void *argument) {
     finish_tasks(bundle);
     pool_note_running(bundle->first->device, -1);
     worker_discharge(bundle->worker, bundle->seconds);
+    leasing_end(bundle->first);
     ordering_note_end();
     activity_end(ACTIVITY_WORK);
     if (bundle->throttled_count) throttle_add(THROTTLE_TASKS, -bundle->throttled_count);
@@ -178,6 +180,7 @@ static struct starpu_codelet codelet = {
 static void add_buffers(struct starpu_task *starpu, const struct bundle *bundle) {
     starpu_data_handle_t *handles = starpu->dyn_handles ? starpu->dyn_handles : starpu->handles;
     enum starpu_data_access_mode *modes = starpu->dyn_modes ? starpu->dyn_modes : starpu->modes;
+    const bool could_lease = leasing_suits(bundle->first);
     for (const struct task *task = bundle->first; task; task = task->next) {
         const int known = starpu->nbuffers;
         EACH_USE(use, task) {
@@ -185,8 +188,10 @@ static void add_buffers(struct starpu_task *starpu, const struct bundle *bundle)
             int *index = &use->tile->windowed.buffer;
             if (*index >= starpu->nbuffers || handles[*index] != use->tile->handle) {
                 *index = starpu->nbuffers++;
+                const int run = use->tile->lease ? 0 : use->tile->codelet_run;
                 tile_note_task(use->tile, use->changes);
                 handles[*index] = tile_handle(use->tile);
+                if (could_lease) use->tile->codelet_run = (int)least_of(run + 1, INT16_MAX);
                 modes[*index] = STARPU_NONE;
             }
             if (*index >= known && use_needs_values(use) && !use->is_new) modes[*index] |= STARPU_R;
@@ -212,45 +217,59 @@ static void log_unit(struct task *first, struct trace_names *of_bundle) {
 }
 
 static void name_for_trace(struct starpu_task *starpu, struct task *first) {
-    starpu->name = first->call;
-    if (!trace_is_on()) return;
     struct trace_names names = {0};
     for (struct task *unit = first; unit; unit = unit_after(unit)) log_unit(unit, &names);
     starpu->name = trace_task_name(&first->note, &names, first->call);
     starpu->tag_id = (starpu_tag_t)first->traced_step;
 }
 
-static void submit_with(struct bundle *bundle, void *handles, void *modes) {
-    struct starpu_task *starpu = bundle->starpu = starpu_task_create();
-    starpu->dyn_handles = handles, starpu->dyn_modes = modes;
-    starpu->cl = &codelet;
-    starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = bundle;
-    starpu->prologue_callback_func = become_ready;
-    starpu->epilogue_callback_func = conclude;
+static void count_in(struct bundle *bundle) {
     bundle->number = (uint64_t)++submitted;
-    starpu->priority = ready_queue_priority(bundle);
-    starpu->execute_on_a_specific_worker = 1; /* until it is ready, and ready_queue_admit decides */
-    starpu->workerid = (unsigned)worker_leading(bundle->first->device)->id;
     for (const struct task *task = bundle->first; task; task = task->next) {
-        starpu->flops += task->flops;
         bundle->throttled_count += task->is_throttled;
         bundle->is_long |= task->needs.seconds > BRIEF_SECONDS;
     }
-    add_buffers(starpu, bundle);
-    name_for_trace(starpu, bundle->first);
-
-    struct tile *arena = bundle->arena;
     if (bundle->throttled_count) throttle_add(THROTTLE_TASKS, bundle->throttled_count);
     if (bundle->is_long) pending_long++;
     pending++;
+}
+
+static struct starpu_task *new_starpu_task(struct bundle *bundle) {
+    struct starpu_task *starpu = bundle->starpu = starpu_task_create();
+    starpu->cl = &codelet;
+    starpu->name = bundle->first->call;
+    starpu->cl_arg = starpu->prologue_callback_arg = starpu->epilogue_callback_arg = bundle;
+    starpu->prologue_callback_func = become_ready;
+    starpu->epilogue_callback_func = conclude;
+    starpu->priority = ready_queue_priority(bundle);
+    starpu->execute_on_a_specific_worker = 1; /* until it is ready, and ready_queue_admit decides */
+    starpu->workerid = (unsigned)worker_leading(bundle->first->device)->id;
+    for (const struct task *task = bundle->first; task; task = task->next)
+        starpu->flops += task->flops;
+    return starpu;
+}
+
+/* This fails only if no worker can run the task, and it names one that can. */
+static void give_to_starpu(struct starpu_task *starpu) {
     ordering_note_end();
-    /* This fails only if no worker can run the task, and it names one that can. */
     const int refused = starpu_task_submit(starpu);
     STARPU_ASSERT(!refused);
+}
+
+static void submit_with(struct bundle *bundle, void *handles, void *modes) {
+    count_in(bundle);
+    struct starpu_task *starpu = new_starpu_task(bundle);
+    starpu->dyn_handles = handles, starpu->dyn_modes = modes;
+    add_buffers(starpu, bundle);
+    if (trace_is_on()) name_for_trace(starpu, bundle->first);
+    struct tile *arena = bundle->arena;
+    give_to_starpu(starpu);
     if (arena) tile_release(arena);
 }
 
-static void submit_alone(struct task *task) {
+static void submit_without_data(struct bundle *bundle) { give_to_starpu(new_starpu_task(bundle)); }
+
+void bundle_submit_alone(struct task *task) {
     free(task->pass);
     task->next = NULL, task->pass = NULL;
     task->unit_length = 1, task->unit_threads = task->needs.threads, task->lane = 0;
@@ -261,7 +280,13 @@ static void submit_alone(struct task *task) {
                                    .most_workers = task->most_workers,
                                    .for_leader = task->for_leader,
                                    .arena = task->scratch};
-    submit_with(&task->bundle, task->handles, task->modes);
+    if (!leasing_prepare(task)) {
+        submit_with(&task->bundle, task->handles, task->modes);
+        return;
+    }
+    free(task->handles), free(task->modes);
+    count_in(&task->bundle);
+    leasing_claim(task, submit_without_data);
 }
 
 static void submit_one_by_one(struct bundle *bundle) {
@@ -270,7 +295,7 @@ static void submit_one_by_one(struct bundle *bundle) {
         tile->windowed.is_local = false;
     for (struct task *task = bundle->first, *next; task; task = next) {
         next = task->next;
-        submit_alone(task);
+        bundle_submit_alone(task);
     }
     tiles_release(locals);
 }
@@ -306,12 +331,16 @@ void bundle_submit(struct bundle *bundle) {
 /* ---- On the caller's thread */
 
 #define HANDING_SECONDS 0.6e-6
-#define SHORT_SECONDS 200e-6 /* for which other threads' calls may have to wait */
+
+/* For which other threads' calls may have to wait. A GPU's worker takes the longest to wake. */
+#define SHORT_SECONDS 200e-6
+#define SHORT_SECONDS_ON_GPUS 1e-3
 
 static bool needs_no_worker(const struct bundle *bundle) {
-    if (pending || !hold_sets_are_over() || bundle->seconds > SHORT_SECONDS ||
-        bundle->threads > 1 || bundle->arena_bytes > WORKER_ARENA_BYTES || trace_is_on() ||
-        may_run_users_code(bundle))
+    const bool on_gpu = bundle->first->device->info.is_gpu;
+    if (pending || !hold_sets_are_over() ||
+        bundle->seconds > (on_gpu ? SHORT_SECONDS_ON_GPUS : SHORT_SECONDS) || bundle->threads > 1 ||
+        bundle->arena_bytes > WORKER_ARENA_BYTES || trace_is_on() || may_run_users_code(bundle))
         return false;
     for (const struct task *task = bundle->first; task; task = task->next) {
         if (task->is_alone || task->must_fetch || task->observer) return false;

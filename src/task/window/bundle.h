@@ -8,9 +8,10 @@
 /* Tasks that fit its blocks come from here, inside runtime_lock. */
 extern struct recycler task_recycler;
 
-/* Both need the window's lock. A bundle of several tasks is submitted one by one if there is no
+/* All four need the window's lock. A bundle of several tasks is submitted one by one if there is no
  * host memory for it. */
 void bundle_submit(struct bundle *bundle);
+void bundle_submit_alone(struct task *task); /* which needs no plan */
 
 /* If StarPU has nothing under way and the bundle is short, runs it on this thread, which spares
  * waking a worker and being woken. A thread that is not waiting takes only tasks

@@ -7,6 +7,7 @@
 #include "future/throttle.h"
 #include "task/window/bundle.h"
 #include "task/window/direct.h"
+#include "task/window/leasing.h"
 #include "task/window/window_plan.h"
 
 #include <semaphore.h>
@@ -68,8 +69,19 @@ static void note_hold(struct tile *tile, bool changes) {
 /* One that only asks must not be kept waiting for another rank. */
 enum emptier { KEEPER, SUBMITTER, WAITER, ASKER };
 
+static void submit_lone_task(struct task *task) {
+    struct tile *freed = NULL;
+    EACH_USE(use, task) tile_leave_window(use->tile, &freed);
+    bundle_submit_alone(task);
+    tiles_release(freed);
+}
+
 static void submit_tasks(struct task *const *some, int some_count, enum emptier who) {
     for (int i = 0; i < some_count; i++) note_holds(some[i]);
+    if (some_count == 1 && some[0]->is_alone) {
+        submit_lone_task(*some);
+        return;
+    }
     window_plan(&plan, some, some_count);
     const bool has_run = who != KEEPER && may_run_here && plan.count == 1 &&
                          bundle_run_here(*plan.bundles, who == WAITER);
@@ -204,6 +216,7 @@ static void *keep(void *unused) {
 
 bool window_start(bool on, bool has_starpu_alone) {
     is_on = on, may_run_here = on && has_starpu_alone;
+    leasing_start(may_run_here);
     keeper_stops = keeper_sleeps = window_ignores_silence = false;
     sem_init(&bell, 0, 0);
     has_keeper = on && !pthread_create(&keeper, NULL, keep, NULL);

@@ -24,6 +24,13 @@ static struct history histories[HISTORIES];
 static double last_ends[MOST_DEVICES];
 static atomic_bool is_timing; /* some codelet has run */
 
+/* What codelets' tasks of some priorities have still to do on each GPU. */
+enum { LEVELS = 32 };
+static struct level {
+    int priority, count;
+    double seconds;
+} levels[MOST_DEVICES][LEVELS];
+
 void roaming_forget(void) { memset(histories, 0, sizeof histories); }
 
 static struct work work_of(const struct task *task) {
@@ -43,6 +50,27 @@ static struct history *history_for(const struct task *task, struct work work) {
     if (other->begun[0] + other->begun[1] < one->begun[0] + one->begun[1]) one = other;
     *one = (struct history){.key = key};
     return one;
+}
+
+/* ---- Priorities */
+
+static struct level *enter_level(const struct task *task, double seconds) {
+    struct level *all = levels[task->device->slot], *level = NULL;
+    for (struct level *at = all; at < all + LEVELS && task->device->info.is_gpu; at++)
+        if (at->count ? at->priority == task->priority : !level) level = at;
+    if (!level) return NULL;
+    *level = (struct level){task->priority, level->count + 1,
+                            (level->count ? level->seconds : 0) + seconds};
+    return level;
+}
+
+/* The task overtakes those of lower priorities. */
+static double waiting_seconds(const struct task *task, const struct device *device) {
+    double seconds = ready_queue_delay(device);
+    const struct level *all = levels[device->slot];
+    for (const struct level *at = all; at < all + LEVELS && device->info.is_gpu; at++)
+        if (at->count && at->priority < task->priority) seconds -= at->seconds;
+    return fmax(seconds, 0);
 }
 
 /* ---- Choosing */
@@ -102,7 +130,7 @@ static struct option choose(const struct task *task, const struct history *histo
     for (int slot = 0; slot < local_count(); slot++) {
         const struct device *device = local_device(slot);
         if (!(task->roaming.choices >> slot & 1) || !fits(task, device)) continue;
-        const struct option option = {device, ready_queue_delay(device),
+        const struct option option = {device, waiting_seconds(task, device),
                                       moving_seconds(task, device),
                                       running_seconds(history, device, work)};
         const double gain = ending(best) - ending(option);
@@ -131,10 +159,11 @@ void roaming_choose(struct bundle *bundle) {
             ? choose(task, history, work)
             : (struct option){task->device, 0, 0, running_seconds(history, task->device, work)};
     history->begun[chosen.device->info.is_gpu] += history->begun[chosen.device->info.is_gpu] < 1000;
-    pthread_mutex_unlock(&lock);
-
     bundle->seconds = chosen.running + chosen.moving;
     task->device = chosen.device;
+    task->roaming.level = enter_level(task, bundle->seconds);
+    pthread_mutex_unlock(&lock);
+
     for (int i = 0; i < task->count; i++) {
         struct use *use = &task->uses[i];
         if (use->tile)
@@ -159,6 +188,8 @@ void roaming_note_end(struct bundle *bundle) {
     double *last_end = &last_ends[task->device->slot];
     const double seconds = now - fmax(task->roaming.started, is_gpu ? *last_end : 0);
     *last_end = now;
+    struct level *level = task->roaming.level;
+    if (level) level->count--, level->seconds -= bundle->seconds;
     if (history && task->outcome == RAN) {
         double *mean = &history->seconds[is_gpu];
         const int before = history->ended[is_gpu];

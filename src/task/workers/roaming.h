@@ -9,6 +9,7 @@
 struct roaming {
     uint32_t choices;        /* a bit for each slot; 0: it stays on its device */
     struct history *history; /* NULL if it is not timed */
+    struct level *level;     /* where its time counts for tasks of other priorities, or NULL */
     double started;
 };
 

@@ -74,6 +74,17 @@ static void become_busy(struct worker *worker) {
     }
 }
 
+/* Each turn of StarPU's loop writes a lock that all workers share, so one that polls through it
+ * slows the others. Only leaders need to, for the data that they move. */
+static bool polls_by_itself(const struct worker *worker) {
+    for (const double end = clock_now() + POLL_SECONDS; clock_now() < end && !pause_is_on();) {
+        if (is_needed(worker)) return true;
+        if (in_cluster()) sched_yield();
+        spin_gently();
+    }
+    return false;
+}
+
 /* StarPU calls this in each turn of a worker's loop. Its idle hook would miss the GPUs' workers. */
 static unsigned sleep_if_idle(void *unused) {
     (void)unused;
@@ -88,6 +99,7 @@ static unsigned sleep_if_idle(void *unused) {
     const double now = clock_now();
     if (!worker->idle_since) worker->idle_since = now;
     const double idle = now - worker->idle_since;
+    if (!idle && !is_leader(worker) && polls_by_itself(worker)) worker->idle_since = 0;
     if (idle < (worker->device && worker->device->info.is_gpu ? GPU_POLL_SECONDS : POLL_SECONDS)) {
         if (in_cluster()) sched_yield();
         return 1;
