@@ -12,7 +12,12 @@ struct recycled {
     struct recycled *next;
 };
 
-void *recycler_take(struct recycler *recycler) {
+/* Without this, gcc would prefetch only for reading. Older processors ignore the instruction. */
+#ifdef __x86_64__
+__attribute__((target("prfchw")))
+#endif
+void *
+recycler_take(struct recycler *recycler, size_t used_bytes) {
     if (!recycler->own && atomic_load_explicit(&recycler->given, memory_order_relaxed)) {
         recycler->given_count = 0;
         recycler->own = atomic_exchange(&recycler->given, NULL);
@@ -20,7 +25,7 @@ void *recycler_take(struct recycler *recycler) {
     struct recycled *block = recycler->own;
     if (!block) return malloc(recycler->bytes);
     recycler->own = block->next;
-    for (size_t at = 0; block->next && at < recycler->bytes; at += 64)
+    for (size_t at = 0; block->next && at < used_bytes; at += 64)
         __builtin_prefetch((char *)block->next + at, 1); /* another core has it */
     return block;
 }
@@ -38,5 +43,5 @@ void recycler_give(struct recycler *recycler, int count, void *const *blocks) {
 }
 
 void recycler_clear(struct recycler *recycler) {
-    while (recycler->own || recycler->given) free(recycler_take(recycler));
+    while (recycler->own || recycler->given) free(recycler_take(recycler, 0));
 }

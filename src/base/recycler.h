@@ -14,7 +14,8 @@ struct recycler {
     atomic_int given_count;
 };
 
-void *recycler_take(struct recycler *recycler); /* NULL without memory */
+/* NULL without memory. The caller is about to write so many bytes of it, and of the next. */
+void *recycler_take(struct recycler *recycler, size_t used_bytes);
 void recycler_give(struct recycler *recycler, int count, void *const *blocks);
 void recycler_clear(struct recycler *recycler);
 

@@ -191,7 +191,8 @@ static struct operation *unserved_operation(const char *call) {
 
 struct operation *operation_begin(const char *call) {
     pthread_mutex_lock(&lock);
-    struct operation *operation = store.epoch ? recycler_take(&recycler) : unserved_operation(call);
+    struct operation *operation =
+        store.epoch ? recycler_take(&recycler, recycler.bytes) : unserved_operation(call);
     if (store.epoch && operation) {
         const uint64_t sequence = ++store.last_sequence;
         *operation = (struct operation){.call = call,

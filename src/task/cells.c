@@ -10,7 +10,8 @@ enum {
     MOST_CELLS = 256, /* that one operand reaches across; more are joined */
     MOST_RECUT = 64,  /* tiles in one task that cuts or joins */
     MOST_BROAD = 32,  /* uses in a row of most of a tile, after which its cells are joined */
-    USUAL_OPERANDS = 24
+    USUAL_OPERANDS = 24,
+    RECENT_BITS = 6
 };
 #define WORTH_A_CORE_SECONDS 30e-6
 
@@ -23,6 +24,7 @@ struct cells {
     struct tile *whole;
     const struct device *home;
     struct region *set;
+    struct region *recent[1 << RECENT_BITS]; /* that searches have found, by their first bytes */
     int broad_count;
     LIST_ENTRY(cells) link;
 };
@@ -51,7 +53,16 @@ static struct tile *tile_at(const struct region *region) {
 static int64_t find(struct region **found, const struct tile *whole, struct area area,
                     int64_t most) {
     const struct region wanted = region_for(whole, area);
-    return regions_find_overlaps(found, whole->cells->set, &wanted, most);
+    const uint64_t spread = wanted.start * UINT64_C(0x9e3779b97f4a7c15);
+    struct region **recent = &whole->cells->recent[spread >> (64 - RECENT_BITS)];
+    if (*recent && area_bytes(area) && area_contains(tile_at(*recent)->area, area)) {
+        *found = *recent;
+        (*found)->next_found = NULL;
+        return 1;
+    }
+    const int64_t count = regions_find_overlaps(found, whole->cells->set, &wanted, most);
+    if (count) *recent = *found;
+    return count;
 }
 
 const struct tile *cells_holder(const struct tile *tile, struct area area) {
@@ -201,6 +212,7 @@ static struct tile *carve(struct operation *operation, struct tile *whole, struc
 
     for (const struct region *old = olds; old && !joins; old = old->next_found)
         regions_remove(&cells->set, old);
+    memset(cells->recent, 0, sizeof cells->recent);
     for (struct region *made = recut.made; made; made = made->next_found)
         regions_add(&cells->set, made);
     free_cells(olds, NULL);

@@ -81,7 +81,7 @@ static struct task *new_task(struct operation *operation, const struct task_requ
     const size_t argument_at = (head + align - 1) / align * align;
     const size_t bytes = argument_at + request->argument_bytes;
     const bool is_recycled = bytes <= task_recycler.bytes;
-    struct task *task = is_recycled ? recycler_take(&task_recycler) : malloc(bytes);
+    struct task *task = is_recycled ? recycler_take(&task_recycler, bytes) : malloc(bytes);
     if (!task) return NULL;
     *task = (struct task){.operation = operation,
                           .call = request->call ? request->call : operation->call,

@@ -10,7 +10,7 @@
 #define PATIENCE_SECONDS 1e-3
 enum { LARGEST_NEW_TILE_BYTES = 1 << 20 };
 
-static bool suits(const struct task *task) {
+bool direct_suits(const struct task *task) {
     return task->device == device_main_host() && task->needs.seconds <= BRIEF_SECONDS &&
            task->needs.threads == 1 && !task->is_alone && !task->scratch && !task->must_fetch &&
            !task_may_run_users_code(task) && !task_may_report(task);
@@ -67,7 +67,7 @@ static void chain_run(struct chain *chain) {
 int direct_run(struct task *const *tasks, int count, bool may_wait,
                void (*hand_over)(struct errand *)) {
     for (int i = 0; i < count; i++)
-        if (!suits(tasks[i])) return 0;
+        if (!direct_suits(tasks[i])) return 0;
     if (trace_is_on() || !thread_may_run_kernels() ||
         !(starpu_is_idle() || (may_wait && starpu_catches_up())))
         return 0;

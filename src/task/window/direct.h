@@ -8,6 +8,8 @@
 
 #include "task/task_parts.h"
 
+bool direct_suits(const struct task *task);
+
 /* Needs the window's lock. Runs the first of the tasks, perhaps none, and returns their number.
  * Only if it `may_wait` does it wait at all, and then a millisecond at most for any one step. An
  * errand that it has begun and cannot finish goes to `hand_over`. */

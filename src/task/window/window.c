@@ -5,6 +5,7 @@
 #include "base/pause.h"
 #include "base/threads.h"
 #include "future/throttle.h"
+#include "net/cluster.h"
 #include "task/window/bundle.h"
 #include "task/window/direct.h"
 #include "task/window/leasing.h"
@@ -19,6 +20,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct task *tasks[WINDOW_MOST_TASKS];
 static atomic_int count;
 static int call_count, call_limit = FEWEST_CALLS;
+static int errand_count, unsuited_count; /* the second, of tasks that cannot be run directly */
 static struct window_plan plan;
 static bool is_on, may_run_here;
 
@@ -106,6 +108,11 @@ static void submit_with_errand(struct task *const *some, int some_count, enum em
     tiles_release(freed);
 }
 
+static void count_task(const struct task *task) {
+    errand_count += task->errand != NULL;
+    unsuited_count += in_cluster() && !direct_suits(task);
+}
+
 /* Submits the first `taken` tasks, in stretches between their messages. */
 static void empty(int taken, enum emptier who) {
     const int left = count - taken;
@@ -127,8 +134,8 @@ static void empty(int taken, enum emptier who) {
     memmove(tasks, tasks + taken, (size_t)left * sizeof(struct task *));
     atomic_store_explicit(&count, left, memory_order_release);
     atomic_store_explicit(&emptied, emptied + 1, memory_order_relaxed);
-    call_count = 0;
-    for (int i = 0; i < left; i++) call_count += begins_call(i);
+    call_count = errand_count = unsuited_count = 0;
+    for (int i = 0; i < left; i++) call_count += begins_call(i), count_task(tasks[i]);
 }
 
 static bool is_like(const struct task *a, const struct task *b) {
@@ -238,14 +245,16 @@ void window_stop(void) {
 
 /* ---- Entering */
 
-/* The throttle is asked only between one window and the next, so that no wait cuts a pass. */
+/* The throttle is asked only between one window and the next, so that no wait cuts a pass. Messages
+ * that can be run directly gain nothing by waiting, and another rank may be waiting for them. */
 static void make_room(const struct task *task) {
     const struct task *last = count ? tasks[count - 1] : NULL;
     const bool is_new_call =
         !last || last->operation != task->operation || last->call != task->call;
     const bool is_full = count == WINDOW_MOST_TASKS || (is_new_call && call_count >= call_limit);
-    if (is_full) empty(best_cut(task), SUBMITTER);
-    if ((is_full || !last) && task->is_throttled && throttle_is_over(THROTTLE_TASKS)) {
+    const bool is_urgent = is_new_call && may_run_here && errand_count && !unsuited_count;
+    if (is_full || is_urgent) empty(is_urgent ? count : best_cut(task), SUBMITTER);
+    if ((is_full || is_urgent || !last) && task->is_throttled && throttle_is_over(THROTTLE_TASKS)) {
         is_throttled = true;
         pthread_mutex_unlock(&lock);
         throttle_wait(THROTTLE_TASKS);
@@ -259,6 +268,7 @@ void window_add(struct task *task) {
     pthread_mutex_lock(&lock);
     make_room(task);
     EACH_USE(use, task) use->tile->windowed.uses++;
+    count_task(task);
     tasks[count] = task;
     atomic_store_explicit(&count, count + 1, memory_order_relaxed);
     atomic_store_explicit(&added, added + 1, memory_order_relaxed);

@@ -74,11 +74,11 @@ static void become_busy(struct worker *worker) {
     }
 }
 
-/* Each turn of StarPU's loop writes a lock that all workers share, so one that polls through it
- * slows the others. Only leaders need to, for the data that they move. */
-static bool polls_by_itself(const struct worker *worker) {
+/* Each turn of StarPU's loop takes locks that all workers share, so one that polls through it slows
+ * the others. Only leaders need to, for the data that they move. The rest wait to be chosen. */
+static bool polls_by_itself(struct worker *worker) {
     for (const double end = clock_now() + POLL_SECONDS; clock_now() < end && !pause_is_on();) {
-        if (is_needed(worker)) return true;
+        if (worker->load || worker->is_alerted || roused) return true;
         if (in_cluster()) sched_yield();
         spin_gently();
     }
@@ -99,7 +99,10 @@ static unsigned sleep_if_idle(void *unused) {
     const double now = clock_now();
     if (!worker->idle_since) worker->idle_since = now;
     const double idle = now - worker->idle_since;
-    if (!idle && !is_leader(worker) && polls_by_itself(worker)) worker->idle_since = 0;
+    if (!idle && !is_leader(worker) && polls_by_itself(worker)) {
+        worker->is_alerted = false;
+        worker->idle_since = 0;
+    }
     if (idle < (worker->device && worker->device->info.is_gpu ? GPU_POLL_SECONDS : POLL_SECONDS)) {
         if (in_cluster()) sched_yield();
         return 1;
@@ -146,7 +149,7 @@ void workers_note_queued(const struct device *host, int change) {
     for (int asleep = false; asleep <= true && change >= 0; asleep++)
         for (struct worker *at = leader + 1; at < workers + worker_count && wanted > 0; at++) {
             if (at->device != host || at->load || at->asleep != asleep) continue;
-            ring(at);
+            worker_alert(at);
             wanted--;
         }
     if (wanted > 0 && change >= 0) ring(leader);

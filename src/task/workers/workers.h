@@ -24,7 +24,8 @@ struct worker {
     struct repeats *repeats;
 
     /* The module's own. */
-    _Atomic int64_t load; /* nanoseconds of tasks that it was given and has not finished */
+    _Alignas(
+        64) _Atomic int64_t load; /* nanoseconds of tasks that it was given and has not finished */
     atomic_bool asleep, is_alerted;
     atomic_bool is_busy; /* it may be inside another library; see pause.h */
     atomic_bool runs_users_code;
