@@ -20,7 +20,8 @@ typedef struct {
     int64_t device_bytes; /* cap on the memory used for arrays and workspace on each GPU */
     const char *trace;    /* folder that receives a trace at pld_shutdown */
     int64_t window;       /* PLD_NONE (PLEIAD_WINDOW=0): fuse and batch no calls, for comparison */
-    int64_t reserved[15]; /* must be zero */
+    int64_t gpu_messages; /* 1: give GPU memory to an MPI that takes it; PLD_NONE: never */
+    int64_t reserved[14]; /* must be zero */
 } pld_config;
 
 /* Starts the runtime, and StarPU unless the program already has. NULL gives the defaults. */
@@ -45,7 +46,8 @@ typedef struct {
     int64_t bytes_to_gpus, bytes_from_gpus; /* from and to host memory */
     int64_t bytes_between_devices;          /* GPU to GPU, and host memory to host memory */
     int64_t bytes_sent_to_ranks;
-    int64_t reserved[16];
+    int64_t messages_sent_to_ranks; /* those that carry data, and those of waits */
+    int64_t reserved[15];
 } pld_counters;
 
 /* What has run and moved on this rank since pld_init. Does not wait. */

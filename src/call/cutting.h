@@ -4,11 +4,21 @@
 
 #include "call/piece.h"
 
+/* Ascending stretches of an axis. With no list, all of it. */
+struct spans {
+    int64_t count;
+    const struct interval *each;
+};
+
+/* The first index from `at` on that is in one of them, or INT64_MAX. */
+int64_t spans_next(struct spans spans, int64_t at);
+
 struct cutting {
     struct piece part;
     int outer;             /* the axis that changes last */
     bool is_kept_whole[2]; /* by axis: it is not cut after all */
     int64_t longest;       /* along the outer axis; 0: any */
+    struct spans taken[2]; /* by axis: other pieces are left out. They begin and end at cuts. */
     int count;
     const struct view *views[PIECE_MOST_OPERANDS + 1];
 };
@@ -19,6 +29,7 @@ static inline void cutting_begin(struct cutting *cutting, const struct view *sha
     cutting->outer = line_axis(shape);
     cutting->is_kept_whole[ROWS] = cutting->is_kept_whole[COLUMNS] = false;
     cutting->longest = cutting->count = 0;
+    cutting->taken[ROWS].each = cutting->taken[COLUMNS].each = NULL;
 }
 
 static inline void cutting_add(struct cutting *cutting, const struct view *view) {

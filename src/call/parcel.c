@@ -55,11 +55,12 @@ void parcel_ferry(struct call *call, struct piece_operand there, const struct vi
     piece_submit_directly(call, beside, &copy_job, 2, both);
 }
 
-static struct view parcel_on_host(struct call *call, const struct piece_operand *operand) {
-    const struct view parcel = parcel_for(call, operand, device_main_host());
-    if (call_ok(call))
-        parcel_tile(&parcel)->wants_pinning =
-            piece_tile(operand->view, operand->piece)->keeper->info.is_gpu;
+/* On the host, unless MPI reaches the piece's own GPU. */
+static struct view parcel_for_wire(struct call *call, const struct piece_operand *operand) {
+    const struct device *keeper = piece_tile(operand->view, operand->piece)->keeper;
+    const struct view parcel =
+        parcel_for(call, operand, messages_reach(keeper) ? keeper : device_main_host());
+    if (call_ok(call)) parcel_tile(&parcel)->wants_pinning = keeper->info.is_gpu;
     return parcel;
 }
 
@@ -68,7 +69,7 @@ struct view parcel_to_send(struct call *call, const struct piece_operand *operan
     if (tile_pitch(tile, device_main_host()) == tile->shape.width &&
         is_all_of(tile, operand->view, operand->piece))
         return view_part(*operand->view, operand->piece);
-    const struct view parcel = parcel_on_host(call, operand);
+    const struct view parcel = parcel_for_wire(call, operand);
     parcel_ferry(call, *operand, &parcel, CUT);
     return parcel;
 }
@@ -87,7 +88,7 @@ struct view parcel_from(struct call *call, const struct view *like, int from) {
 }
 
 void parcel_receive(struct call *call, const struct piece_operand *operand, int from) {
-    const struct view parcel = parcel_on_host(call, operand);
+    const struct view parcel = parcel_for_wire(call, operand);
     message_receive(call->operation, parcel_tile(&parcel), from);
     parcel_ferry(call, *operand, &parcel, PASTE);
     call_drop(call, &parcel);

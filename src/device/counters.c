@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/state.h"
+#include "net/ranks.h"
 
 #include <pleiad.h>
 
@@ -23,6 +24,7 @@ pld_status pld_get_counters(pld_counters *counters) {
                                .bytes_to_gpus = counts[COUNT_BYTES_TO_GPUS],
                                .bytes_from_gpus = counts[COUNT_BYTES_FROM_GPUS],
                                .bytes_between_devices = counts[COUNT_BYTES_BETWEEN_DEVICES],
-                               .bytes_sent_to_ranks = counts[COUNT_BYTES_SENT_TO_RANKS]};
+                               .bytes_sent_to_ranks = counts[COUNT_BYTES_SENT_TO_RANKS],
+                               .messages_sent_to_ranks = ranks_traffic(true).messages};
     return PLD_OK;
 }

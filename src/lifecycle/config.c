@@ -46,14 +46,16 @@ static pld_status resolve(struct setting *setting) {
 
 pld_status config_resolve(pld_config *config, const pld_config *given) {
     *config = given ? *given : (pld_config){0};
-    enum { CPUS, GPUS, CLUSTER, TILE_BYTES, DEVICE_BYTES, WINDOW, SETTINGS, MOST_CPUS = 4096 };
+    enum { CPUS, GPUS, CLUSTER, TILE_BYTES, DEVICE_BYTES, WINDOW, GPU_MESSAGES, SETTINGS };
+    enum { MOST_CPUS = 4096 };
     struct setting settings[SETTINGS] = {
         {"cpus", "PLEIAD_CPUS", config->cpus, MOST_CPUS, false},
         {"gpus", "PLEIAD_GPUS", config->gpus, INT_MAX, true},
         {"cluster", "PLEIAD_CLUSTER", config->cluster, 1, true},
         {"tile_bytes", "PLEIAD_TILE_BYTES", config->tile_bytes, INT64_MAX, false},
         {"device_bytes", "PLEIAD_DEVICE_BYTES", config->device_bytes, INT64_MAX, false},
-        {"window", "PLEIAD_WINDOW", config->window, 1, true}};
+        {"window", "PLEIAD_WINDOW", config->window, 1, true},
+        {"gpu_messages", "PLEIAD_GPU_MESSAGES", config->gpu_messages, 1, true}};
     /* All are resolved, so that a rank with one bad setting still meets the others to say so. */
     pld_status status = PLD_OK;
     for (int i = 0; i < SETTINGS; i++)
@@ -64,6 +66,7 @@ pld_status config_resolve(pld_config *config, const pld_config *given) {
     config->tile_bytes = settings[TILE_BYTES].value;
     config->device_bytes = settings[DEVICE_BYTES].value;
     config->window = settings[WINDOW].value;
+    config->gpu_messages = settings[GPU_MESSAGES].value;
     if (!config->trace) config->trace = getenv("PLEIAD_TRACE");
     if (config->trace && !*config->trace) config->trace = NULL;
     if (RESERVED_IS_ZERO(config)) return status;

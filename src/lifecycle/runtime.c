@@ -61,9 +61,10 @@ static void stop(void *unused) {
     devices_stop();
 }
 
-static pld_status start_messages(void) {
+static pld_status start_messages(const pld_config *config) {
     engine_show_settings(&engine, true);
-    const bool started = messages_start(ranks_all(engine.is_own && tracing_fxt_folder()));
+    const bool started =
+        messages_start(ranks_all(engine.is_own && tracing_fxt_folder()), config->gpu_messages);
     engine_show_settings(&engine, false);
     return ranks_have_enough(started, "host memory");
 }
@@ -85,7 +86,7 @@ static pld_status start_parts(pld_config *config) {
     if (!status)
         status = ranks_have_enough(window_start(config->window != PLD_NONE, engine.is_own),
                                    "thread for the window");
-    if (!status) status = start_messages();
+    if (!status) status = start_messages(config);
     if (status) return status;
 
     int64_t least_capacity = INT64_MAX;

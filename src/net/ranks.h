@@ -17,6 +17,14 @@ int ranks_own(void);
 int ranks_count(void);
 bool ranks_are_world(void); /* alone, or all of MPI_COMM_WORLD */
 
+/* Whether MPI says that it can send and receive GPU memory; and whether ranks_join started it. */
+bool ranks_take_gpu_memory(void);
+bool ranks_have_started_mpi(void);
+
+/* Any call of MPI may then move such memory on, for which its thread needs the GPU's context. These
+ * are called around each. NULL for none, as when the ranks have just joined. */
+void ranks_use_gpu_context(bool (*enter)(void), void (*leave)(bool entered));
+
 /* Collective, and they sleep while they wait. The second stays within this rank's machine, and
  * returns the number of its ranks and this one's index among them. */
 void ranks_gather(void *all, const void *data, size_t bytes);

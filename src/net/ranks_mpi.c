@@ -6,6 +6,7 @@
 #include "base/launcher.h"
 #include "net/ranks_mpi.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
@@ -47,6 +48,35 @@ bool ranks_are_world(void) {
     int size = 1;
     if (count > 1) MPI_Comm_size(MPI_COMM_WORLD, &size);
     return size == count;
+}
+
+/* Open MPI and MPICH both have the query. Before version 5, Open MPI's tells only how it was built,
+ * and a variable whether that is turned on. */
+bool ranks_take_gpu_memory(void) {
+    int (*query)(void);
+    const void *address = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    const bool *is_on = dlsym(RTLD_DEFAULT, "opal_cuda_support");
+    memcpy(&query, &address, sizeof query);
+    return count > 1 && query && query() && (!is_on || *is_on);
+}
+
+bool ranks_have_started_mpi(void) { return starter != 0; }
+
+static bool (*_Atomic enter_context)(void);
+static void (*_Atomic leave_context)(bool entered);
+
+void ranks_use_gpu_context(bool (*enter)(void), void (*leave)(bool entered)) {
+    if (leave) leave_context = leave;
+    enter_context = enter;
+}
+
+bool ranks_enter_context(void) {
+    bool (*enter)(void) = enter_context;
+    return enter && enter();
+}
+
+void ranks_leave_context(const bool *entered) {
+    if (*entered) leave_context(true);
 }
 
 /* A rank that exits in mid-run must not wait for the others. Its launcher then ends them. */
@@ -126,6 +156,7 @@ static void finish(MPI_Request *request) { finish_while(request, NULL, NULL); }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test
 static void gather_on(MPI_Comm communicator, void *all, const void *data, size_t bytes) {
+    CALLS_MPI;
     if (count == 1) {
         memcpy(all, data, bytes);
         return;
@@ -138,6 +169,7 @@ static void gather_on(MPI_Comm communicator, void *all, const void *data, size_t
 /* Each round doubles the ranks that a rank has heard of. MPI_Iallreduce takes longer to set up than
  * all this takes, and MPI_Allreduce would spin. */
 void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *), void *argument) {
+    CALLS_MPI;
     for (int reach = 1; reach < count; reach *= 2) {
         uint64_t theirs[RANKS_WORDS];
         MPI_Request send, receive;
@@ -153,6 +185,7 @@ void ranks_find_greatest(uint64_t words[RANKS_WORDS], void (*meanwhile)(void *),
 }
 
 void ranks_send_to_all(void *data, size_t bytes, int from) {
+    CALLS_MPI;
     for (size_t at = 0; count > 1 && at < bytes; at += MOST_AT_ONCE) {
         MPI_Request request;
         MPI_Ibcast((char *)data + at, bytes - at < MOST_AT_ONCE ? (int)(bytes - at) : MOST_AT_ONCE,
@@ -167,6 +200,7 @@ static int next_part(int64_t at, int64_t end) {
 
 void ranks_exchange(void *in, const int64_t *in_starts, const void *out,
                     const int64_t *out_starts) {
+    CALLS_MPI;
     enum { EXCHANGE_TAG = 1 };
     for (int step = 0; step < count; step++) {
         const int to = (own + step) % count, from = (own + count - step) % count;
@@ -187,6 +221,7 @@ void ranks_exchange(void *in, const int64_t *in_starts, const void *out,
 }
 
 bool ranks_all(bool condition) {
+    CALLS_MPI;
     int all = condition;
     if (count == 1) return condition;
     MPI_Request request;
@@ -203,6 +238,7 @@ static void join_round(int64_t progress) {
 }
 
 bool ranks_all_stand_still(int64_t progress) {
+    CALLS_MPI;
     if (count == 1) return true;
     int has_ended;
     pthread_mutex_lock(&rounds_lock);

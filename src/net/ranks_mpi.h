@@ -14,6 +14,12 @@ MPI_Comm ranks_wire_communicator(void);
 /* Adds one of MPI's messages to ranks_traffic. */
 void ranks_count_message(bool is_sent, int64_t bytes);
 
+/* Declares that the rest of its block calls MPI; see ranks_use_gpu_context. */
+#define CALLS_MPI \
+    __attribute__((cleanup(ranks_leave_context), unused)) const bool entered = ranks_enter_context()
+bool ranks_enter_context(void);
+void ranks_leave_context(const bool *entered);
+
 #define SPIN_SECONDS 3e-6 /* for which a thread that waits for another rank does not yield */
 enum { CHUNK_BYTES = 256 << 20 }; /* the most in one message */
 

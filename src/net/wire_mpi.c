@@ -104,6 +104,7 @@ void wire_call(struct letter *letter) {
 /* ---- Sending */
 
 static void send_letter(struct letter *letter, const char *bytes) {
+    CALLS_MPI;
     const int64_t length = letter->head.bytes, enclosed = length > WIRE_ENCLOSED_BYTES ? 0 : length;
     const int64_t chunks =
         enclosed < length ? 1 + (length - 1) / CHUNK_BYTES : letter->awaits_receive;
@@ -200,6 +201,7 @@ static void deliver(struct arrival *arrival) {
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 static void receive_letter(struct letter *letter) {
+    CALLS_MPI;
     pthread_mutex_lock(&lock);
     struct arrival *arrival = claim_arrival(letter, INT64_MAX);
     if (!arrival) {
@@ -214,6 +216,7 @@ static void receive_letter(struct letter *letter) {
 
 /* It yields, since the sender may need this very core. */
 static bool receive_within(struct letter *letter, double seconds) {
+    CALLS_MPI;
     double deadline = 0;
     for (;;) {
         pthread_mutex_lock(&lock);
@@ -286,6 +289,7 @@ static void pause_after(double silence, bool heads_go_on) {
 }
 
 static void *serve(void *unused) {
+    CALLS_MPI;
     double last_event = 0;
     int64_t seen_count = 0, seen_heads = 0;
     pthread_mutex_lock(&lock);

@@ -55,16 +55,20 @@ static void add_part(struct call *call, struct fold_chain *chain, struct dense *
     const struct distribution *dealt =
         view_is_dealt(x->guide) ? x->guide->array->distribution : NULL;
     if (chain->merging == BY_RANK)
-        x->cutting.part =
-            own_part(call, x->cutting.part, x->count + 1, x->guide_and_inputs, (struct reach){0});
+        own_cutting(call, &x->cutting, x->count + 1, x->guide_and_inputs);
     int64_t left = cutting_count(&x->cutting);
     if (!left && chain->merging != BY_RANK)
         add_piece(call, chain, device ? device : call->device, x, x->cutting.part, true);
-    for (int turn = 0; left && call_ok(call); turn++)
+    bool *has_pieces = dealt ? call_scratch(call, devices_count(), sizeof *has_pieces) : NULL;
+    for (struct piece piece = {0}; has_pieces && cutting_next(&x->cutting, &piece);)
+        has_pieces[piece_tile(x->guide, piece)->keeper->index] = true;
+    for (int turn = 0; left && call_ok(call); turn++) {
+        if (has_pieces && !has_pieces[dealt->shares[turn].device->index]) continue;
         for (struct piece piece = {0}; call_ok(call) && cutting_next(&x->cutting, &piece);)
             if (!dealt || piece_tile(x->guide, piece)->keeper == dealt->shares[turn].device)
                 add_piece(call, chain, device ? device : call_device_for(call, x->guide, piece), x,
                           piece, !--left);
+    }
     fold_chain_end(call, chain);
 }
 

@@ -58,7 +58,7 @@ static void submit_pieces(struct call *call, struct job job, int count,
     const bool is_everywhere = in_cluster() && is_for_every_rank(call, &job, count, operands);
     if (in_cluster()) {
         share_small_inputs(call, guide, count, operands);
-        cutting.part = own_part(call, cutting.part, count, operands, (struct reach){0});
+        own_cutting(call, &cutting, count, operands);
     }
     for (struct piece piece = {0}; call_ok(call) && cutting_next(&cutting, &piece);) {
         struct piece_operand parts[PIECE_MOST_OPERANDS];

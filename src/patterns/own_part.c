@@ -4,6 +4,7 @@
 #include "call/broadcast.h"
 #include "call/piece_task.h"
 #include "call/placement.h"
+#include "net/cluster.h"
 
 static bool is_everywhere(const struct array *array) {
     for (int64_t i = 0; i < array->grid.count; i++)
@@ -44,6 +45,74 @@ struct piece own_part(const struct call *call, struct piece part, int count,
     const int64_t to = least_of(hull.to, piece_end(part, axis));
     return from < to ? piece_between(part, axis, from, to) : (struct piece){0};
 }
+
+/* ---- Dealt tiles */
+
+bool is_on_every_rank(const struct view *view) {
+    return !view->array || !view_size(view) || is_everywhere(view->array);
+}
+
+bool is_dealt_plainly(const struct view *view) {
+    return view->kind == VIEW_DENSE && view->dimensions == 2 && view_size(view) &&
+           distribution_is_cyclic(view->array->distribution) &&
+           least_of(view->stride[ROWS], view->stride[COLUMNS]) == 1 &&
+           most_of(view->stride[ROWS], view->stride[COLUMNS]) == view->array->leading;
+}
+
+/* The owners along a line repeat with the grid of devices. */
+static bool has_own_tile(const struct view *view, int axis, int64_t at) {
+    const int64_t *grid = view->array->distribution->grid;
+    struct piece element = {.extent = {1, 1}};
+    element.first[axis] = at;
+    int64_t *across = &element.first[!axis];
+    for (int64_t left = most_of(grid[0], grid[1]); left && *across < view->extent[!axis]; left--) {
+        if (device_is_local(piece_tile(view, element)->keeper)) return true;
+        *across = view_next_cut(view, !axis, *across);
+    }
+    return false;
+}
+
+struct spans own_spans(struct call *call, int axis, int count, const struct view *const *views) {
+    const int64_t extent = views[0]->extent[axis];
+    int64_t most = 0, found = 0;
+    for (int i = 0; i < count; i++) {
+        const int64_t *tile = views[i]->array->distribution->tile;
+        most += extent / tile[views[i]->stride[axis] == 1 ? AREA_BYTES : AREA_LINES] + 2;
+        if (views[i]->array->leading == 1) most += extent / tile[AREA_LINES];
+    }
+    struct interval *each = call_scratch(call, most, sizeof *each);
+    for (int64_t at = 0, end; each && at < extent; at = end) {
+        bool is_own = false;
+        end = extent;
+        for (int i = 0; i < count; i++) {
+            end = least_of(end, view_next_cut(views[i], axis, at));
+            is_own = is_own || has_own_tile(views[i], axis, at);
+        }
+        if (is_own) each[found++] = (struct interval){at, end};
+    }
+    return (struct spans){found, each};
+}
+
+void own_cutting(struct call *call, struct cutting *cutting, int count,
+                 const struct map_operand *operands) {
+    const struct view *dealt[PIECE_MOST_OPERANDS];
+    int dealt_count = 0;
+    cutting->part = own_part(call, cutting->part, count, operands, (struct reach){0});
+    if (!in_cluster() || !is_dealt_plainly(&operands->view) || !call_keeps_to_ranks(call)) return;
+    for (int i = 0; i < count; i++) {
+        const struct view *view = &operands[i].view;
+        const bool is_read = operands[i].access == PLD_READ;
+        if (!operands[i].whole && is_dealt_plainly(view) &&
+            (is_read || !kept_concerns(view->array)))
+            dealt[dealt_count++] = view;
+        else if (!is_read || !is_on_every_rank(view))
+            return;
+    }
+    for (int axis = ROWS; axis <= COLUMNS && dealt_count; axis++)
+        cutting->taken[axis] = own_spans(call, axis, dealt_count, dealt);
+}
+
+/* ---- Before a pattern narrows its view */
 
 void share_small_inputs(struct call *call, const struct view *guide, int count,
                         const struct map_operand *operands) {

@@ -4,6 +4,8 @@
 
 #include "base/activity.h"
 #include "device/counters.h"
+#include "device/gpu.h"
+#include "device/transfer.h"
 #include "future/throttle.h"
 #include "net/cluster.h"
 #include "net/wire.h"
@@ -29,6 +31,7 @@ struct message {
     struct operation *operation;          /* NULL if it only stands in for one */
     struct task_operand parcel;           /* of no tile, unless it has an errand */
     void *to, (*then)(void *), *argument; /* of a script's receive */
+    const struct device *device;          /* whose memory the wire is given */
     struct tile_hold hold;                /* of no tile, unless it was handed over */
     uint64_t hash;
     atomic_int pending; /* steps before it is over */
@@ -42,9 +45,25 @@ static LIST_HEAD(, message) unstarted;
 static struct numbers { int64_t sent, received; } * tallies; /* by peer */
 static _Atomic int64_t *last_received; /* by peer: a message's number, as far as the sender knows */
 
-bool messages_start(bool by_starpu) {
+static const struct device *direct_gpu;
+
+static bool enter_direct_gpu(void) { return gpu_enter(local_device(0)->info.cuda_ordinal); }
+
+/* MPI libraries serve one GPU for each process. A program that has started MPI also calls it, from
+ * threads that may lack the GPU's context, so it must ask. */
+static void choose_direct_gpu(bool by_starpu, int64_t wish) {
+    const bool is_wanted = wish ? wish != PLD_NONE : ranks_have_started_mpi();
+    if (!is_wanted || by_starpu || local_gpu_count() != 1 || !ranks_take_gpu_memory()) return;
+    direct_gpu = local_device(0);
+    ranks_use_gpu_context(enter_direct_gpu, gpu_leave);
+}
+
+bool messages_reach(const struct device *device) { return device && device == direct_gpu; }
+
+bool messages_start(bool by_starpu, int64_t gpu_messages) {
     const size_t ranks = (size_t)ranks_count();
     if (!in_cluster()) return true;
+    choose_direct_gpu(by_starpu, gpu_messages);
     tallies = calloc(ranks + ranks * ranks, sizeof *tallies); /* and room for every rank's */
     last_received = calloc(ranks, sizeof *last_received);
     return wire_start(by_starpu) && tallies && last_received;
@@ -52,6 +71,8 @@ bool messages_start(bool by_starpu) {
 
 void messages_stop(void) {
     wire_stop();
+    ranks_use_gpu_context(NULL, NULL);
+    direct_gpu = NULL;
     free(tallies);
     free(last_received);
     tallies = NULL;
@@ -65,7 +86,7 @@ static struct message *message_of(struct letter *letter) {
 static void step_done(struct message *message) {
     if (--message->pending) return;
     struct tile *tile = message->parcel.tile;
-    if (message->has_values) tile_commit(tile, device_main_host());
+    if (message->has_values) tile_commit(tile, message->device);
     if (tile && message->errand.comes_first && !tile->is_token && !message->has_values)
         marks_add(&tile->marks, tile->area, message->operation);
     if (message->hold.tile) tile_let_go(message->hold);
@@ -100,11 +121,30 @@ static void send_bytes(struct message *message, const char *bytes, int64_t count
     wire_send(letter, bytes);
 }
 
+/* A tile whose size was not known may turn out so small that the wire copies it into its head. */
+static const char *bring_enclosed(char *to, const char *from, const struct message *message,
+                                  int64_t bytes) {
+    const char *why = transfer_run(
+        (struct transfer){to, from, device_main_host(), message->device, bytes, 1, bytes, bytes},
+        NULL);
+    if (!why) why = gpu_finish(NULL);
+    if (why)
+        operation_fail(message->operation, PLD_E_TRANSFER,
+                       "copying a message from the GPU failed: %s", why);
+    return why ? NULL : to;
+}
+
 /* The task that brings the tile only reads it too, and may not have run. */
 static void send_tile(struct message *message, struct tile *tile) {
     struct operation *operation = message->operation;
+    char enclosed[WIRE_ENCLOSED_BYTES];
     const bool opens = !marks_latest(&tile->marks) && !tile->is_token;
-    const char *data = opens ? tile_open(tile, device_main_host(), true, NULL, operation) : NULL;
+    const bool is_direct = messages_reach(message->device),
+               entered = is_direct && enter_direct_gpu();
+    const char *data = opens ? tile_open(tile, message->device, true, NULL, operation) : NULL;
+    if (data && is_direct && wire_encloses(tile->bytes))
+        data = bring_enclosed(enclosed, data, message, tile->bytes);
+    gpu_leave(entered);
     if (data) trace_message_begin(&message->traced);
     if (data) counters_add(COUNT_BYTES_SENT_TO_RANKS, tile->bytes);
     send_bytes(message, data, data ? tile->bytes : 0, data ? NULL : operation->cause);
@@ -192,7 +232,10 @@ static char *open_letter(struct letter *letter, const char *enclosed) {
         memcpy(message->to, enclosed, (size_t)head->bytes);
     } else if (tile && !tile->is_token) {
         tile_resize(tile, head->bytes);
-        data = tile_open(tile, device_main_host(), false, NULL, operation);
+        if (messages_reach(message->device) && !enclosed)
+            data = tile_open(tile, message->device, false, NULL, NULL);
+        if (!data) message->device = device_main_host();
+        if (!data) data = tile_open(tile, message->device, false, NULL, operation);
     }
     message->has_values = data != NULL;
     if (data && enclosed) memcpy(data, enclosed, (size_t)head->bytes);
@@ -229,7 +272,7 @@ static void hand_over(struct errand *errand) {
     const int64_t tag =
         wire_tag(is_receive ? peer : own, is_receive ? own : peer, message->letter.number);
     message->traced = trace_message(message->operation->call, &tile->traced, peer, tag, is_receive);
-    message->hold = (struct tile_hold){tile, reads ? device_main_host() : NULL};
+    message->hold = (struct tile_hold){tile, reads ? message->device : NULL};
     message_enlist(message);
     tile_hold_in_window(message->hold, message->parcel.access,
                         is_receive ? await_letter : parcel_is_ready, message);
@@ -269,6 +312,15 @@ void message_cancel(struct message *message) {
     step_done(message);
 }
 
+/* The GPU, if the tile is only there, or is new and meant for it. */
+static const struct device *device_for(const struct tile *tile, bool is_receive, bool is_small) {
+    const bool suits = is_receive
+                           ? messages_reach(tile->keeper) && tile->temporary && !tile->is_used
+                           : messages_reach(tile->owner) && !tile_is_at(tile, device_main_host()) &&
+                                 tile_pitch(tile, tile->owner) == tile->shape.width;
+    return suits && !is_small && !tile->is_token ? direct_gpu : device_main_host();
+}
+
 /* A token is never written, and StarPU aborts on reading such a tile. */
 static void submit(struct operation *operation, struct tile *tile, int peer, bool is_receive) {
     if (operation->refused || !cells_join(operation, tile)) return;
@@ -276,6 +328,7 @@ static void submit(struct operation *operation, struct tile *tile, int peer, boo
     if (!message) return;
     if (!tile->home && tile->keeper->info.is_gpu) tile->wants_pinning = true;
     const bool is_small = !tile->is_sized_later && wire_encloses(tile->planned_bytes);
+    message->device = device_for(tile, is_receive, is_small);
     message->parcel =
         (struct task_operand){tile, .access = is_receive || tile->is_token ? PLD_WRITE : PLD_READ};
     if (operation->script)
@@ -283,7 +336,7 @@ static void submit(struct operation *operation, struct tile *tile, int peer, boo
     if (is_small && !tile->is_token && !trace_is_on())
         message->errand.try_now = is_receive ? receive_now : send_now;
     const struct task_operand operand = {.tile = tile, .access = PLD_READ};
-    task_launch(operation, &(struct task_request){.device = device_main_host(),
+    task_launch(operation, &(struct task_request){.device = message->device,
                                                   .count = !tile->is_token,
                                                   .operands = &operand,
                                                   .errand = &message->errand});

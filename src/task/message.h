@@ -5,8 +5,12 @@
 
 #include "task/tile.h"
 
-bool messages_start(bool by_starpu); /* as wire_start */
+bool messages_start(bool by_starpu, int64_t gpu_messages);
+/* the second is pld_config's */ /* as wire_start */
 void messages_stop(void);
+
+/* Whether it is a GPU whose memory MPI is given. */
+bool messages_reach(const struct device *device);
 
 /* The tile is packed. One that receives has not been used, and takes the size of what arrives. A
  * token carries only the failure of the sender's operation, which the receiver's then shares.

@@ -1,8 +1,9 @@
 /* What the busiest rank sends and receives, beside what a good program in plain MPI would. The
- * manual's table in doc/clusters.md is what this prints under PLEIAD_TEST_PRINT=1. */
+ * manual's table in doc/messages.md is what this prints under PLEIAD_TEST_PRINT=1. */
 #include "device/counters.h"
 #include "future/operation.h"
 #include "net/ranks.h"
+#include "task/message.h"
 #include "tests/cluster/grids.h"
 #include "tests/support/ranks.h"
 
@@ -158,15 +159,59 @@ START_TEST(a_product_on_a_grid) {
         pld_distribute(matrices[i], &(pld_distribution){PLD_BLOCK_CYCLIC, .tile = {TILE, TILE},
                                                         .grid = {rows, columns}});
     }
-    COUNTED("gemm on a grid, in tiles of 64 x 64", sent, sent * TILE * TILE * WORD,
-            pld_copy(matrices[1], pld_int(1)), pld_copy(matrices[2], pld_int(1)),
-            pld_gemm(matrices[0], pld_int(1), matrices[1], matrices[2], pld_int(0)));
+    const int64_t own = each_row * each_column;
+    EXPECT(COUNTED("add on a grid", 0, 0, pld_add(matrices[0], matrices[1], matrices[2])) <= own);
+    const pld_array total = pld_scalar(PLD_F64);
+    EXPECT(COUNTED("sum on a grid", rounds(), rounds() * WORD,
+                   pld_reduce(total, PLD_SUM, PLD_ALL, matrices[0])) <= own + FEW_PIECES / 4);
+    pld_copy(matrices[1], pld_int(1)), pld_copy(matrices[2], pld_int(1));
+    begin_count();
+    EXPECT(end_count("gemm on a grid, in tiles of 64 x 64",
+                     pld_gemm(matrices[0], pld_int(1), matrices[1], matrices[2], pld_int(0)),
+                     (struct traffic){sent, sent * TILE * TILE * WORD},
+                     SLACK_BYTES) <= 4 * own * tiles);
     EXPECT_RAMP(pld_diagonal(matrices[0]), SIDE, 0);
+}
+END_TEST
+
+START_TEST(the_public_counter_has_the_messages) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array x = spread(pld_vector(PLD_F64, LENGTH)), total = pld_scalar(PLD_F64);
+    pld_counters counters[2];
+    OK(pld_sync());
+    OK(pld_get_counters(&counters[0]));
+    OK(pld_wait_for(pld_reduce(total, PLD_SUM, PLD_ALL, x), INFINITY));
+    operations_drain(NULL, NULL);
+    OK(pld_get_counters(&counters[1]));
+    const int64_t sent = counters[1].messages_sent_to_ranks - counters[0].messages_sent_to_ranks;
+    EXPECT(sent >= 1 && sent <= rounds());
+}
+END_TEST
+
+/* Device 0 is the first rank's GPU. The data stops on its host only if MPI cannot take it. */
+START_TEST(data_of_a_gpu_crosses_directly_where_it_can) {
+    if (!start_runtime(setting_at(_i))) return;
+    const pld_array x = pld_vector(PLD_F64, LENGTH), y = pld_vector(PLD_F64, LENGTH);
+    pld_distribute(x, &(pld_distribution){PLD_SINGLE, .device = 0});
+    pld_distribute(y, &(pld_distribution){PLD_SINGLE, .device = pld_device_count() - 1});
+    DONE(pld_copy(x, pld_index(0)));
+    pld_counters counters[2];
+    OK(pld_get_counters(&counters[0]));
+    pld_add(y, x, pld_int(1));
+    DONE(pld_add(x, y, pld_int(1)));
+    OK(pld_get_counters(&counters[1]));
+    const int64_t staged = pld_rank() || messages_reach(device_at(0)) ? 0 : (int64_t)LENGTH * WORD;
+    EXPECT(counters[1].bytes_from_gpus - counters[0].bytes_from_gpus == staged);
+    EXPECT(counters[1].bytes_to_gpus - counters[0].bytes_to_gpus == staged);
+    EXPECT(pld_rank() || messages_reach(device_at(0)) == ranks_take_gpu_memory());
+    EXPECT_RAMP(x, 2, 1);
 }
 END_TEST
 
 void add_traffic_tests(Suite *suite) {
     add_test_in(suite, reductions_scans_reads_and_waits, "ranks");
+    add_test_in(suite, the_public_counter_has_the_messages, "ranks");
+    add_test_in(suite, data_of_a_gpu_crosses_directly_where_it_can, "gpu-ranks");
     add_test_in(suite, sparse_products_and_stencils, "ranks");
     add_test_in(suite, exchanges, "ranks");
     add_test_in(suite, a_product_on_a_grid, "ranks");

@@ -166,7 +166,7 @@ void product_scale_tiles(struct call *call, struct product_views p) {
         {p.c, PLD_READ_WRITE, false}, {p.alpha, PLD_READ, true}, {p.beta, PLD_READ, true}};
     struct cutting cutting;
     map_cut(&cutting, 1, operands);
-    cutting.part = own_part(call, cutting.part, 3, operands, (struct reach){0});
+    own_cutting(call, &cutting, 3, operands);
     for (struct piece piece = {0}; cutting_next(&cutting, &piece);) {
         const struct box box = {{piece.first[ROWS], piece.first[COLUMNS]},
                                 {piece_end(piece, ROWS), piece_end(piece, COLUMNS)}};

@@ -2,6 +2,7 @@
 
 #include "call/placement.h"
 #include "net/cluster.h"
+#include "patterns/own_part.h"
 #include "patterns/products/product_boxes.h"
 
 static const struct device *owner_of_c(const struct call *call, const struct product_views *p,
@@ -16,12 +17,50 @@ static const struct device *owner_of_a(const struct call *call, const struct pro
 
 /* ---- Each piece of c at its owner */
 
+/* The pieces of c that concern this rank, for a stretch of the inner extent: its own, and those to
+ * which it sends a tile of `a` or b. They lie in `rows`, and in `columns` but for rows with such a
+ * tile of `a`. */
+struct concern {
+    struct spans rows, columns, whole_rows;
+};
+
+static struct concern concern_in(struct call *call, const struct product_views *p,
+                                 const struct box *box) {
+    const struct view a =
+        view_part(p->a, piece_between(view_whole(&p->a), COLUMNS, box->from[K], box->to[K]));
+    const struct view b =
+        view_part(p->b, piece_between(view_whole(&p->b), ROWS, box->from[K], box->to[K]));
+    if (!in_cluster() || !call_keeps_to_ranks(call) || !is_dealt_plainly(&p->c) ||
+        !is_dealt_plainly(&a) || !is_dealt_plainly(&b) || !is_on_every_rank(&p->alpha) ||
+        !is_on_every_rank(&p->beta))
+        return (struct concern){0};
+    const struct view *const of_rows[] = {&a, &p->c}, *const of_columns[] = {&b, &p->c};
+    const bool has_some_of_b = own_spans(call, COLUMNS, 1, of_columns).count;
+    return (struct concern){has_some_of_b ? (struct spans){0} : own_spans(call, ROWS, 2, of_rows),
+                            own_spans(call, COLUMNS, 2, of_columns),
+                            own_spans(call, ROWS, 1, of_rows)};
+}
+
+static bool advance_in(const struct concern *concern, const struct product_views *p,
+                       const struct box *within, struct box *box, int axis) {
+    const bool is_whole_row =
+        axis == N && spans_next(concern->whole_rows, box->from[M]) == box->from[M];
+    if (!is_whole_row)
+        box->to[axis] =
+            least_of(spans_next(axis == M ? concern->rows : concern->columns, box->to[axis]),
+                     within->to[axis]);
+    return box_advance(p, within, box, axis);
+}
+
+/* Every rank has called note_written_by_owners for c. */
 static void update_pieces(struct call *call, const struct product_views *p, struct box within) {
     struct product_views beside = *p;
     beside.is.form = PRODUCT_GENERAL;
+    const struct concern concern = concern_in(call, p, &within);
     struct box box = within;
-    for (box.to[M] = within.from[M]; box_advance(p, &within, &box, M);)
-        for (box.to[N] = within.from[N]; call_ok(call) && box_advance(p, &within, &box, N);) {
+    for (box.to[M] = within.from[M]; advance_in(&concern, p, &within, &box, M);)
+        for (box.to[N] = within.from[N];
+             call_ok(call) && advance_in(&concern, p, &within, &box, N);) {
             const bool is_on_diagonal = box.from[M] == box.from[N];
             if (product_writes(p->is, box.from[M], box.from[N]))
                 box_submit_sum(call, owner_of_c(call, p, &box), is_on_diagonal ? p : &beside, box);
@@ -32,6 +71,7 @@ static void update_pieces(struct call *call, const struct product_views *p, stru
  * tiles and one row of b's. But a long sum of floats must be taken in halves. */
 static void follow_c(struct call *call, const struct product_views *p) {
     const struct box whole = whole_box(p);
+    note_written_by_owners(&p->c);
     if (!in_cluster() || !whole.to[K] || (p->c.type == PLD_F32 && whole.to[K] > FLOAT_RUN)) {
         update_pieces(call, p, whole);
         return;
@@ -94,27 +134,30 @@ bool product_by_tiles(struct call *call, const struct product_views *p) {
 
 /* ---- Solving: each step solves for some rows, and takes them out of the rows that are left */
 
+/* A thin c goes to the tiles of `a`, rather than they to it. */
 static void take_out(struct call *call, const struct product_views *p, struct box within) {
     struct product_views update = *p;
     update.is.form = PRODUCT_GENERAL;
     update.alpha = view_of(pld_int(-1));
+    const bool is_thin = 4 * p->c.extent[COLUMNS] < within.to[K] - within.from[K];
+    const struct concern concern =
+        is_thin ? (struct concern){0} : concern_in(call, &update, &within);
     struct box box = within;
-    for (box.to[M] = within.from[M]; call_ok(call) && box_advance(p, &within, &box, M);) {
-        const bool is_thin = 4 * p->c.extent[COLUMNS] < box.to[K] - box.from[K];
-        box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), &update, &box);
-    }
+    for (box.to[M] = within.from[M]; advance_in(&concern, p, &within, &box, M);)
+        for (box.to[N] = within.from[N];
+             call_ok(call) && advance_in(&concern, p, &within, &box, N);)
+            box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), &update,
+                            &box);
 }
 
 static void solve_step(struct call *call, const struct product_views *p, int64_t from, int64_t to) {
     const struct box whole = whole_box(p);
-    struct box box = {{from, 0, from}, {to, 0, to}};
-    while (call_ok(call) && box_advance(p, &whole, &box, N)) {
+    for (struct box box = {{from, 0, from}, {to, 0, to}};
+         call_ok(call) && box_advance(p, &whole, &box, N);)
         box_submit_task(call, owner_of_c(call, p, &box), p, &box);
-        struct box rest = box;
-        rest.from[M] = p->is.is_lower ? to : 0;
-        rest.to[M] = p->is.is_lower ? whole.to[M] : from;
-        take_out(call, p, rest);
-    }
+    take_out(call, p,
+             (struct box){{p->is.is_lower ? to : 0, 0, from},
+                          {p->is.is_lower ? whole.to[M] : from, whole.to[N], to}});
 }
 
 /* A factor of 0 must leave `a` unread. If it is not a constant, it is therefore applied last. */
@@ -124,6 +167,7 @@ static void solve(struct call *call, struct product_views p) {
     if (is_constant && !factor_is(factor, p.c.type, 1)) product_scale_tiles(call, p);
     if (is_constant && factor_is(factor, p.c.type, 0)) return;
 
+    note_written_by_owners(&p.c);
     struct product_views unscaled = adding(p);
     unscaled.b = p.c;
     const struct box whole = whole_box(&p);
