@@ -8,6 +8,7 @@ enum {
     WARP = 32,
     THREADS = SWEEP_USUAL_THREADS,
     MOST_CELLS = 8,
+    MOST_CELLS_OF_A_TOTAL = 16, /* whose blocks take many patches, and pay for each */
     BLOCK_BYTES = 64 << 10,
     TOTAL_BLOCKS = 12,  /* for each multiprocessor: whole waves, whether 2, 3, 4 or 6 fit at once */
     FEW_LINES = 1 << 16 /* up to which launches count for more than idle lanes */
@@ -133,11 +134,12 @@ static void put_instruction(struct writer *writer, int i) {
 
 /* A small pass takes a cell for each thread, to be over soon. A large one takes as many as let
  * several blocks share a multiprocessor. */
-static void choose_patches(struct sweep_launch *launch, int full_count, int64_t row_lanes) {
+static void choose_patches(struct sweep_launch *launch, int full_count, int64_t row_lanes,
+                           int most_cells) {
     struct sweep *sweep = &launch->sweep;
     const int64_t line_cells = divide_up(sweep->width, launch->is_wide ? 2 : 4);
     const int64_t busy = (int64_t)gpu_multiprocessors() * 4 * THREADS;
-    int64_t cells = least_of(least_of(MOST_CELLS, line_cells * sweep->lines / busy),
+    int64_t cells = least_of(least_of(most_cells, line_cells * sweep->lines / busy),
                              least_of(BLOCK_BYTES, gpu_shared_bytes() / 2) /
                                  (most_of(full_count, 1) * 16 * THREADS));
     cells = most_of(cells, 1);
@@ -190,7 +192,8 @@ bool sweep_plan(struct sweep_launch *launch, const struct pass *pass, int64_t ro
     for (int i = 0; i < pass->count; i++)
         if (pass->code[i].input_count) put_instruction(&writer, i);
     memcpy(launch->words, sweep->words, (size_t)sweep->word_count * sizeof *sweep->words);
-    choose_patches(launch, writer.full_count, row_lanes);
+    choose_patches(launch, writer.full_count, row_lanes,
+                   pass->total && walk.lines == 1 ? MOST_CELLS_OF_A_TOTAL : MOST_CELLS);
     launch->blocks = (unsigned)least_of(
         sweep->patches, pass->total ? TOTAL_BLOCKS * gpu_multiprocessors() : INT32_MAX);
     return !writer.is_full && sweep->patches && place_slots(launch, &writer);

@@ -20,7 +20,7 @@ typedef struct {
     int64_t device_bytes; /* cap on the memory used for arrays and workspace on each GPU */
     const char *trace;    /* folder that receives a trace at pld_shutdown */
     int64_t window;       /* PLD_NONE (PLEIAD_WINDOW=0): fuse and batch no calls, for comparison */
-    int64_t gpu_messages; /* 1: give GPU memory to an MPI that takes it; PLD_NONE: never */
+    int64_t gpu_messages; /* 1: give GPU memory to an MPI that says it takes it */
     int64_t reserved[14]; /* must be zero */
 } pld_config;
 

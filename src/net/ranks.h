@@ -17,9 +17,8 @@ int ranks_own(void);
 int ranks_count(void);
 bool ranks_are_world(void); /* alone, or all of MPI_COMM_WORLD */
 
-/* Whether MPI says that it can send and receive GPU memory; and whether ranks_join started it. */
+/* Whether MPI says that it can send and receive GPU memory. */
 bool ranks_take_gpu_memory(void);
-bool ranks_have_started_mpi(void);
 
 /* Any call of MPI may then move such memory on, for which its thread needs the GPU's context. These
  * are called around each. NULL for none, as when the ranks have just joined. */

@@ -60,8 +60,6 @@ bool ranks_take_gpu_memory(void) {
     return count > 1 && query && query() && (!is_on || *is_on);
 }
 
-bool ranks_have_started_mpi(void) { return starter != 0; }
-
 static bool (*_Atomic enter_context)(void);
 static void (*_Atomic leave_context)(bool entered);
 

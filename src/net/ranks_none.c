@@ -21,7 +21,6 @@ int ranks_count(void) { return 1; }
 bool ranks_all(bool condition) { return condition; }
 bool ranks_are_world(void) { return true; }
 bool ranks_take_gpu_memory(void) { return false; }
-bool ranks_have_started_mpi(void) { return false; }
 void ranks_use_gpu_context(bool (*enter)(void), void (*leave)(bool entered)) {}
 void ranks_gather(void *all, const void *data, size_t bytes) { memcpy(all, data, bytes); }
 

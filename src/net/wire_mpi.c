@@ -13,6 +13,7 @@
 enum { HEAD, CHUNK }; /* MPI's tags */
 enum { BUCKETS = 4093 };
 #define LONGEST_SLEEP_SECONDS 1e-3
+#define BUSY_POLL_SECONDS 8e-6 /* a poll that takes longer has copied part of a message */
 #define HEADS_SLEEP_SECONDS 0.5e-3
 
 struct packet {
@@ -294,8 +295,10 @@ static void *serve(void *unused) {
     int64_t seen_count = 0, seen_heads = 0;
     pthread_mutex_lock(&lock);
     while (!stopping || moving || expected_count) {
-        const bool has_delivered = deliver_arrivals();
-        if (finish_moves() || has_delivered || seen_count != posted_count) {
+        const double start = clock_now();
+        const bool has_delivered = deliver_arrivals(), has_finished = finish_moves();
+        if (awaited_count && clock_now() > start + BUSY_POLL_SECONDS) last_event = start;
+        if (has_finished || has_delivered || seen_count != posted_count) {
             last_event = clock_now(), seen_count = posted_count;
         } else {
             const bool heads_go_on = seen_heads != head_count;

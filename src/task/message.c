@@ -49,11 +49,10 @@ static const struct device *direct_gpu;
 
 static bool enter_direct_gpu(void) { return gpu_enter(local_device(0)->info.cuda_ordinal); }
 
-/* MPI libraries serve one GPU for each process. A program that has started MPI also calls it, from
- * threads that may lack the GPU's context, so it must ask. */
+/* MPI libraries serve one GPU for each process. Their word is not enough: Open MPI says that it
+ * takes GPU memory, and then crashes in a transport that does not. So the user must ask. */
 static void choose_direct_gpu(bool by_starpu, int64_t wish) {
-    const bool is_wanted = wish ? wish != PLD_NONE : ranks_have_started_mpi();
-    if (!is_wanted || by_starpu || local_gpu_count() != 1 || !ranks_take_gpu_memory()) return;
+    if (wish != 1 || by_starpu || local_gpu_count() != 1 || !ranks_take_gpu_memory()) return;
     direct_gpu = local_device(0);
     ranks_use_gpu_context(enter_direct_gpu, gpu_leave);
 }

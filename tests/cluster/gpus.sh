@@ -4,7 +4,8 @@
 #
 #   gpus.sh [CHECK_PLEIAD [LIBSIMULATEDGPUS]]
 #
-# The variables listed in main.c apply, and GPUS chooses other numbers of GPUs.
+# The variables listed in main.c apply, and GPUS chooses other numbers of GPUs. With a CUDA-aware
+# Open MPI, also try it with PLEIAD_GPU_MESSAGES=1 BTL=self,smcuda.
 set -u
 if [ -z "${PLEIAD_TEST_REQUIRE_GPU:-}" ] && ! nvidia-smi -L 2>/dev/null | grep -q GPU; then
     echo "Skipped: there is no GPU"

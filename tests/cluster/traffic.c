@@ -188,7 +188,8 @@ START_TEST(the_public_counter_has_the_messages) {
 }
 END_TEST
 
-/* Device 0 is the first rank's GPU. The data stops on its host only if MPI cannot take it. */
+/* Device 0 is the first rank's GPU. The data stops on its host only without PLEIAD_GPU_MESSAGES=1,
+ * which needs an MPI that takes GPU memory. */
 START_TEST(data_of_a_gpu_crosses_directly_where_it_can) {
     if (!start_runtime(setting_at(_i))) return;
     const pld_array x = pld_vector(PLD_F64, LENGTH), y = pld_vector(PLD_F64, LENGTH);
@@ -203,7 +204,7 @@ START_TEST(data_of_a_gpu_crosses_directly_where_it_can) {
     const int64_t staged = pld_rank() || messages_reach(device_at(0)) ? 0 : (int64_t)LENGTH * WORD;
     EXPECT(counters[1].bytes_from_gpus - counters[0].bytes_from_gpus == staged);
     EXPECT(counters[1].bytes_to_gpus - counters[0].bytes_to_gpus == staged);
-    EXPECT(pld_rank() || messages_reach(device_at(0)) == ranks_take_gpu_memory());
+    EXPECT(pld_rank() || messages_reach(device_at(0)) == test_option("PLEIAD_GPU_MESSAGES"));
     EXPECT_RAMP(x, 2, 1);
 }
 END_TEST

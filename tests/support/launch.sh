@@ -22,7 +22,7 @@ on_ranks() {
     shift 3
     echo "== $machine: $count ranks $*"
     env PLEIAD_TEST_MACHINE="$machine" "$@" timeout -k 10 "$seconds" "${MPIRUN:-mpirun}" \
-        --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader \
+        --allow-run-as-root --oversubscribe --bind-to none --mca btl "${BTL:-self,vader}" \
         --mca mpi_yield_when_idle 1 -np "$count" "$program" </dev/null
 }
 
