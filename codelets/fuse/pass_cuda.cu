@@ -9,21 +9,12 @@ namespace {
 static_assert(SWEEP_MOST_THREADS == skeleton::THREADS);
 
 template <bool ROWS> struct BuiltIn {
+    static constexpr uint32_t FORMULAS = ~0U;
     static constexpr bool HAS_ROWS = ROWS, HAS_TOTAL = true;
     template <typename Place>
     static __device__ void call(const sweep &, move, const uint16_t *, const Place &) {}
-    template <typename Place>
-    static __device__ __forceinline__ void do_moves(const sweep &all, const Place &at,
-                                                    partial &total) {
-#pragma unroll 1
-        for (int i = 0; i < all.word_count;) {
-            const uint16_t head[] = {all.words[i], all.words[i + 1]};
-            move move;
-            memcpy(&move, head, sizeof move);
-            const uint16_t *slots = &all.words[i + MOVE_WORDS];
-            i += move.length;
-            fused::do_move<BuiltIn, ~0U>(all, move, slots, at, total);
-        }
+    template <typename Place> static __device__ int do_run(const sweep &, int word, const Place &) {
+        return word;
     }
 };
 

@@ -66,15 +66,19 @@ static void write_pass(struct jit_source *source, const struct jit_request *requ
               "#define SWEEP_HAS_TOTAL(method, terms) (method == %u && terms == %u)\n",
               variant->types, variant->method, variant->terms);
     jit_include(source, "codelets/fuse/sweep.cuh");
-    jit_print(source,
-              "using namespace fused;\nusing Word = uint%d_t;\nstruct Repertoire {\n"
-              "static constexpr bool HAS_ROWS = %u, HAS_TOTAL = %u;\n"
-              "static __forceinline__ void do_moves(const sweep &all, const Place<Word> &at, "
-              "partial &total) {\n",
-              variant->is_wide ? 64 : 32, variant->has_rows, variant->has_total);
-    moves_print(source, &variant->moves);
-    jit_print(source, "}\nstatic __forceinline__ void call(const sweep &all, move move, "
-                      "const uint16_t *slots, const Place<Word> &at) {\n");
+    jit_print(
+        source,
+        "using namespace fused;\nusing Word = uint%d_t;\nstruct Repertoire {\n"
+        "static __forceinline__ int do_run(const sweep &all, int word, const Place<Word> &at) {\n",
+        variant->is_wide ? 64 : 32);
+    const uint32_t formulas = moves_print_runs(source, &variant->moves);
+    jit_print(
+        source,
+        "}\nstatic constexpr uint32_t FORMULAS = %uU;\n"
+        "static constexpr bool HAS_ROWS = %u, HAS_TOTAL = %u;\n"
+        "static __forceinline__ void call(const sweep &all, move move, const uint16_t *slots, "
+        "const Place<Word> &at) {\n",
+        formulas, variant->has_rows, variant->has_total);
     for (int k = 0; k < JIT_MOST_CODES && request->codes[k]; k++)
         print_call(source, k, request->codes[k]);
     jit_print(source,

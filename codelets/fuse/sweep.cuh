@@ -1,11 +1,12 @@
-/* The kernel of a pass. Each move goes through several cells, so reading it costs little beside
- * memory. nvcc compiles an interpreter once for all passes of built-in steps, which therefore need
- * not wait for a compiler. NVRTC compiles the moves of one pass; see pass_jit.c.
+/* The kernel of a pass, which interprets its moves. Each move goes through several cells, so
+ * reading it costs little beside memory. nvcc compiles it once for all passes of built-in steps,
+ * which therefore need not wait for a compiler. NVRTC compiles it for one pass; see pass_jit.c.
  *
  * A Repertoire has:
+ *   FORMULAS                       a bit for each that is left to interpret
  *   HAS_ROWS, HAS_TOTAL
  *   call(all, move, slots, place)
- *   do_moves(all, place, total)
+ *   do_run(all, word, place)       does any run of moves that begins there; returns the next word
  */
 #ifndef CODELETS_FUSE_SWEEP_CUH
 #define CODELETS_FUSE_SWEEP_CUH
@@ -37,8 +38,7 @@ __device__ __forceinline__ void do_formula(move move, const uint16_t *slots,
 
 static_assert(ELEMENTWISE_COUNT <= 32);
 
-/* FORMULAS has a bit for each that the move may be. */
-template <typename Repertoire, uint32_t FORMULAS, typename Word>
+template <typename Repertoire, typename Word>
 __device__ __forceinline__ void do_move(const sweep &all, move move, const uint16_t *slots,
                                         const Place<Word> &at, partial &total) {
     __shared__ partial of_warps[SWEEP_MOST_THREADS / WARP];
@@ -75,9 +75,10 @@ __device__ __forceinline__ void do_move(const sweep &all, move move, const uint1
                 total = take_total<decltype(zero)>(total, all.rule, slots, at);
             });
         return;
-#define FORMULA(name, ...)                                                                        \
-    case MOVE_FORMULA + int{ELEMENTWISE_##name}:                                                  \
-        if constexpr (FORMULAS >> ELEMENTWISE_##name & 1) do_formula<op_##name>(move, slots, at); \
+#define FORMULA(name, ...)                                            \
+    case MOVE_FORMULA + int{ELEMENTWISE_##name}:                      \
+        if constexpr (Repertoire::FORMULAS >> ELEMENTWISE_##name & 1) \
+            do_formula<op_##name>(move, slots, at);                   \
         return;
 #include "codelets/map/elementwise.def"
     default: __builtin_unreachable();
@@ -111,7 +112,17 @@ __device__ __forceinline__ void run_sweep(const sweep &all) {
     for (unsigned patch = blockIdx.x; patch < all.patches; patch += gridDim.x) {
         const Place<Word> at = place_in<Word>(all, patch);
         if (patch != blockIdx.x) __syncthreads();
-        Repertoire::do_moves(all, at, total);
+#pragma unroll 1
+        for (int i = 0; i < all.word_count;) {
+            i = Repertoire::do_run(all, i, at);
+            if (i == all.word_count) break;
+            const uint16_t head[] = {all.words[i], all.words[i + 1]};
+            move move;
+            memcpy(&move, head, sizeof move);
+            const uint16_t *slots = &all.words[i + MOVE_WORDS];
+            i += move.length;
+            do_move<Repertoire>(all, move, slots, at, total);
+        }
     }
     if (is_exact)
         exactly::finish(total, all.rule.terms == OF_SQUARES, all.to);

@@ -106,7 +106,7 @@ static void print_move(struct jit_source *source, const struct moves *moves, int
 }
 
 static void print_run(struct jit_source *source, const struct moves *moves, int from, int to) {
-    jit_print(source, "{\n");
+    jit_print(source, "if (word == %d) {\n", from);
     print_slots(
         source, moves, from, to,
         (struct phrases){.uniform_input = "const Cell<Word> s# = at.cursor(all.words[@]).next();\n",
@@ -118,23 +118,19 @@ static void print_run(struct jit_source *source, const struct moves *moves, int 
         (struct phrases){.input = "Cell<Word> s# = from#.next();\n", .result = "Cell<Word> s#;\n"});
     for (int word = from; word < to; word = after(moves, word)) print_move(source, moves, word);
     print_slots(source, moves, from, to, (struct phrases){.output = "to#.next() = s#;\n"});
-    jit_print(source, "}\n}\n");
+    jit_print(source, "}\nreturn %d;\n}\n", to);
 }
 
-static void print_lone_move(struct jit_source *source, struct move move, int word) {
-    jit_print(source,
-              "do_move<Repertoire, %uU>(all, {%d, %d, %d, %d}, &all.words[%d], at, total);\n",
-              move.kind >= MOVE_FORMULA ? 1U << (move.kind - MOVE_FORMULA) : 0, move.kind,
-              move.length, move.type, move.detail, word + MOVE_WORDS);
-}
-
-void moves_print(struct jit_source *source, const struct moves *moves) {
+uint32_t moves_print_runs(struct jit_source *source, const struct moves *moves) {
+    uint32_t left = 0;
     for (int word = 0; word < moves->count;) {
-        const int end = end_of_run(moves, word);
+        const int end = end_of_run(moves, word), kind = move_at(moves, word).kind;
         if (end > word)
             print_run(source, moves, word, end);
-        else
-            print_lone_move(source, move_at(moves, word), word);
+        else if (kind >= MOVE_FORMULA)
+            left |= 1U << (kind - MOVE_FORMULA);
         word = end > word ? end : after(moves, word);
     }
+    jit_print(source, "return word;\n");
+    return left;
 }

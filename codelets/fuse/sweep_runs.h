@@ -14,7 +14,7 @@ struct moves {
 
 bool moves_have_a_run(const struct moves *moves);
 
-/* Prints the body of do_moves (sweep.cuh). */
-void moves_print(struct jit_source *source, const struct moves *moves);
+/* Prints the body of do_run (sweep.cuh). Returns a bit for each formula that is in no run. */
+uint32_t moves_print_runs(struct jit_source *source, const struct moves *moves);
 
 #endif
