@@ -103,7 +103,7 @@ static void run(void *buffers[], void *argument) {
     const struct float_state floats = float_state_enter();
     worker_begin_task(bundle->worker, bundle->threads, may_run_users_code(bundle));
     if (bundle->fetching) workers_note_fetching(-1);
-    ready_queue_rouse(bundle->first->device);
+    ready_queue_note_start(bundle);
     pool_note_running(bundle->first->device, 1);
     roaming_note_start(bundle);
     run_units(bundle);

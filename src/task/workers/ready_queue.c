@@ -49,13 +49,35 @@ static void give(struct bundle *bundle, struct worker *worker) {
     worker_assign(worker, bundle->seconds);
 }
 
+/* StarPU prefetches for a bundle that has a worker, and cannot evict a tile that it is to fetch
+ * from. Two full GPUs would then wait for each other. So only some bytes may be due from other
+ * GPUs, and further bundles wait in the queue, where nothing is prefetched. */
+static _Atomic int64_t crossing_bytes;
+
+static bool may_prefetch(struct bundle *bundle) {
+    const struct device *device = bundle->first->device;
+    if (!is_in_use || !bundle->fetching || !device->info.is_gpu || local_gpu_count() < 2)
+        return true;
+    int64_t bytes = 0, most = INT64_MAX;
+    for (const struct task *task = bundle->first; task; task = task->next) EACH_USE(use, task) {
+            const struct device *source =
+                use_needs_values(use) ? tile_source_for(use->tile, device) : NULL;
+            if (!source || source == device || !source->info.is_gpu) continue;
+            bytes += use->tile->planned_bytes;
+            most = least_of(most, source->capacity / 8);
+        }
+    if (atomic_fetch_add(&crossing_bytes, bytes) + bytes <= most) bundle->crossing_bytes = bytes;
+    crossing_bytes -= bytes - bundle->crossing_bytes;
+    return bundle->crossing_bytes == bytes;
+}
+
 void ready_queue_admit(struct bundle *bundle) {
     const struct device *device = bundle->first->device;
     struct queue *queue = &queues[device->slot];
     const bool may_queue =
         is_in_use && !device->info.is_gpu && !bundle->for_leader && !bundle->most_workers;
     bundle->worker = NULL;
-    if (!may_queue || !task_is_codelet(bundle->first)) {
+    if (may_queue ? !task_is_codelet(bundle->first) : may_prefetch(bundle)) {
         if (may_queue) pthread_mutex_lock(&queue->lock);
         struct worker *worker = bundle->for_leader
                                     ? worker_leading(device)
@@ -76,7 +98,10 @@ double ready_queue_delay(const struct device *device) {
     return workers_delay(device, seconds);
 }
 
-void ready_queue_rouse(const struct device *device) { workers_note_queued(device, 0); }
+void ready_queue_note_start(const struct bundle *bundle) {
+    if (bundle->crossing_bytes) crossing_bytes -= bundle->crossing_bytes;
+    workers_note_queued(bundle->first->device, 0);
+}
 
 /* ---- The policy */
 

@@ -1,7 +1,8 @@
 /* Which worker takes a bundle that has become ready. It is given to one at once if it needs a team
  * or a GPU, or if it is the library's own work and a worker is idle. Any other waits in its host's
- * queue for the first worker that is free, so that none is stuck behind a long codelet. The queue
- * is Pleiad's scheduling policy for StarPU. */
+ * queue for the first worker that is free, so that none is stuck behind a long codelet. A GPU's
+ * queue has only those that must not be prefetched for. The queues are Pleiad's scheduling policy
+ * for StarPU. */
 #ifndef TASK_WORKERS_READY_QUEUE_H
 #define TASK_WORKERS_READY_QUEUE_H
 
@@ -17,7 +18,7 @@ void ready_queue_admit(struct bundle *bundle);
 double ready_queue_delay(const struct device *device);
 
 /* As a worker begins a bundle: wakes others for those that still wait. */
-void ready_queue_rouse(const struct device *device);
+void ready_queue_note_start(const struct bundle *bundle);
 
 /* StarPU's priority for it, by which a worker orders those that it was given. */
 int ready_queue_priority(const struct bundle *bundle);
