@@ -78,7 +78,7 @@ def check(times: dict[str, float], link: Link) -> None:
                 "stencil": stencil(share, link, 8 * size),
                 "sort": sort(share, link, ranks, 4 * 2 ** min(size, 62) / ranks),
             }[job]
-            print(f"| {job} | {ranks} | {seconds * 1e3:.3g} ms | {model * 1e3:.3g} ms |")
+            print(f"| {job} | {ranks} | {seconds * 1e3:.4g} ms | {model * 1e3:.4g} ms |")
 
 
 def predict(gpu: dict[str, float], host: Link) -> None:
@@ -97,7 +97,7 @@ def predict(gpu: dict[str, float], host: Link) -> None:
     }
     print(f"\n| Each GPU's share | Measured on one | Predicted on {GPUS} |\n|---|---|---|")
     for name, (alone, together) in rows.items():
-        print(f"| {name} | {alone * 1e3:.3g} ms | {together * 1e3:.3g} ms |")
+        print(f"| {name} | {alone * 1e3:.4g} ms | {together * 1e3:.4g} ms |")
 
 
 def main() -> None:
