@@ -38,6 +38,7 @@ CPPFLAGS="$CPPFLAGS $ZLIB_CFLAGS"
 PLEIAD_CUDA
 PLEIAD_MPI
 PLEIAD_BLAS
+PLEIAD_FFTW
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([Random123 was not found])])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])

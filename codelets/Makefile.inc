@@ -4,6 +4,7 @@ EMBEDDED = include/pleiad/array.h include/pleiad/future.h include/pleiad/interna
 
 include codelets/common/Makefile.inc
 include codelets/jit/Makefile.inc
+include codelets/copy/Makefile.inc
 include codelets/map/Makefile.inc
 include codelets/reduce/Makefile.inc
 include codelets/fuse/Makefile.inc
@@ -13,6 +14,7 @@ include codelets/sort/Makefile.inc
 include codelets/scatter/Makefile.inc
 include codelets/stencil/Makefile.inc
 include codelets/product/Makefile.inc
+include codelets/fourier/Makefile.inc
 include codelets/sparse/Makefile.inc
 include codelets/eigen/Makefile.inc
 include codelets/random/Makefile.inc

@@ -17,6 +17,7 @@
 #include <pleiad/eigen.h>
 #include <pleiad/elementwise.h>
 #include <pleiad/file.h>
+#include <pleiad/fourier.h>
 #include <pleiad/function.h>
 #include <pleiad/future.h>
 #include <pleiad/graph.h>

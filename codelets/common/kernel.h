@@ -35,6 +35,35 @@ ANY_DEVICE union element tile_constant(const pld_tile *tile) {
     return constant;
 }
 
+/* A constant has no use for strides, so the second part of a complex one lies there. */
+ANY_DEVICE double tile_imaginary(const pld_tile *tile) {
+    double imaginary;
+    memcpy(&imaginary, tile->more_strides, sizeof imaginary);
+    return imaginary;
+}
+
+/* Few kernels are given tensors. The further extents of a vector or a matrix are 0. */
+ANY_DEVICE bool tile_is_tensor(const pld_tile *tile) { return tile->more_extents[0] > 0; }
+
+ANY_DEVICE int64_t tile_elements(const pld_tile *tile) {
+    return tile->rows * tile->columns *
+           (tile_is_tensor(tile) ? tile->more_extents[0] * tile->more_extents[1] : 1);
+}
+
+/* Along any of the four axes. */
+ANY_DEVICE int64_t tile_extent(const pld_tile *tile, int axis) {
+    return axis == 0              ? tile->rows
+           : axis == 1            ? tile->columns
+           : tile_is_tensor(tile) ? tile->more_extents[axis - 2]
+                                  : 1;
+}
+
+ANY_DEVICE int64_t tile_stride(const pld_tile *tile, int axis) {
+    return axis == 0   ? tile->row_stride
+           : axis == 1 ? tile->column_stride
+                       : tile->more_strides[axis - 2];
+}
+
 /* More tiles follow a task's operands, from tiles[operands] on:
  *   TILE_SCRATCH  what the kernel asked for, uninitialised and aligned to 256 bytes
  *   TILE_REPORT   one int64_t, zero at first; a GPU reaches it by plain stores, as host memory

@@ -91,7 +91,33 @@ void stage_in(void *to, pld_type type, const struct walker *from, const struct p
     pack(to, data + patch_start(from, patch) * size, from, patch, size);
 }
 
+SIMD_BODY void narrow_run(pld_type type, void *restrict to, int64_t step,
+                          const int32_t *restrict from, int64_t count) {
+    if (step == 1)
+        for (int64_t i = 0; i < count; i++) narrow_put(type, to, i, from[i]);
+    else
+        for (int64_t i = 0; i < count; i++) narrow_put(type, to, i * step, from[i]);
+}
+
+SIMD_BODY void narrow_body(const struct walker *to, const int32_t *from,
+                           const struct patch *patch) {
+    int64_t start = patch_start(to, patch);
+    for (int64_t lines = patch->lines; lines--; from += patch->width, start += to->line_stride)
+        if (to->type == PLD_U8)
+            narrow_run(PLD_U8, (uint8_t *)to->data + start, to->step, from, patch->width);
+        else
+            narrow_run(PLD_U16, (uint16_t *)to->data + start, to->step, from, patch->width);
+}
+
+SIMD_FUNCTION(narrow_patch, narrow_body,
+              (const struct walker *to, const int32_t *from, const struct patch *patch),
+              (to, from, patch))
+
 void stage_out(const struct walker *to, const void *from, const struct patch *patch) {
+    if (type_is_narrow(to->type)) {
+        narrow_patch(to, from, patch);
+        return;
+    }
     const int64_t size = (int64_t)type_size(to->type), bytes = patch->width * size;
     char *first = (char *)to->data + patch_start(to, patch) * size;
     if (patch->width < least_of(patch->lines, QUAD)) {

@@ -4,8 +4,10 @@ SIMD_BODY void TYPED(convert_run)(pld_type type, T *to, const struct walker *fro
                                   int64_t count) {
     const void *data = from->data;
     for (int64_t i = 0, step = from->step; i < count; i++)
-        to[i] = type_is_real(type) ? TYPED(from_real)(real_at(type, data, start + i * step))
-                                   : TYPED(from_integer)(integer_at(type, data, start + i * step));
+        to[i] = type_is_narrow(type) ? (T)narrow_at(type, data, start + i * step)
+                : type_is_real(type)
+                    ? TYPED(from_real)(real_at(type, data, start + i * step))
+                    : TYPED(from_integer)(integer_at(type, data, start + i * step));
 }
 
 /* For an index, or memory of another type. */
@@ -18,6 +20,10 @@ SIMD_BODY void TYPED(convert_body)(void *buffer, const struct walker *from,
         const int64_t first = from->is_index ? from->value.i64 + start : 0, step = from->step;
         if (from->is_index)
             for (int64_t i = 0; i < width; i++) to[i] = TYPED(from_integer)(first + i * step);
+        else if (from->type == PLD_U8)
+            TYPED(convert_run)(PLD_U8, to, from, start, width);
+        else if (from->type == PLD_U16)
+            TYPED(convert_run)(PLD_U16, to, from, start, width);
         else
             WITH_TYPE(from->type, known, TYPED(convert_run)(known, to, from, start, width));
     }

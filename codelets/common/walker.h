@@ -5,6 +5,7 @@
 
 #include "codelets/common/convert.h"
 
+/* Memory of a narrow type is read as PLD_I32, and takes the low bits of one. */
 struct walker {
     void *data; /* NULL for a constant or an index */
     pld_type type;
@@ -59,6 +60,17 @@ static inline bool walker_is_packed(const struct walker *walker, int64_t lines) 
            (lines <= 1 || walker->line_stride * (int64_t)type_size(walker->type) % 16 == 0);
 }
 
+FOLDED int32_t narrow_at(pld_type type, const void *data, int64_t at) {
+    return type == PLD_U8 ? ((const uint8_t *)data)[at] : ((const uint16_t *)data)[at];
+}
+
+FOLDED void narrow_put(pld_type type, void *data, int64_t at, int32_t value) {
+    if (type == PLD_U8)
+        ((uint8_t *)data)[at] = (uint8_t)value;
+    else
+        ((uint16_t *)data)[at] = (uint16_t)value;
+}
+
 /* The element at this offset, as it is stored; an index is a PLD_I64. */
 ANY_DEVICE union element walker_load(const struct walker *walker, int64_t at) {
     union element value = walker->value;
@@ -66,14 +78,16 @@ ANY_DEVICE union element walker_load(const struct walker *walker, int64_t at) {
         value.i64 += at;
     else if (walker->data && type_size(walker->type) == 4)
         value.i32 = ((const int32_t *)walker->data)[at];
-    else if (walker->data)
+    else if (walker->data && !type_is_narrow(walker->type))
         value.i64 = ((const int64_t *)walker->data)[at];
+    else if (walker->data)
+        value.i32 = narrow_at(walker->type, walker->data, at);
     return value;
 }
 
 ANY_DEVICE union element walker_convert(const struct walker *walker, pld_type type,
                                         union element loaded) {
-    return convert(type, walker->is_index ? PLD_I64 : walker->type, loaded);
+    return convert(type, walker->is_index ? PLD_I64 : type_as_signed(walker->type), loaded);
 }
 
 ANY_DEVICE union element walker_get(const struct walker *walker, pld_type type, int64_t at) {

@@ -69,29 +69,39 @@ pld_status pld_fail(pld_status status, const char *format, ...) {
     return kernel_fail(status, *text ? pld_error() : NULL);
 }
 
+static pld_tile tile_in_frame(const pld_tile *tile, const struct frame *frame) {
+    int64_t extent[CUSTOM_AXES], stride[CUSTOM_AXES], first[CUSTOM_AXES];
+    for (int i = 0; i < CUSTOM_AXES; i++) {
+        const int axis = frame->axes[i];
+        extent[axis] = frame->extent[i], first[axis] = i < 2 ? frame->first[i] : 0;
+        stride[axis] = tile_extent(tile, i) < frame->extent[i] ? 0 : tile_stride(tile, i);
+    }
+    const int64_t skipped =
+        frame->skip[0] * tile->row_stride + frame->skip[1] * tile->column_stride;
+    return (pld_tile){.data = skipped
+                                  ? (char *)tile->data + skipped * (int64_t)type_size(tile->type)
+                                  : tile->data,
+                      .type = tile->type,
+                      .rows = extent[0],
+                      .columns = extent[1],
+                      .row_stride = stride[0],
+                      .column_stride = stride[1],
+                      .first_row = first[0],
+                      .first_column = first[1],
+                      .more_extents = {extent[2], extent[3]},
+                      .more_strides = {stride[2], stride[3]},
+                      .more_firsts = {first[2], first[3]}};
+}
+
 /* A task has at least one operand, even if the codelet has none. */
 static void show_tiles(pld_tile *seen, const pld_tile *tiles,
                        const struct custom_argument *custom) {
-    for (int i = 0; i < custom->count; i++) {
-        const pld_tile *tile = &tiles[i];
-        const struct frame *frame = &custom->frames[i];
-        const int64_t skipped =
-            frame->skip[0] * tile->row_stride + frame->skip[1] * tile->column_stride;
-        seen[i] = (pld_tile){
-            .data = skipped ? (char *)tile->data + skipped * (int64_t)type_size(tile->type)
-                            : tile->data,
-            .type = tile->type,
-            .rows = frame->extent[0],
-            .columns = frame->extent[1],
-            .row_stride = tile->rows < frame->extent[0] ? 0 : tile->row_stride,
-            .column_stride = tile->columns < frame->extent[1] ? 0 : tile->column_stride,
-            .first_row = frame->first[0],
-            .first_column = frame->first[1]};
-    }
+    for (int i = 0; i < custom->count; i++) seen[i] = tile_in_frame(&tiles[i], &custom->frames[i]);
     seen[custom->count] = (pld_tile){.data = tiles[most_of(custom->count, 1) + TILE_SCRATCH].data,
                                      .rows = custom->codelet.scratch_bytes,
                                      .columns = 1,
-                                     .row_stride = 1};
+                                     .row_stride = 1,
+                                     .more_extents = {1, 1}};
     kernel_take_reason(); /* an earlier codelet may have called pld_fail, and then succeeded */
 }
 

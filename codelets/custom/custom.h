@@ -7,12 +7,13 @@
 #include <pleiad/task.h>
 #include <stdalign.h>
 
-enum { CUSTOM_MOST_OPERANDS = 16 };
+enum { CUSTOM_MOST_OPERANDS = 16, CUSTOM_AXES = 4 };
 
-/* The part of a tile that the codelet sees, by rows and columns. The rest is its halo. An extent of
- * 1 is broadcast. */
+/* The part of a tile that the codelet sees, which has all of any further axes. The rest is its
+ * halo. An extent of 1 is broadcast. */
 struct frame {
-    int64_t skip[2], first[2], extent[2];
+    int64_t skip[2], first[2], extent[CUSTOM_AXES];
+    int axes[CUSTOM_AXES]; /* the caller's, which each of the tile's is */
 };
 
 /* A frame for each operand follows this; then the user's argument, and the name. */

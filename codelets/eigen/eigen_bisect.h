@@ -106,7 +106,7 @@ ANY_DEVICE struct search start_search(const pld_tile *out, const struct plan *pl
 }
 
 ANY_DEVICE double cell_value(const struct search *search, uint64_t cell) {
-    if (search->plan.is_diagonal) return real_of((int64_t)sort_bits_64(cell, true, false));
+    if (search->plan.is_diagonal) return real_of((int64_t)sort_bits_64(cell, TYPE_REAL, false));
     return (double)cell * cell_width(search->levels) - 1;
 }
 

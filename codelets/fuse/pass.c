@@ -98,7 +98,7 @@ static void store(const struct machine *machine, const struct instruction *at) {
     const struct patch *patch = &machine->patch;
     const void *value = machine->values[at->inputs[0]];
     const int64_t size = (int64_t)type_size(at->type);
-    if (!out->step)
+    if (!out->step && !type_is_narrow(out->type))
         copy_run((char *)out->data + patch_start(out, patch) * size, out->line_stride, value,
                  patch->width, patch->lines, size);
     else if (value != in_place(out, at->type, patch))

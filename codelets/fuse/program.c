@@ -134,6 +134,7 @@ static bool may_overlap(const struct pass_operand *a, const struct pass_operand 
            !pitch || (a->low - b->low) % pitch == 0;
 }
 
+/* A later step could not take a narrow result from its slot, where it has too many bits. */
 static bool clashes(const struct pass *pass, const struct pass_operand *new, bool writes) {
     if (pass->lines > 1 && new->place.storage &&new->walker.line_stride > 0 &&
         new->walker.line_stride < new->walker.step)
@@ -141,7 +142,8 @@ static bool clashes(const struct pass *pass, const struct pass_operand *new, boo
     for (const struct pass_operand *old = pass->operands;
          old < pass->operands + pass->operand_count; old++)
         if ((writes || old->is_written) && may_overlap(old, new) &&
-            (new->is_apart || old->is_apart || !are_same(old, new)))
+            (new->is_apart || old->is_apart || !are_same(old, new) ||
+             (old->is_written && type_is_narrow(old->walker.type))))
             return true;
     return false;
 }
@@ -167,12 +169,13 @@ static uint8_t load(struct pass *pass, const struct pass_operand *new) {
     struct pass_operand *operand = &pass->operands[index];
     if (operand->value == PASS_NONE)
         operand->value =
-            emit(pass, (struct instruction){DO_LOAD, operand->walker.type, .which = index});
+            emit(pass, (struct instruction){DO_LOAD, type_as_signed(operand->walker.type),
+                                            .which = index});
     return operand->value;
 }
 
 static void store(struct pass *pass, const struct pass_operand *new, uint8_t value) {
-    const pld_type type = new->walker.type;
+    const pld_type type = type_as_signed(new->walker.type);
     if (pass->code[value].type != type)
         value = emit(pass, (struct instruction){DO_CONVERT, type, 0, 1, .inputs = {value}});
     const uint8_t index = enter(pass, new);
@@ -187,7 +190,7 @@ static void add_formula(struct pass *pass, enum elementwise operation,
                         const struct pass_operand *operands) {
     const struct formula *formula = &elementwise_formulas[operation];
     const struct pass_operand *inputs = operands + formula->outputs;
-    struct instruction made = {DO_FORMULA, inputs->walker.type, operation,
+    struct instruction made = {DO_FORMULA, type_as_signed(inputs->walker.type), operation,
                                .input_count = (uint8_t)formula->inputs};
     for (int i = 0; i < formula->inputs; i++) made.inputs[i] = load(pass, &inputs[i]);
     for (int i = 0; i < formula->factors; i++)

@@ -197,7 +197,13 @@ __device__ __forceinline__ void load(const sweep &all, move move, int slot, cons
     constexpr int SIZE = Cell<Word>::SIZE;
     const walker &from = all.operands[move.detail];
     Cursor<Word> to = at.cursor(slot);
-    if (from.data && to.step) {
+    const auto widen = [](unsigned byte, const auto *address)
+                           INLINED { shared_at<uint32_t>(byte) = *address; };
+    if (from.data && to.step && from.type == PLD_U8) {
+        each_element<uint8_t>(from, slot, at, widen);
+    } else if (from.data && to.step && from.type == PLD_U16) {
+        each_element<uint16_t>(from, slot, at, widen);
+    } else if (from.data && to.step) {
         each_in_memory(from, all.packed >> move.detail & 1, slot, at,
                        [](unsigned byte, const auto *address)
                            INLINED { begin_copy(byte, address); });
@@ -222,8 +228,13 @@ __device__ __forceinline__ void store(const sweep &all, int operand, int slot, P
     const bool is_packed = all.packed >> operand & 1;
     if (!to.step) at.width = min(at.width, 1);
     if (!is_packed) __syncthreads();
-    each_in_memory(to, is_packed, slot, at,
-                   [](unsigned byte, auto *address) INLINED { copy_out(address, byte); });
+    const auto put = [](unsigned byte, auto *address) INLINED { copy_out(address, byte); };
+    if (to.type == PLD_U8)
+        each_element<uint8_t>(to, slot, at, put);
+    else if (to.type == PLD_U16)
+        each_element<uint16_t>(to, slot, at, put);
+    else
+        each_in_memory(to, is_packed, slot, at, put);
     if (!is_packed) __syncthreads();
 }
 

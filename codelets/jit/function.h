@@ -12,8 +12,12 @@ extern "C" {
 
 enum { FUNCTION_MOST_OPERANDS = PLD_INTERNAL_MOST_PARAMETERS };
 
-static inline pld_type parameter_type(const pld_internal_parameter *parameter) {
+/* The type that the user wrote; and that of the elements that kernels give and get. */
+static inline pld_type parameter_own_type(const pld_internal_parameter *parameter) {
     return (pld_type)(parameter->form & 0xf);
+}
+static inline pld_type parameter_type(const pld_internal_parameter *parameter) {
+    return type_as_signed(parameter_own_type(parameter));
 }
 
 /* PLD_INTERNAL_ELEMENT, PLD_INTERNAL_POINTER or PLD_INTERNAL_NEAR. */
@@ -51,7 +55,7 @@ enum { FUNCTION_BLOCK = 1024 }; /* the most elements in a patch */
 struct function_stage {
     const struct function_walk *walk;
     pld_internal_loop *loop;
-    pld_internal_source sources[FUNCTION_MOST_OPERANDS];
+    pld_internal_source sources[2 * FUNCTION_MOST_OPERANDS]; /* see pld_internal_axes */
     struct function_held {
         int64_t start, lines, width;
     } held[FUNCTION_MOST_OPERANDS]; /* what a buffer has already */

@@ -30,6 +30,9 @@ void jit_print_code(struct jit_source *source, const char *as, const pld_interna
 /* "int", "long", "float" or "double". */
 const char *jit_type_name(pld_type type);
 
+/* That of a result or a neighbour, as PLD_INTERNAL_STORED has it. */
+const char *jit_stored_name(const pld_internal_parameter *parameter);
+
 /* ---- Running it */
 
 enum { JIT_MOST_CODES = 4, JIT_MOST_KERNELS = 4 };

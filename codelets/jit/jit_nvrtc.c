@@ -1,5 +1,7 @@
 #include "codelets/jit/jit_nvrtc.h"
 
+#include "codelets/common/toolkit.h"
+
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <limits.h>
@@ -36,24 +38,12 @@ static struct {
     NVRTC_CALLS(DECLARE)
 } nvrtc;
 
-/* NVRTC beside the CUDA runtime that is in use. Gives the file's own name, at the path's end. */
-static const char *toolkit_path(char path[PATH_MAX]) {
-    Dl_info runtime = {0};
-    const bool is_found = dladdr(__extension__(void *) cudaLibraryLoadData, &runtime);
-    const char *slash = is_found ? strrchr(runtime.dli_fname, '/') : NULL;
-    snprintf(path, PATH_MAX, "%.*s/libnvrtc.so.%d", slash ? (int)(slash - runtime.dli_fname) : 0,
-             slash ? runtime.dli_fname : "", CUDART_VERSION / 1000);
-    const char *last = strrchr(path, '/');
-    return last ? last + 1 : path;
-}
+#define NVRTC_LIBRARY "libnvrtc.so", CUDART_VERSION / 1000
 
 /* NULL, or why it cannot be opened. */
 static const char *open_if_closed(void) {
     if (nvrtc.is_open) return NULL;
-    char path[PATH_MAX];
-    const char *name = toolkit_path(path);
-    void *library = dlopen(path, RTLD_LAZY);
-    if (!library) library = dlopen(name, RTLD_LAZY);
+    void *library = toolkit_open(NVRTC_LIBRARY);
     if (!library) return dlerror();
 #define FIND(name)                                                                    \
     nvrtc.name = __extension__(__typeof__(nvrtc.name)) dlsym(library, "nvrtc" #name); \
@@ -77,7 +67,7 @@ void nvrtc_describe(char *text, size_t size) {
     char path[PATH_MAX];
     struct stat about = {0};
     int major = 0, minor = 0;
-    toolkit_path(path);
+    toolkit_path(path, NVRTC_LIBRARY);
     if (stat(path, &about) && !open_nvrtc()) nvrtc.Version(&major, &minor);
     size_t at = (size_t)snprintf(text, size, "NVRTC %d %d.%d %lld %lld", CUDART_VERSION, major,
                                  minor, (long long)about.st_size, (long long)about.st_mtime);

@@ -93,7 +93,7 @@ namespace std {
 PLD_INTERNAL_OVERLOADED(USE_OVERLOADS)
 PLD_INTERNAL_REPLACED(USE_OVERLOADS)
 using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit, user::fpclassify, user::isnormal;
-using ::int32_t, ::int64_t, ::size_t, ::uint32_t, ::uint64_t;
+using ::int32_t, ::int64_t, ::size_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
 template <typename T> T min(T a, T b) { return b < a ? b : a; }
 template <typename T> T max(T a, T b) { return a < b ? b : a; }
 } // namespace std
@@ -115,7 +115,7 @@ HIDE(threadIdx) HIDE(blockIdx) HIDE(blockDim) HIDE(gridDim) HIDE(warpSize)
 
     /* PLD_AT(u, row, column) comes to centre[Offset{row, column}]. */
     struct Offset {
-    long row, column;
+    long row, column, third, fourth;
 };
 template <typename Centre> struct Spot {
     Centre centre;
@@ -135,6 +135,14 @@ Spot<Centre> pld_internal_in_matrix(const Spot<Centre> &spot, long row, long col
 }
 template <typename Centre> Spot<Centre> pld_internal_in_vector(const Spot<Centre> &spot, long row) {
     return {spot.centre, {row, 0}};
+}
+template <typename Centre>
+Spot<Centre> pld_internal_in_4d(const Spot<Centre> &spot, long a, long b, long c, long d) {
+    return {spot.centre, {a, b, c, d}};
+}
+template <typename Centre>
+Spot<Centre> pld_internal_in_3d(const Spot<Centre> &spot, long a, long b, long c) {
+    return {spot.centre, {a, b, c}};
 }
 
 } // namespace user

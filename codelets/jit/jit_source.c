@@ -24,6 +24,11 @@ void jit_print(struct jit_source *source, const char *format, ...) {
 
 const char *jit_type_name(pld_type type) { return type_names_of(type).in_c; }
 
+const char *jit_stored_name(const pld_internal_parameter *parameter) {
+    const pld_type type = parameter_own_type(parameter);
+    return jit_type_name(type_is_narrow(type) ? PLD_I32 : type);
+}
+
 /* ---- Embedded files */
 
 static bool starts_with(const char *text, const char *start) {
@@ -130,9 +135,10 @@ static void print_as_cxx(struct jit_source *source, const pld_internal_code *cod
 
 static void print_type(struct jit_source *source, const pld_internal_parameter *parameter, int k,
                        bool elements_only) {
-    const char *element = strstr(parameter->spelling, "long long")
-                              ? "long long"
-                              : jit_type_name(parameter_type(parameter));
+    const pld_type type = parameter_own_type(parameter);
+    const char *element = !strstr(parameter->spelling, "long long") ? jit_type_name(type)
+                          : type == PLD_U64                         ? "unsigned long long"
+                                                                    : "long long";
     if (parameter_kind(parameter) == PLD_INTERNAL_NEAR)
         jit_print(source, "Near<pld_centre_%d>", k);
     else if (parameter_kind(parameter) == PLD_INTERNAL_POINTER && !elements_only)
@@ -149,7 +155,7 @@ static size_t find_type_name(const char *spelling, const char **name) {
         if (!length && *spelling != ' ' && *spelling != '*') return 0;
         if (!length || is_among(spelling, length,
                                 "const volatile restrict __restrict __restrict__ signed int long "
-                                "float double "))
+                                "float double unsigned short char "))
             continue;
         if (found) return 0;
         *name = spelling, found = length;
@@ -174,7 +180,7 @@ static void print_code(struct jit_source *source, const char *as, const pld_inte
     for (int k = 0; k < code->count; k++)
         if (parameter_kind(&code->parameters[k]) == PLD_INTERNAL_NEAR)
             jit_print(source, ", typename pld_centre_%d", k);
-    jit_print(source, ">\n__forceinline__ %s %s(", jit_type_name(parameter_type(&code->result)),
+    jit_print(source, ">\n__forceinline__ %s %s(", jit_type_name(parameter_own_type(&code->result)),
               as);
     for (int k = 0; k < code->count; k++) {
         const pld_internal_parameter *parameter = &code->parameters[k];

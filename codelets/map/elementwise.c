@@ -54,9 +54,10 @@ static void apply(const struct walk *walk, const struct patch *patch) {
         elementwise_loop(&turned);
     }
     if (!copies || run.x != result) elementwise_loop(&run);
-    if (out->type != type) {
-        direct = in_place(out, out->type, patch);
-        stage_in(direct ? direct : staged, out->type, &(struct walker){result, type, .step = 1},
+    const pld_type out_type = type_as_signed(out->type);
+    if (out_type != type) {
+        direct = in_place(out, out_type, patch);
+        stage_in(direct ? direct : staged, out_type, &(struct walker){result, type, .step = 1},
                  &(struct patch){0, 1, 0, run.count});
         result = staged;
     }

@@ -23,13 +23,13 @@ struct formula {
 extern const struct formula elementwise_formulas[ELEMENTWISE_COUNT];
 
 static inline bool elementwise_compares(enum elementwise operation) {
-    return operation == ELEMENTWISE_less || operation == ELEMENTWISE_less_equal ||
-           operation == ELEMENTWISE_equal;
+    return operation >= ELEMENTWISE_less && operation <= ELEMENTWISE_unsigned_less_equal;
 }
 
 /* The operands are the outputs, the inputs, and then the factors, which are scalars. Only a factor,
- * a condition, or the input of a copy or a comparison may have another type than the output. An
- * input may be the very elements of an output, but not overlap one otherwise. */
+ * a condition, or the input of a copy or a comparison may have another type than the output. A
+ * narrow type counts as PLD_I32; see walker.h. An input may be the very elements of an output, but
+ * not overlap one otherwise. */
 enum { ELEMENTWISE_CONDITION = 2 }; /* among the inputs */
 enum { ELEMENTWISE_MOST_EACH = 2, ELEMENTWISE_MOST_OPERANDS = 3 * ELEMENTWISE_MOST_EACH };
 

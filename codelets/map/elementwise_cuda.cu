@@ -140,6 +140,15 @@ __device__ __forceinline__ void store_truths(const T (&from)[UNROLL], const walk
         store(one.i64);
 }
 
+template <typename Narrow, typename T>
+__device__ __forceinline__ void store_low_bits(const T (&from)[UNROLL], const walker &to,
+                                               int64_t line, int64_t first, int left) {
+    Narrow low[UNROLL];
+#pragma unroll
+    for (int k = 0; k < UNROLL; k++) low[k] = Narrow(int32_t(from[k]));
+    store_some(low, to, line, first, left);
+}
+
 /* Any strides. A block covers blockDim.y lines, and UNROLL * blockDim.x elements of each. */
 template <typename T, bool COSTLY>
 __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across, int64_t blocks) {
@@ -163,6 +172,10 @@ __global__ void __launch_bounds__(THREADS) strided(const walk w, int64_t across,
         }
         if (holds<T>(w.outputs[0]))
             store_some(x, w.outputs[0], line, first, left);
+        else if (!COSTLY && w.outputs[0].type == PLD_U8)
+            store_low_bits<uint8_t>(x, w.outputs[0], line, first, left);
+        else if (!COSTLY && w.outputs[0].type == PLD_U16)
+            store_low_bits<uint16_t>(x, w.outputs[0], line, first, left);
         else
             store_truths(x, w.outputs[0], line, first, left);
         if (w.output_count > 1) store_some(y, w.outputs[1], line, first, left);

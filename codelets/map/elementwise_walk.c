@@ -11,12 +11,13 @@ struct walk elementwise_walk(const pld_tile *tiles, const struct elementwise_arg
     const struct formula *formula = &elementwise_formulas[argument->operation];
     const pld_tile *out = tiles;
     const bool down = runs_down(out);
-    struct walk walk = {.operation = argument->operation,
-                        .output_count = formula->outputs,
-                        .type = tiles[elementwise_compares(argument->operation) ? 1 : 0].type,
-                        .input_count = (int)least_of(formula->inputs, ELEMENTWISE_MOST_EACH),
-                        .lines = down ? out->columns : out->rows,
-                        .width = down ? out->rows : out->columns};
+    struct walk walk = {
+        .operation = argument->operation,
+        .output_count = formula->outputs,
+        .type = type_as_signed(tiles[elementwise_compares(argument->operation) ? 1 : 0].type),
+        .input_count = (int)least_of(formula->inputs, ELEMENTWISE_MOST_EACH),
+        .lines = down ? out->columns : out->rows,
+        .width = down ? out->rows : out->columns};
     const pld_tile *inputs = tiles + formula->outputs, *factors = inputs + formula->inputs;
     const struct walker zero = {.type = walk.type};
     walk.condition = formula->inputs > ELEMENTWISE_CONDITION

@@ -274,3 +274,19 @@ const struct kernel product_kernel = {.name = "the product",
                                       .cpu = product_cpu,
                                       .cuda = IF_CUDA(product_cuda),
                                       .cuda_scratch = IF_CUDA(product_cuda_scratch)};
+
+static pld_status batch_cpu(const pld_tile *tiles, const void *argument) {
+    (void)argument;
+    const bool needs_library =
+        type_is_real(tiles->type) && product_in_batch(tiles, 0).a.columns > 1;
+    const pld_status status = needs_library ? cblas_enter() : PLD_OK;
+    if (status) return status;
+#pragma omp parallel for num_threads(team_size()) schedule(guided)
+    for (int64_t i = 0; i < tiles->rows; i++)
+        run_serial(product_on_host(product_in_batch(tiles, i)));
+    if (needs_library) cblas_leave();
+    return PLD_OK;
+}
+
+const struct kernel product_batch_kernel = {
+    .name = "the products", .cpu = batch_cpu, .cuda = IF_CUDA(product_batch_cuda)};

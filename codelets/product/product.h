@@ -25,6 +25,10 @@ struct product_argument {
 
 extern const struct kernel product_kernel;
 
+/* General products of the matrices along the first axis of three. The inner extent is at most
+ * FLOAT_RUN, and the factors are constants. It reads no argument. */
+extern const struct kernel product_batch_kernel;
+
 /* One of its strides is 1, unless one of its extents is. */
 struct matrix {
     void *data;
@@ -45,6 +49,9 @@ struct product {
 };
 
 struct product product_of(const pld_tile *tiles, struct product_argument argument);
+
+/* One of a batch, simplified. */
+struct product product_in_batch(const pld_tile *tiles, int64_t index);
 
 ANY_DEVICE struct factor factor_of_int(int32_t value) {
     struct factor factor = {NULL, PLD_I32, {0}};
@@ -129,6 +136,7 @@ void matrix_add(pld_type type, struct matrix to, struct matrix from);
 
 pld_status product_cuda(const pld_tile *tiles, const void *argument, void *stream);
 size_t product_cuda_scratch(const pld_tile *tiles, const void *argument);
+pld_status product_batch_cuda(const pld_tile *tiles, const void *argument, void *stream);
 
 /* Frees what cuBLAS holds, once no task is left. It changes the calling thread's device. */
 void product_cuda_stop(void);

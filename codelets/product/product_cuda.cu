@@ -234,6 +234,38 @@ struct Scratch {
     }
 };
 
+/* ---- Batches */
+
+struct Batch {
+    int64_t count, c, a, b; /* the strides from one matrix to the next */
+};
+
+/* A thread for each element, for what cuBLAS does not take. */
+template <typename T>
+__global__ void __launch_bounds__(THREADS) batch_plainly(product p, Batch batch) {
+    const int64_t thread = int64_t{blockIdx.x} * THREADS + threadIdx.x,
+                  column = thread % p.c.columns;
+    const int64_t row = thread / p.c.columns % p.c.rows, index = thread / p.c.columns / p.c.rows;
+    if (index >= batch.count) return;
+    T sum = 0;
+    for (int64_t k = 0; k < p.a.columns; k++)
+        sum += (&element_of<T>(p.a, row, k))[index * batch.a] *
+               (&element_of<T>(p.b, k, column))[index * batch.b];
+    Factors<T>(p).store((&element_of<T>(p.c, row, column))[index * batch.c], sum);
+}
+
+template <typename T> pld_status run_batch(product p, Batch batch, cudaStream_t stream) {
+    if (stored_matrix(p.c).is_transposed) p = product_transposed(p), std::swap(batch.a, batch.b);
+    const stored c = stored_matrix(p.c), a = stored_matrix(p.a), b = stored_matrix(p.b);
+    const T alpha = value_of<T>(p.alpha), beta = value_of<T>(p.beta);
+    return with_cublas(false, stream, [&](cublasHandle_t handle) {
+        return either<T>(cublasSgemmStridedBatched_64, cublasDgemmStridedBatched_64)(
+            handle, transpose_of(a), transpose_of(b), p.c.rows, p.c.columns, p.a.columns, &alpha,
+            static_cast<T *>(a.data), a.leading, batch.a, static_cast<T *>(b.data), b.leading,
+            batch.b, &beta, static_cast<T *>(c.data), c.leading, batch.c, batch.count);
+    });
+}
+
 } // namespace
 
 /* A scalar has no data yet, so it is given an address that is never read. */
@@ -261,6 +293,20 @@ pld_status product_cuda(const pld_tile *tiles, const void *argument, void *raw_s
                                   : run_long_sum(p, layout.parts, scratch, stream);
     if (status || !needs_mending(p)) return status;
     launch_mending(p, copy, stream);
+    return launch_status();
+}
+
+pld_status product_batch_cuda(const pld_tile *tiles, const void *, void *raw_stream) {
+    const auto stream = static_cast<cudaStream_t>(raw_stream);
+    const product p = product_in_batch(tiles, 0);
+    const Batch batch = {tiles->rows, tiles[PRODUCT_C].row_stride, tiles[PRODUCT_A].row_stride,
+                         tiles[PRODUCT_B].row_stride};
+    if (type_is_real(p.type) && p.a.columns > 1)
+        return (p.type == PLD_F32 ? run_batch<float> : run_batch<double>)(p, batch, stream);
+    with_number(p.type, [&](auto zero) {
+        launcher(batch_plainly<decltype(zero)>, unsigned(divide_up(tile_elements(tiles), THREADS)),
+                 THREADS, 0, stream)(p, batch);
+    });
     return launch_status();
 }
 

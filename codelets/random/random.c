@@ -60,7 +60,7 @@ static pld_status poisson_cpu(const pld_tile *tiles, const void *argument) {
     for (int64_t line = 0; line < lines; line++)
         for (int64_t i = 0; i < width; i++) {
             const double mean = draws_mean(&draws, line, i);
-            if (!mean_is_valid(mean, draws.out.type))
+            if (!mean_is_valid(mean, draws.counted_as))
                 report = least_of(report, mean_report(mean, draws.origin + line * draws.pitch + i));
         }
     if (report == INT64_MAX) return random_cpu(tiles, argument);

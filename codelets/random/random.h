@@ -15,7 +15,8 @@ enum random_law { RANDOM_UNIFORM = 0, RANDOM_NORMAL = 1, RANDOM_POISSON = 2 };
 
 struct random_argument {
     enum random_law law;
-    int64_t columns; /* of the whole output */
+    pld_type counted_as; /* the caller's type, which counts must fit */
+    int64_t columns;     /* of the whole output */
 };
 
 /* The seed is a PLD_I64 scalar or constant.
@@ -27,6 +28,7 @@ extern const struct kernel random_kernel, poisson_kernel;
 /* The piece as lines of consecutive indices. */
 struct draws {
     enum random_law law;
+    pld_type counted_as;
     uint64_t seed;              /* see draws_seeded */
     const int64_t *stored_seed; /* or NULL */
     int64_t lines, width;
@@ -50,6 +52,8 @@ ANY_DEVICE double draws_mean(const struct draws *draws, int64_t line, int64_t i)
 /* A count must fit its type. The limits for integers leave over 20 standard deviations. */
 ANY_DEVICE double greatest_mean(pld_type type) {
     if (type_is_real(type)) return type == PLD_F32 ? FLT_MAX : DBL_MAX;
+    if (type_is_narrow(type)) return type == PLD_U8 ? 64 : 0x1p16 - 0x1p13;
+    if (type == PLD_U32) return 0x1p32 - 0x1p21;
     return type == PLD_I32 ? 0x1p31 - 0x1p20 : 0x1p63 - 0x1p36;
 }
 

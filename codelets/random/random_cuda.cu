@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(THREADS)
     items.visit([&](int64_t line, int64_t i) {
         const double mean = draws_mean(&d, line, i);
         const unsigned long long report = mean_report(mean, d.origin + line * d.pitch + i);
-        if (!mean_is_valid(mean, d.out.type)) first = min(first, report);
+        if (!mean_is_valid(mean, d.counted_as)) first = min(first, report);
     });
     if (first < *verdict) atomicMin(verdict, first);
 }
@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(THREADS)
                      int64_t *report) {
     const draws d = draws_seeded(given);
     const double first = verdict ? 0 : draws_mean(&d, 0, 0);
-    if (verdict ? *verdict == ALL_VALID : mean_is_valid(first, d.out.type))
+    if (verdict ? *verdict == ALL_VALID : mean_is_valid(first, d.counted_as))
         items.visit([&](int64_t line, int64_t i) { poisson_store(&d, line, i); });
     else if (blockIdx.x == 0 && threadIdx.x == 0)
         *report = verdict ? int64_t(*verdict) : mean_report(first, d.origin);

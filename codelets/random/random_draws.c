@@ -5,6 +5,7 @@ struct draws draws_of(const pld_tile *tiles, const struct random_argument *argum
     const pld_tile *out = &tiles[RANDOM_OUT];
     const bool down = argument->columns == 1;
     struct draws draws = {.law = argument->law,
+                          .counted_as = argument->counted_as,
                           .seed = (uint64_t)tile_constant(&tiles[RANDOM_SEED]).i64,
                           .stored_seed = tiles[RANDOM_SEED].data,
                           .lines = down ? 1 : out->rows,

@@ -4,6 +4,8 @@
 #include "codelets/reduce/exact_cpu.h"
 #include "codelets/reduce/reduce_cpu.h"
 
+#include <omp.h>
+
 enum { SHORT_ROW = 32, LONG_LINE = 512 };
 
 int64_t reduce_carry_words(const struct reduce_argument *argument, pld_type out_type) {
@@ -62,6 +64,18 @@ static pld_status merge_cpu(const pld_tile *tiles, const void *argument) {
     return PLD_OK;
 }
 
+static pld_status slabs_cpu(const pld_tile *tiles, const void *argument) {
+    const int64_t across = divide_up(tiles->columns, MOST_LANES);
+#pragma omp parallel for schedule(guided) if (omp_get_max_threads() > 1)
+    for (int64_t i = 0; i < tiles->rows * across; i++) {
+        struct lines lines = slab_lines(tiles, i / across, i % across * MOST_LANES);
+        const struct sink sink = slab_sink(tiles, i / across, i % across * MOST_LANES);
+        lines.count = least_of(lines.count, MOST_LANES);
+        reduce_lines_here(rule_of(tiles, argument), &lines, &sink);
+    }
+    return PLD_OK;
+}
+
 static const char *name_of(const void *untyped) {
     const struct reduce_argument *argument = untyped;
     if (argument->function && argument->function != function_same(argument->type))
@@ -86,6 +100,9 @@ const struct kernel reduce_kernel = {.name = "reduce",
                                      .name_of = name_of,
                                      .code_hash = hash_of,
                                      .is_recordable = true};
+
+const struct kernel reduce_slabs_kernel = {
+    .name = "reduce", .cpu = slabs_cpu, .cuda = IF_CUDA(reduce_slabs_cuda), .is_recordable = true};
 
 const struct kernel reduce_merge_kernel = {.name = "reduce_merge",
                                            .cpu = merge_cpu,

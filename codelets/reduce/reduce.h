@@ -62,6 +62,11 @@ int64_t reduce_carry_words(const struct reduce_argument *argument, pld_type out_
 enum { REDUCE_OUT, REDUCE_CARRY, REDUCE_INPUT, REDUCE_OPERANDS };
 extern const struct kernel reduce_kernel;
 
+/* The operands are the output and the input, each with a row for each slab of a tensor. A slab is a
+ * packed matrix with a column for each result. The reduction is built in, and `first` and `last`.
+ */
+extern const struct kernel reduce_slabs_kernel;
+
 /* The function that gives back its one parameter. A user's reducer of a dense input needs one. */
 const struct pld_function *function_same(pld_type type);
 
@@ -76,6 +81,7 @@ extern const struct kernel reduce_sparse_kernel;
 pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *stream);
 size_t reduce_cuda_scratch(const pld_tile *tiles, const void *untyped);
 pld_status reduce_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream);
+pld_status reduce_slabs_cuda(const pld_tile *tiles, const void *untyped, void *stream);
 pld_status reduce_sparse_cuda(const pld_tile *tiles, const void *untyped, void *stream);
 size_t reduce_sparse_cuda_scratch(const pld_tile *tiles, const void *untyped);
 

@@ -52,7 +52,8 @@ void reduce_in_lanes(struct rule rule, const struct lines_job *job);
 void reduce_by_halves(struct rule rule, const struct lines_job *job);
 
 struct partial reduce_one_line(struct rule rule, const struct lines *line);
-/* Lines in memory of at most REDUCE_GRAIN elements each, with the results of reduce_lines. */
+/* Lines in memory. If they run along it and have at most REDUCE_GRAIN elements each, the results
+ * are those of reduce_lines. */
 void reduce_lines_here(struct rule rule, const struct lines *lines, const struct sink *sink);
 
 struct partial reduce_partials(struct rule rule, const struct partial *partials, int64_t count);

@@ -90,8 +90,16 @@ __global__ __launch_bounds__(THREADS, 4) void along(Job job, Grid grid, Finish f
     finish_in_last_block(job, finish);
 }
 
-template <typename Job> __global__ __launch_bounds__(THREADS, 4) void across(Job job, Grid grid) {
+/* The bytes from one slab of a tensor to the next, which blockIdx.z counts. */
+struct Slabs {
+    int64_t of_x, of_out;
+};
+
+template <typename Job>
+__global__ __launch_bounds__(THREADS, 4) void across(Job job, Grid grid, Slabs slabs) {
     admit_fold();
+    job.x.data = static_cast<const char *>(job.x.data) + blockIdx.z * slabs.of_x;
+    job.to.out = static_cast<char *>(job.to.out) + blockIdx.z * slabs.of_out;
     job.is_kept = false;
     reduce_across<true>(job, grid);
 }
@@ -212,7 +220,8 @@ pld_status launch_lines(struct rule rule, const lines &x, const sink &to, const 
                 launcher(along<Job>, dimensions_of(plan.grid), THREADS, 0, stream)(job, plan.grid,
                                                                                    finish);
             else if constexpr (op.TERMS == OF_ELEMENTS)
-                launcher(across<Job>, dimensions_of(plan.grid), THREADS, 0, stream)(job, plan.grid);
+                launcher(across<Job>, dimensions_of(plan.grid), THREADS, 0, stream)(job, plan.grid,
+                                                                                    {});
         });
         return launch_status();
     });
@@ -252,6 +261,28 @@ pld_status reduce_cuda(const pld_tile *tiles, const void *untyped, void *untyped
                               {{plan.grid.blocks, plan.grid.segments}, {THREADS}, 0}, arguments,
                               stream);
     });
+}
+
+pld_status reduce_slabs_cuda(const pld_tile *tiles, const void *untyped, void *stream) {
+    constexpr int64_t MOST_SLABS = 65535;
+    const struct rule rule = rule_of(tiles, static_cast<const reduce_argument *>(untyped));
+    const int64_t size = type_size(rule.type), pack = 16 / size;
+    const Slabs slabs = {tiles[1].row_stride * size,
+                         tiles->row_stride * int64_t(type_size(tiles->type))};
+    for (int64_t first = 0; first < tiles->rows; first += MOST_SLABS) {
+        const lines x = slab_lines(tiles, first, 0);
+        Grid grid = grid_across(x.count, x.length, pack);
+        grid.segments = 1, grid.segment_length = x.length;
+        grid.packed = has_packs(x, false, pack) && slabs.of_x % 16 == 0;
+        const dim3 blocks(grid.blocks, 1, unsigned(least_of(tiles->rows - first, MOST_SLABS)));
+        with_operator<true>(rule, [&](auto op) {
+            using Job = DenseJob<decltype(op)>;
+            if constexpr (op.TERMS == OF_ELEMENTS)
+                launcher(across<Job>, blocks, THREADS, 0, stream)(
+                    {op, x.count, x.length, x, slab_sink(tiles, first, 0), false}, grid, slabs);
+        });
+    }
+    return launch_status();
 }
 
 pld_status reduce_merge_cuda(const pld_tile *tiles, const void *untyped, void *stream) {

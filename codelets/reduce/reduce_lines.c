@@ -77,7 +77,8 @@ struct partial reduce_one_line(struct rule rule, const struct lines *line) {
 }
 
 void reduce_lines_here(struct rule rule, const struct lines *lines, const struct sink *sink) {
-    const struct plan plan = plan_of(lines, NULL);
+    struct plan plan = plan_of(lines, NULL);
+    plan.segment_length = lines->length;
     for (int64_t line = 0; line < lines->count; line += plan.width)
         run_job(rule, &(struct lines_job){part_of(rule, *lines, &plan, line, 0, NULL), plan.depth,
                                           *sink, line, 1, NULL});

@@ -84,6 +84,38 @@ static inline struct lines lines_of(struct rule rule, const pld_tile *x,
     return lines;
 }
 
+/* For reduce_slabs_kernel: one slab's columns from `first` on, and where their results go. */
+static inline struct lines slab_lines(const pld_tile *tiles, int64_t slab, int64_t first) {
+    const pld_tile *out = &tiles[0], *x = &tiles[1];
+    const struct lines lines = {(const char *)x->data +
+                                    (slab * x->row_stride + first * x->column_stride) *
+                                        (int64_t)type_size(x->type),
+                                out->columns - first,
+                                x->columns / out->columns,
+                                x->column_stride,
+                                out->columns * x->column_stride,
+                                0,
+                                0,
+                                0,
+                                false,
+                                NULL,
+                                0};
+    return lines;
+}
+
+static inline struct sink slab_sink(const pld_tile *out, int64_t slab, int64_t first) {
+    const int64_t size = (int64_t)type_size(out->type);
+    const struct sink sink = {NULL,
+                              (char *)out->data +
+                                  (slab * out->row_stride + first * out->column_stride) * size,
+                              out->column_stride,
+                              size == 4,
+                              true,
+                              true,
+                              NULL};
+    return sink;
+}
+
 /* Whether an element's nearest neighbour in memory is in its own line. */
 static inline bool lines_run_along(const struct lines *lines) {
     const int64_t along = most_of(lines->stride, -lines->stride);

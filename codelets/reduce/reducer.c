@@ -49,7 +49,7 @@ bool reducers_are_equal(const pld_reducer *a, const pld_reducer *b) {
     if (a == b) return true;
     if (!a || !b || reducer_is_built_in(a) || reducer_is_built_in(b)) return false;
     const pld_internal_code *first = reducer_code(a), *second = reducer_code(b);
-    return reducer_type(a) == reducer_type(b) &&
+    return reducer_own_type(a) == reducer_own_type(b) &&
            memcmp(a->pld_identity, b->pld_identity, type_size(reducer_type(a))) == 0 &&
            strcmp(first->parameters[0].name, second->parameters[0].name) == 0 &&
            strcmp(first->parameters[1].name, second->parameters[1].name) == 0 &&

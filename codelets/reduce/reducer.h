@@ -21,6 +21,9 @@ static inline enum reduction reducer_reduction(const pld_reducer *op) {
 static inline const pld_internal_code *reducer_code(const pld_reducer *op) {
     return &op->pld_combine.pld_code;
 }
+static inline pld_type reducer_own_type(const pld_reducer *op) {
+    return parameter_own_type(&reducer_code(op)->result);
+}
 static inline pld_type reducer_type(const pld_reducer *op) {
     return parameter_type(&reducer_code(op)->result);
 }

@@ -50,12 +50,13 @@ static void write_source(struct jit_source *source, const struct jit_request *re
     jit_print(source, "using Element = %s;\nusing Word = %s;\n", jit_type_name(type),
               type_size(type) == 4 ? "int32_t" : "int64_t");
     if (reducer)
-        jit_print(source,
-                  "#define USERS_IDENTITY(op) int64_t(%" PRIu64 "UL)\n"
-                  "#define FROM_WORD(word) __builtin_bit_cast(Element, Word(word))\n"
-                  "#define USERS_COMBINE(op, a, b) "
-                  "__builtin_bit_cast(Word, user::pld_reducer(FROM_WORD(a), FROM_WORD(b)))\n",
-                  (uint64_t)variant->identity);
+        jit_print(
+            source,
+            "#define USERS_IDENTITY(op) int64_t(%" PRIu64 "UL)\n"
+            "#define FROM_WORD(word) __builtin_bit_cast(Element, Word(word))\n"
+            "#define USERS_COMBINE(op, a, b) "
+            "__builtin_bit_cast(Word, Element(user::pld_reducer(FROM_WORD(a), FROM_WORD(b))))\n",
+            (uint64_t)variant->identity);
     jit_print(source,
               "#define HAS_FUNCTION %d\n#define IS_ALONG %d\n#define IS_SMALL %d\n"
               "constexpr int IS_WHOLE = %d, VALUES_ARE_LONG = %d, VALUES_PACK = %d, VALUES_LOADS = "

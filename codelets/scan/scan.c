@@ -9,6 +9,7 @@
 #include <omp.h>
 
 enum { LEAST_CHUNK = 1 << 13, MOST_CHUNKS = 1024, BLOCK = 2048, LANES = 8 };
+enum { ROWS_IN_TURN = 16, STRETCH = 64 };
 
 struct link {
     struct scan_launch launch;
@@ -170,6 +171,34 @@ static pld_status scan_cpu(const pld_tile *tiles, const void *argument) {
     return PLD_OK;
 }
 
+/* ---- Rows. Some take turns, a stretch at a time, since they may share their cache lines. */
+
+static void scan_some_rows(const struct scan_rows_launch *all, struct rule rule,
+                           int64_t first_row) {
+    const int64_t count = least_of(ROWS_IN_TURN, all->rows - first_row), length = all->first.count;
+    const int64_t stretch = all->first.x_step == 1 && all->first.out_step == 1 ? length : STRETCH;
+    struct link link = {all->first, rule};
+    struct partial states[ROWS_IN_TURN];
+    for (int64_t i = 0; i < count; i++) states[i] = partial_identity(rule);
+    for (int64_t from = 0; from < length; from += stretch)
+        for (int64_t row = first_row; row < first_row + count; row++) {
+            link.launch.out =
+                (char *)all->first.out + row * all->out_row_step * (int64_t)type_size(rule.type);
+            link.launch.x = (const char *)all->first.x +
+                            row * all->x_row_step * (int64_t)type_size(all->first.x_type);
+            advance(&link, &states[row - first_row], from, least_of(length, from + stretch), true);
+        }
+}
+
+static pld_status scan_rows_cpu(const pld_tile *tiles, const void *argument) {
+    const pld_reducer *op = ((const struct scan_argument *)argument)->op;
+    const struct scan_rows_launch all = scan_rows_launch_of(tiles, argument);
+    const struct rule rule = rule_for(reducer_reduction(op), op, tiles->type, tiles->type);
+#pragma omp parallel for schedule(guided)
+    for (int64_t row = 0; row < all.rows; row += ROWS_IN_TURN) scan_some_rows(&all, rule, row);
+    return PLD_OK;
+}
+
 static const char *name_of(const void *argument) {
     const pld_reducer *op = ((const struct scan_argument *)argument)->op;
     return reducer_is_built_in(op) ? NULL : reducer_name(op);
@@ -181,3 +210,9 @@ const struct kernel scan_kernel = {.name = "the scan",
                                    .cuda_scratch = IF_CUDA(scan_cuda_scratch),
                                    .name_of = name_of,
                                    .is_recordable = true};
+
+const struct kernel scan_rows_kernel = {.name = "the scan of rows",
+                                        .cpu = scan_rows_cpu,
+                                        .cuda = IF_CUDA(scan_rows_cuda),
+                                        .name_of = name_of,
+                                        .is_recordable = true};

@@ -28,15 +28,24 @@ enum { SCAN_CARRY_WORDS = 2 };
 enum { SCAN_OUT, SCAN_X, SCAN_CARRY, SCAN_EARLIER, SCAN_OPERANDS };
 extern const struct kernel scan_kernel;
 
+/* Scans each row by itself. Its operands are only SCAN_OUT and SCAN_X, with any strides. */
+enum { SCAN_ROWS_LONGEST = 1 << 16 };
+extern const struct kernel scan_rows_kernel;
+struct scan_rows_launch scan_rows_launch_of(const pld_tile *tiles,
+                                            const struct scan_argument *argument);
+pld_status scan_rows_cuda(const pld_tile *tiles, const void *argument, void *stream);
+
 /* A link's tiles and argument, for any kind of device; without the notices. */
 struct scan_launch scan_launch_of(const pld_tile *tiles, const struct scan_argument *argument);
 
 pld_status scan_cuda(const pld_tile *tiles, const void *argument, void *stream);
 size_t scan_cuda_scratch(const pld_tile *tiles, const void *argument);
 
-/* With the user's reducer. The second only compiles, for an architecture. */
+/* With the user's reducer. The last only compiles, for an architecture. */
 pld_status scan_jit(const pld_reducer *op, struct scan_launch *launch, unsigned blocks,
                     void *stream);
+pld_status scan_rows_jit(const pld_reducer *op, struct scan_rows_launch *launch, unsigned blocks,
+                         void *stream);
 pld_status scan_compile(const pld_reducer *op, int architecture);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
 #include "codelets/common/launch.cuh"
 #include "codelets/scan/scan.h"
 #include "codelets/scan/scan_partial.h"
-#include "codelets/scan/scan_skeleton.cuh"
+#include "codelets/scan/scan_rows.cuh"
 
 #include <type_traits>
 
@@ -49,17 +49,24 @@ __global__ void __launch_bounds__(SCAN_THREADS, SCAN_BLOCKS)
     scanning::scan(op, launch);
 }
 
-template <typename T>
-void launch_built_in(rule by, const scan_launch &launch, unsigned blocks, cudaStream_t stream) {
-    constexpr bool REAL = std::is_floating_point_v<T>;
-    constexpr method SUM = REAL ? REAL_SUM : WRAPPING_SUM;
-    constexpr method PRODUCT = REAL ? REAL_PRODUCT : WRAPPING_PRODUCT;
-    const auto run = [&](auto op) {
-        launcher(scan<decltype(op)>, blocks, SCAN_THREADS, 0, stream)(op, launch);
-    };
-    if (by.method == SUM) run(BuiltIn<T, SUM>{});
-    if (by.method == PRODUCT) run(BuiltIn<T, PRODUCT>{});
-    if (by.method == LEAST_KEY) run(BuiltIn<T, LEAST_KEY>{by.flip});
+template <typename Op>
+__global__ void __launch_bounds__(SCAN_THREADS)
+    scan_rows(const Op op, const scan_rows_launch launch) {
+    scanning::scan_rows(op, launch);
+}
+
+/* Calls `run` with the Op of a built-in reducer. */
+template <typename Run> void with_built_in(const pld_reducer *op, pld_type type, Run run) {
+    const rule by = rule_for(reducer_reduction(op), nullptr, type, type);
+    with_type(type, [&](auto zero) {
+        using T = decltype(zero);
+        constexpr bool REAL = std::is_floating_point_v<T>;
+        constexpr method SUM = REAL ? REAL_SUM : WRAPPING_SUM;
+        constexpr method PRODUCT = REAL ? REAL_PRODUCT : WRAPPING_PRODUCT;
+        if (by.method == SUM) run(BuiltIn<T, SUM>{});
+        if (by.method == PRODUCT) run(BuiltIn<T, PRODUCT>{});
+        if (by.method == LEAST_KEY) run(BuiltIn<T, LEAST_KEY>{by.flip});
+    });
 }
 
 int64_t blocks_for(const pld_tile *tiles) {
@@ -86,9 +93,19 @@ pld_status scan_cuda(const pld_tile *tiles, const void *argument, void *stream) 
                 launch_fill(launch.notices, 0, scan_cuda_scratch(tiles, what), queue))
             return launch_status(error);
     if (!reducer_is_built_in(what->op)) return scan_jit(what->op, &launch, blocks, stream);
-    const pld_type type = tiles[SCAN_OUT].type;
-    const rule by = rule_for(reducer_reduction(what->op), nullptr, type, type);
-    with_type(by.type,
-              [&](auto zero) { launch_built_in<decltype(zero)>(by, launch, blocks, queue); });
+    with_built_in(what->op, tiles[SCAN_OUT].type, [&](auto op) {
+        launcher(scan<decltype(op)>, blocks, SCAN_THREADS, 0, stream)(op, launch);
+    });
+    return launch_status();
+}
+
+pld_status scan_rows_cuda(const pld_tile *tiles, const void *argument, void *stream) {
+    const auto *what = static_cast<const scan_argument *>(argument);
+    scan_rows_launch launch = scan_rows_launch_of(tiles, what);
+    const auto blocks = unsigned(divide_up(launch.rows << launch.lane_bits, SCAN_THREADS));
+    if (!reducer_is_built_in(what->op)) return scan_rows_jit(what->op, &launch, blocks, stream);
+    with_built_in(what->op, tiles[SCAN_OUT].type, [&](auto op) {
+        launcher(scan_rows<decltype(op)>, blocks, SCAN_THREADS, 0, stream)(op, launch);
+    });
     return launch_status();
 }

@@ -21,4 +21,11 @@ struct scan_launch {
     bool is_exclusive, loads_packs, stores_packs;
 };
 
+/* For scan_rows.cuh: `first` is the first row's, with no carries. */
+struct scan_rows_launch {
+    struct scan_launch first;
+    int64_t rows, out_row_step, x_row_step;
+    int lane_bits; /* of the threads that share a row */
+};
+
 #endif

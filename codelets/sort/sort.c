@@ -35,7 +35,8 @@ struct chain {
 struct sort {
     void *keys, *values;
     int64_t count, key_size, value_size; /* the last is 0 if there are no values */
-    bool real, descending;
+    enum type_class kind;
+    bool descending;
     int shares, buckets;
     int64_t block_keys; /* a power of two */
 
@@ -101,7 +102,7 @@ static struct sort sort_of(const pld_tile *tiles, bool descending, int threads) 
                          .count = keys->rows,
                          .key_size = (int64_t)type_size(keys->type),
                          .value_size = sort_value_size(tiles),
-                         .real = type_is_real(keys->type),
+                         .kind = type_class_of(keys->type),
                          .descending = descending,
                          .shares = (int)least_of(threads, shares)};
 }

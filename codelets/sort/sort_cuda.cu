@@ -110,7 +110,7 @@ size_t sort_cuda_scratch(const pld_tile *tiles, const void *) {
 }
 
 pld_status sort_cuda(const pld_tile *tiles, const void *argument, void *stream) {
-    const Order order = {type_is_real(tiles[SORT_KEYS].type),
+    const Order order = {type_class_of(tiles[SORT_KEYS].type),
                          static_cast<const sort_argument *>(argument)->descending};
     if (tiles[SORT_KEYS].rows < 2) return PLD_OK;
     return launch_status(with_tuning(tiles, [&](auto tuned) {

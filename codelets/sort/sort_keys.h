@@ -89,7 +89,7 @@ static void WIDE(sort_keys_in_team)(const struct sort *sort) {
         /* A bucket of one key may be of any size, so all threads fill it. */
         for (int b = 0; b < sort->buckets; b++) {
             if (!WIDE(holds_one_key)(ceilings, b)) continue;
-            const KEY bits = WIDE(sort_bits)(ceilings[b], sort->real, sort->descending);
+            const KEY bits = WIDE(sort_bits)(ceilings[b], sort->kind, sort->descending);
 #pragma omp for schedule(static) nowait
             for (int64_t i = starts[b]; i < starts[b + 1]; i++) keys[i] = bits;
         }

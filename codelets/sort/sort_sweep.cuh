@@ -19,12 +19,13 @@ using Count = unsigned long long;
 struct NoValue {};
 
 struct Order {
-    bool real, descending;
+    enum type_class kind;
+    bool descending;
 
-    __device__ uint32_t key(uint32_t bits) const { return sort_key_32(bits, real, descending); }
-    __device__ uint64_t key(uint64_t bits) const { return sort_key_64(bits, real, descending); }
-    __device__ uint32_t bits(uint32_t key) const { return sort_bits_32(key, real, descending); }
-    __device__ uint64_t bits(uint64_t key) const { return sort_bits_64(key, real, descending); }
+    __device__ uint32_t key(uint32_t bits) const { return sort_key_32(bits, kind, descending); }
+    __device__ uint64_t key(uint64_t bits) const { return sort_key_64(bits, kind, descending); }
+    __device__ uint32_t bits(uint32_t key) const { return sort_bits_32(key, kind, descending); }
+    __device__ uint64_t bits(uint64_t key) const { return sort_bits_64(key, kind, descending); }
 };
 
 /* Zero at first. */

@@ -2,18 +2,20 @@
  * KEY is the unsigned type, and WIDE(name) is name_32 or name_64. */
 
 SIMD_BODY void WIDE(encode_loop)(KEY *to, const KEY *from, int64_t count, const struct sort *sort) {
-    const bool real = sort->real, descending = sort->descending;
+    const enum type_class kind = sort->kind;
+    const bool descending = sort->descending;
 #pragma omp simd
-    for (int64_t i = 0; i < count; i++) to[i] = WIDE(sort_key)(from[i], real, descending);
+    for (int64_t i = 0; i < count; i++) to[i] = WIDE(sort_key)(from[i], kind, descending);
 }
 SIMD_FUNCTION(WIDE(encode), WIDE(encode_loop),
               (KEY * to, const KEY *from, int64_t count, const struct sort *sort),
               (to, from, count, sort))
 
 SIMD_BODY void WIDE(decode_loop)(KEY *keys, int64_t count, const struct sort *sort) {
-    const bool real = sort->real, descending = sort->descending;
+    const enum type_class kind = sort->kind;
+    const bool descending = sort->descending;
 #pragma omp simd
-    for (int64_t i = 0; i < count; i++) keys[i] = WIDE(sort_bits)(keys[i], real, descending);
+    for (int64_t i = 0; i < count; i++) keys[i] = WIDE(sort_bits)(keys[i], kind, descending);
 }
 SIMD_FUNCTION(WIDE(decode), WIDE(decode_loop), (KEY * keys, int64_t count, const struct sort *sort),
               (keys, count, sort))

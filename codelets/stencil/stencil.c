@@ -4,6 +4,7 @@
 #include "codelets/stencil/stencil.h"
 
 #include "codelets/common/prefetch.h"
+#include "codelets/stencil/stencil_blocks.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -103,12 +104,15 @@ struct centres {
     int64_t line_stride, size;
 };
 
+static int64_t near_size(const struct stencil_plan *plan, int index) {
+    return (int64_t)type_size(
+        parameter_type(&plan->walk.function->pld_code.parameters[plan->parameters[index]]));
+}
+
 static struct centres find_centres(const struct stencil_plan *plan, int index,
                                    const struct block *block, char *buffer) {
     const struct surroundings *near = &plan->nears[index];
-    const pld_internal_code *code = &plan->walk.function->pld_code;
-    const int64_t size =
-        (int64_t)type_size(parameter_type(&code->parameters[plan->parameters[index]]));
+    const int64_t size = near_size(plan, index);
     const int64_t line = near->origin[LINE] + block->first[LINE];
     const int64_t along = near->origin[ALONG] + block->first[ALONG];
     const struct near_band *middle = &near->bands[MIDDLE];
@@ -132,7 +136,8 @@ struct thread {
     bool is_buffered; /* the user's loop cannot write the output itself */
     char *buffers;
     int64_t buffer_bytes;
-    int64_t stray; /* the first offset beyond the radius, or 0 */
+    int64_t stray;          /* the first offset beyond the radius, or 0 */
+    pld_internal_axes axes; /* of every neighbourhood */
     struct function_stage stage;
     union element results[FUNCTION_BLOCK] __attribute__((aligned(CACHE_LINE)));
 };
@@ -146,11 +151,11 @@ static void evaluate(struct thread *thread, struct patch patch, void *out) {
         function_evaluate(&thread->stage, patch, out);
         return;
     }
-    pld_internal_watch watch = {.radius = argument->radius};
+    pld_internal_watch watch = {.radius = stencil_radius(argument)};
     const bool is_shortened = stencil_is_shortened(argument);
     for (int axis = 0; axis < 2; axis++) {
-        watch.reach[axis] = argument->reach[axis];
-        watch.period[axis] = argument->rule == EDGE_CYCLIC ? argument->extent[axis] : 0;
+        watch.reach[axis] = thread->axes.reach[axis];
+        watch.period[axis] = thread->axes.period[axis];
     }
     if (is_shortened)
         function_stage_patch(&thread->stage, patch);
@@ -161,20 +166,30 @@ static void evaluate(struct thread *thread, struct patch patch, void *out) {
             watched(is_shortened ? out : NULL, thread->stage.sources, patch.width, watch);
 }
 
+/* A part of one line, whose neighbourhoods' sources have been set. */
+static void run_patch(struct thread *thread, struct patch patch) {
+    const struct stencil_piece *piece = &thread->plan->piece;
+    const int64_t size =
+        (int64_t)type_size(parameter_type(&thread->argument->function->pld_code.result));
+    char *out = (char *)piece->out +
+                (patch.line * piece->stride[LINE] + patch.at * piece->stride[ALONG]) * size;
+    evaluate(thread, patch, thread->is_buffered ? (void *)thread->results : out);
+    if (thread->is_buffered)
+        copy_run(out, piece->stride[ALONG], (const char *)thread->results, 1, patch.width, size);
+}
+
 static void run_block(struct thread *thread, const struct block *block) {
     const struct stencil_plan *plan = thread->plan;
     const struct stencil_argument *argument = thread->argument;
-    const int64_t *stride = plan->piece.stride;
-    const int64_t size = (int64_t)type_size(parameter_type(&argument->function->pld_code.result));
     struct centres centres[FUNCTION_MOST_OPERANDS];
     for (int j = 0; j < plan->near_count; j++) {
         centres[j] = find_centres(plan, j, block, thread->buffers + j * thread->buffer_bytes);
         const int64_t across = centres[j].line_stride;
         thread->stage.sources[plan->parameters[j]].strides =
             (pld_internal_strides){plan->down ? 1 : across,
-                                   argument->is_vector ? 0
-                                   : plan->down        ? across
-                                                       : 1,
+                                   argument->dimensions == 1 ? 0
+                                   : plan->down              ? across
+                                                             : 1,
                                    most_of(argument->reach[0], argument->reach[1])};
     }
     for (int64_t i = 0; i < block->extent[LINE]; i++)
@@ -182,35 +197,73 @@ static void run_block(struct thread *thread, const struct block *block) {
             for (int j = 0; j < plan->near_count; j++)
                 thread->stage.sources[plan->parameters[j]].data =
                     centres[j].first + (i * centres[j].line_stride + at) * centres[j].size;
-            const struct patch patch = {block->first[LINE] + i, 1, block->first[ALONG] + at,
-                                        least_of(FUNCTION_BLOCK, block->extent[ALONG] - at)};
-            char *out = (char *)plan->piece.out +
-                        (patch.line * stride[LINE] + patch.at * stride[ALONG]) * size;
-            evaluate(thread, patch, thread->is_buffered ? (void *)thread->results : out);
-            if (thread->is_buffered)
-                copy_run(out, stride[ALONG], (const char *)thread->results, 1, patch.width, size);
+            run_patch(thread, (struct patch){block->first[LINE] + i, 1, block->first[ALONG] + at,
+                                             least_of(FUNCTION_BLOCK, block->extent[ALONG] - at)});
         }
 }
 
+static void run_tensor_block(struct thread *thread, struct tensor_block block) {
+    const struct stencil_plan *plan = thread->plan;
+    const struct tensor_shape *shape = &plan->tensor;
+    int64_t strides[TENSOR_AXES] = {0}, sizes[FUNCTION_MOST_OPERANDS], centre = 0;
+    for (int j = 0; j < plan->near_count; j++) {
+        sizes[j] = near_size(plan, j);
+        centre = tensor_stage(thread->buffers + j * thread->buffer_bytes, strides, shape, &block,
+                              &plan->nears[j], sizes[j]);
+    }
+    for (int place = 0; place < TENSOR_AXES; place++)
+        if (shape->axis[place] >= 0) thread->axes.stride[shape->axis[place]] = strides[place];
+    for (int64_t a = 0; a < block.extent[0]; a++)
+        for (int64_t b = 0; b < block.extent[1]; b++)
+            for (int64_t c = 0; c < block.extent[2]; c++) {
+                for (int j = 0; j < plan->near_count; j++)
+                    thread->stage.sources[plan->parameters[j]].data =
+                        thread->buffers + j * thread->buffer_bytes +
+                        (centre + a * strides[0] + b * strides[1] + c * strides[2]) * sizes[j];
+                const int64_t line = (block.first[1] + b) * shape->extent[2] + block.first[2] + c;
+                run_patch(thread, (struct patch){block.first[0] + a, 1,
+                                                 line * shape->extent[TENSOR_FAST] +
+                                                     block.first[TENSOR_FAST],
+                                                 block.extent[TENSOR_FAST]});
+            }
+}
+
+static void begin_thread(struct thread *thread) {
+    const struct stencil_argument *argument = thread->argument;
+    function_stage_begin(&thread->stage, &thread->plan->walk);
+    for (int axis = 0; axis < TENSOR_AXES; axis++) {
+        thread->axes.radius[axis] = argument->radii[axis],
+        thread->axes.reach[axis] = argument->reach[axis];
+        thread->axes.period[axis] = argument->rule == EDGE_CYCLIC ? argument->extent[axis] : 0;
+    }
+    for (int k = 0; k < FUNCTION_MOST_OPERANDS; k++)
+        thread->stage.sources[FUNCTION_MOST_OPERANDS + k].data = &thread->axes;
+}
+
 /* More than any machine has stands for whatever is more still. */
-static int64_t buffer_bytes(const struct grid *grid) {
-    const int64_t bytes =
-        grid->stage_bytes < 0x1p46 ? (int64_t)grid->stage_bytes : INT64_C(1) << 46;
+static int64_t buffer_bytes(const struct stencil_plan *plan,
+                            const struct stencil_argument *argument) {
+    const double wanted = argument->dimensions > 2
+                              ? tensor_staged_elements(&plan->tensor) * sizeof(union element)
+                              : grid_of(plan).stage_bytes;
+    const int64_t bytes = wanted < 0x1p46 ? (int64_t)wanted : INT64_C(1) << 46;
     return divide_up(bytes, CACHE_LINE) * CACHE_LINE;
 }
 
 static size_t stencil_scratch(const pld_tile *tiles, const void *argument, int threads) {
     struct stencil_plan plan;
     stencil_plan(&plan, tiles, argument, VECTOR_ELEMENTS);
-    const struct grid grid = grid_of(&plan);
-    return (size_t)(buffer_bytes(&grid) * plan.near_count * threads);
+    return (size_t)(buffer_bytes(&plan, argument) * plan.near_count * threads);
 }
 
 static pld_status stencil_cpu(const pld_tile *tiles, const void *argument) {
     struct stencil_plan plan;
     stencil_plan(&plan, tiles, argument, VECTOR_ELEMENTS);
     const struct grid grid = grid_of(&plan);
-    const int64_t count = plan.walk.function->pld_code.count, bytes = buffer_bytes(&grid);
+    const int64_t count = plan.walk.function->pld_code.count, bytes = buffer_bytes(&plan, argument);
+    const bool is_tensor = ((const struct stencil_argument *)argument)->dimensions > 2;
+    const int64_t blocks = is_tensor ? tensor_block_count(&plan.tensor)
+                                     : grid.zones[LINE].count * grid.zones[ALONG].count;
     char *scratch = plan.extras[TILE_SCRATCH].data;
     bool is_buffered = plan.piece.stride[ALONG] != 1;
     for (int k = 1; k <= count; k++) is_buffered = is_buffered || tiles[k].data == tiles->data;
@@ -223,18 +276,20 @@ static pld_status stencil_cpu(const pld_tile *tiles, const void *argument) {
         thread.argument = argument, thread.plan = &plan, thread.is_buffered = is_buffered;
         thread.buffers = scratch + bytes * plan.near_count * omp_get_thread_num();
         thread.buffer_bytes = bytes;
-        function_stage_begin(&thread.stage, &plan.walk);
+        begin_thread(&thread);
 #pragma omp for schedule(guided, 2) nowait
-        for (int64_t i = 0; i < grid.zones[LINE].count * grid.zones[ALONG].count; i++) {
-            const struct block block = block_at(&grid, i);
+        for (int64_t i = 0; i < blocks; i++) {
             thread.stray = 0;
-            run_block(&thread, &block);
+            if (is_tensor)
+                run_tensor_block(&thread, tensor_block_at(&plan.tensor, i));
+            else
+                run_block(&thread, (struct block[]){block_at(&grid, i)});
             if (!thread.stray) continue;
             pthread_mutex_lock(&lock);
             if (i < first_stray_block) {
                 first_stray_block = i;
                 *(int64_t *)plan.extras[TILE_REPORT].data =
-                    stray_report(thread.stray, thread.argument->radius);
+                    stray_report(thread.stray, stencil_radius(argument));
             }
             pthread_mutex_unlock(&lock);
         }
@@ -253,9 +308,15 @@ static uint64_t hash_of(const void *argument) {
 static void explain(char *text, size_t size, int64_t report, const void *argument) {
     (void)argument;
     const int64_t radius = report & (STRAY_UNIT - 1), offset = (report - radius) / STRAY_UNIT;
-    snprintf(text, size,
-             "PLD_AT is given the offset %" PRId64 "%s, and the window's radius is %" PRId64,
-             offset, imaxabs(offset) == FARTHEST_STRAY ? " or a farther one" : "", radius);
+    if (imaxabs(offset) <= radius)
+        snprintf(text, size,
+                 "PLD_AT is given the offset %" PRId64
+                 ", beyond the window's radius along that axis",
+                 offset);
+    else
+        snprintf(text, size,
+                 "PLD_AT is given the offset %" PRId64 "%s, and the window's radius is %" PRId64,
+                 offset, imaxabs(offset) == FARTHEST_STRAY ? " or a farther one" : "", radius);
 }
 
 #define STENCIL_KERNEL                                                               \

@@ -11,35 +11,48 @@ enum { STENCIL_MOST_OPERANDS = 1 + BANDS * FUNCTION_MOST_OPERANDS };
 
 struct stencil_argument {
     const pld_function *function;
-    int64_t radius;
-
-    /* How far a task looks along rows and along columns, at most the radius. With EDGE_CYCLIC, a
-     * farther offset is taken modulo the extent. With other rules it finds what the reach finds. */
-    int64_t reach[2], extent[2];
+    int64_t radii[TENSOR_AXES];
+    /* How far a task looks along each axis, at most its radius. With EDGE_CYCLIC, a farther offset
+     * is taken modulo the extent. With other rules it finds what the reach finds. */
+    int64_t reach[TENSOR_AXES], extent[TENSOR_AXES];
+    /* A tensor comes as a matrix. Its rows are axis order[0], and each has all of the others,
+     * packed in their order. The kernel leaves out their rims if it `keeps_rims`. */
+    int dimensions, order[TENSOR_AXES];
+    bool keeps_rims;
     bool is_watched; /* offsets may pass the reach, or the radius */
     enum edge_rule rule;
     double padding;
-    bool is_vector;
+
     bool is_cut_between_columns[FUNCTION_MOST_OPERANDS]; /* for each neighbourhood in turn */
 };
 
+static inline int64_t stencil_radius(const struct stencil_argument *argument) {
+    const int64_t *radii = argument->radii;
+    return most_of(most_of(radii[0], radii[1]), most_of(radii[2], radii[3]));
+}
+
+/* Whether the plain loop could not bring every offset within the reach. It has one limit for both
+ * axes of a matrix. */
 static inline bool stencil_is_shortened(const struct stencil_argument *argument) {
-    return argument->reach[0] < argument->radius ||
-           (!argument->is_vector && argument->reach[1] < argument->radius);
+    bool is_shortened = argument->dimensions == 2 && argument->reach[0] != argument->reach[1];
+    for (int axis = 0; axis < argument->dimensions; axis++)
+        is_shortened |= argument->reach[axis] < argument->radii[axis];
+    return is_shortened;
 }
 
 /* The second is for an argument that is watched. Since it may report, no CUDA graph holds it. */
 extern const struct kernel stencil_kernel, watched_stencil_kernel;
 
-/* The largest magnitude of the body's offsets, if its text shows each to be a plain number. Else
- * INT64_MAX. */
-int64_t stencil_farthest_offset(const pld_internal_code *code);
+/* The largest magnitude of the body's offsets along an axis, if its text shows each to be a plain
+ * number. Else INT64_MAX. */
+int64_t stencil_farthest_offset(const pld_internal_code *code, int axis);
 
 /* The task as lines, which are columns if `down`. */
 struct stencil_plan {
     struct stencil_piece piece;
     bool down;
     int64_t reach[2];
+    struct tensor_shape tensor;
     struct function_walk walk;
     int near_count;
     const pld_tile *extras;

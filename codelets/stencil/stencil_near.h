@@ -24,7 +24,7 @@ struct surroundings {
     int64_t reach[2];
     enum edge_rule rule;
     union element padding;
-    int64_t radius; /* of the window */
+    int64_t radii[2]; /* of the window */
 };
 
 /* The report of an offset beyond the radius. An offset beyond FARTHEST_STRAY is reported as that.
@@ -62,6 +62,16 @@ struct stencil_piece {
     void *out;
     int64_t stride[2], extent[2];
     int64_t inner_from[2], inner_to[2];
+};
+
+/* A piece of a tensor, with its axes by their places in memory. The first is that of the lines.
+ * With three dimensions, the second place has no axis, and an extent of 1. */
+enum { TENSOR_AXES = 4, TENSOR_FAST = TENSOR_AXES - 1 };
+
+struct tensor_shape {
+    int axis[TENSOR_AXES]; /* or -1 */
+    int64_t extent[TENSOR_AXES], reach[TENSOR_AXES], radius[TENSOR_AXES];
+    int64_t from[TENSOR_AXES], to[TENSOR_AXES]; /* what is computed */
 };
 
 #endif

@@ -92,7 +92,7 @@ template <typename T, bool> struct WatchedCentre {
     Position at;
 
     template <int Axis> __device__ void watch(user::Offset offset) const {
-        const int64_t radius = Variant::SHORTENED ? near.radius : reach_along<Axis>(near);
+        const int64_t radius = Variant::SHORTENED ? near.radii[Axis] : reach_along<Axis>(near);
         const int64_t given = given_along<Axis>(offset);
         if (given < -radius || given > radius) *at.stray = given;
     }
@@ -144,7 +144,8 @@ __device__ inline void look_for_strays(const Function &function, const Nears &ne
         at.stray = &stray;
         if (is_in_piece(piece, at)) evaluate<WatchedCentre>(function, nears.of, at);
     }
-    if (stray) *report = stray_report(stray, nears.of[0].radius);
+    if (stray)
+        *report = stray_report(stray, most_of(nears.of[0].radii[LINE], nears.of[0].radii[ALONG]));
 }
 
 /* In a narrow piece most warps touch a rim, and would take both paths. */

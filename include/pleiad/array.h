@@ -11,7 +11,22 @@
 extern "C" {
 #endif
 
-typedef enum { PLD_I32 = 1, PLD_I64, PLD_F32, PLD_F64 } pld_type;
+/* A complex number is two floats or doubles, as in C and NumPy. The manual lists the calls that
+ * take them. Unsigned integers go wherever signed ones do, except into BLAS and sparse matrices. */
+typedef enum {
+    PLD_I32 = 1,
+    PLD_I64,
+    PLD_F32,
+    PLD_F64,
+    PLD_C64,
+    PLD_C128,
+    PLD_U8,
+    PLD_U16,
+    PLD_U32,
+    PLD_U64
+} pld_type;
+
+/* In PLD_ROW_MAJOR the last index is the fastest, and in PLD_COLUMN_MAJOR the first. */
 typedef enum { PLD_ROW_MAJOR = 1, PLD_COLUMN_MAJOR } pld_layout;
 typedef enum { PLD_READ = 1, PLD_WRITE, PLD_READ_WRITE, PLD_ACCUMULATE } pld_access;
 
@@ -25,6 +40,10 @@ typedef struct {
 pld_array pld_scalar(pld_type type);
 pld_array pld_vector(pld_type type, int64_t length);
 pld_array pld_matrix(pld_type type, int64_t rows, int64_t columns, pld_layout layout);
+
+/* Scalars, vectors and matrices are the tensors of 0, 1 and 2 dimensions. */
+enum { PLD_MOST_DIMENSIONS = 4 };
+pld_array pld_tensor(pld_type type, int dimensions, const int64_t *extents, pld_layout layout);
 
 /* A new dense array with the model's shape, layout and distribution, and its type or `type`. */
 pld_array pld_like(pld_array model);
@@ -57,6 +76,8 @@ pld_status pld_recover(pld_array array);
 pld_array pld_wrap_vector(pld_type type, int64_t length, void *data);
 pld_array pld_wrap_matrix(pld_type type, int64_t rows, int64_t columns, pld_layout layout,
                           int64_t leading, void *data);
+pld_array pld_wrap_tensor(pld_type type, int dimensions, const int64_t *extents, pld_layout layout,
+                          void *data);
 
 /* Waits for the work on a wrapped array, and lends its memory for PLD_READ, PLD_READ_WRITE or
  * PLD_WRITE, which promises to overwrite all of it and so lifts a mark. Operations on an acquired
@@ -84,10 +105,11 @@ pld_status pld_read(void *to, size_t bytes, pld_array from);
 pld_future pld_write_async(pld_array to, const void *from, size_t bytes);
 pld_future pld_read_async(void *to, size_t bytes, pld_array from);
 
-/* Reads a scalar of any type. The second fails with PLD_E_VALUE unless it is a whole number that
- * an int64_t holds. */
+/* Reads a scalar of any type that is not complex. The last two fail with PLD_E_VALUE unless it is a
+ * whole number that their type holds. */
 pld_status pld_read_real(double *to, pld_array scalar);
 pld_status pld_read_int(int64_t *to, pld_array scalar);
+pld_status pld_read_uint(uint64_t *to, pld_array scalar);
 
 #ifdef __cplusplus
 }

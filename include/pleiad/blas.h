@@ -1,5 +1,6 @@
 /* BLAS. Operands may be any views, and may overlap: the result is as if all were read first.
- * Integer results wrap.
+ * Integer results wrap. Complex numbers go through scal, axpy, geam, dot, nrm2, gemv and gemm,
+ * which conjugate nothing. Unsigned integers are refused.
  *
  * alpha, beta, cosine and sine are constants or scalars of any type, and convert to the output's.
  * One that an integer type cannot hold exactly fails with PLD_E_VALUE. A scalar is read where the
@@ -25,17 +26,17 @@ pld_future pld_iamin(pld_array out, pld_array x);
 pld_future pld_asum(pld_array out, pld_array x);
 pld_future pld_dot(pld_array out, pld_array x, pld_array y);
 
-/* The Euclidean norm of PLD_F32 or PLD_F64; `out` may be wider. Only the result itself can overflow
- * or underflow. NaN if any element is, and otherwise infinite if any is. */
+/* The Euclidean norm of reals or complex numbers; `out` is real, and may be wider. Only the result
+ * itself can overflow or underflow. NaN if any element is, and otherwise infinite if any is. */
 pld_future pld_nrm2(pld_array out, pld_array x);
 
-/* ---- Level 1 and geam: updates of vectors or matrices that have one shape and one type */
+/* ---- Level 1 and geam: updates of arrays that have one shape and one type */
 
 /* x = alpha x, and y = alpha x + y. 0 times NaN or infinity is NaN. */
 pld_future pld_scal(pld_array x, pld_array alpha);
 pld_future pld_axpy(pld_array y, pld_array alpha, pld_array x);
 
-/* x is written before y, which decides an element that they share. */
+/* Of vectors or matrices. x is written before y, which decides an element that they share. */
 pld_future pld_swap(pld_array x, pld_array y);
 
 /* (x, y) = (cosine x + sine y, cosine y - sine x), for PLD_F32 and PLD_F64. Shared elements end as
@@ -65,7 +66,8 @@ pld_future pld_symv(pld_array y, pld_array alpha, pld_array a, pld_triangle stor
 /* a += alpha x y^T. */
 pld_future pld_ger(pld_array a, pld_array alpha, pld_array x, pld_array y);
 
-/* c = alpha a b + beta c. `a` or `b` may be sparse. */
+/* c = alpha a b + beta c. `a` or `b` may be sparse. If c has three dimensions, this multiplies each
+ * pair of matrices along the first axis, along which `a` and `b` broadcast. */
 pld_future pld_gemm(pld_array c, pld_array alpha, pld_array a, pld_array b, pld_array beta);
 
 /* The same for a symmetric `a`. */

@@ -19,13 +19,14 @@ typedef enum {
 } pld_spread;
 
 /* Blocks are cut like another array, or by weights, or else over the devices of this thread's
- * placement by their speed. A matrix is cut between rows, or between columns if column-major; a
+ * placement by their speed. An array is cut along its slowest axis; a
  * sparse one between rows, and weights then count its entries. PLD_COPY uses the devices whose
  * weight is not 0, or else those of the placement.
  *
  * PLD_BLOCK_CYCLIC fills a grid, row by row, with the same devices. Tile (i, j) lives at place
- * (i mod grid[0], j mod grid[1]). A vector has one column. Such an array has no contiguous parts,
- * so pld_owned_range, pld_local and the calls that take its view refuse it. */
+ * (i mod grid[0], j mod grid[1]). A vector has one column. A tensor has a row for each index of its
+ * slowest axis, or if column-major a column. Such an array has no contiguous parts, so
+ * pld_owned_range, pld_local and the calls that take its view refuse it. */
 typedef struct {
     pld_spread kind;
     int device;                 /* SINGLE */
@@ -45,7 +46,7 @@ pld_future pld_distribute(pld_array array, const pld_distribution *distribution)
 /* As of the last call; never waits. pld_like copies an array's distribution. */
 pld_spread pld_spread_of(pld_array array);
 
-/* The elements (of a matrix: rows, or columns if column-major) of an array or view that a device
+/* The indices, along the slowest axis of an array or view, that a device
  * owns, without halos. from == to if it owns none. This counts as the array's first use. */
 pld_status pld_owned_range(int64_t *from, int64_t *to, pld_array array, int device);
 

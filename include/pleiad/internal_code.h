@@ -9,8 +9,8 @@
 #include <pleiad/internal_math.h>
 
 /* "PLD" and a number. Version 1 has no watched loop, and does not say how an identity was written.
- */
-#define PLD_INTERNAL_VERSION 0x504c4402
+ * Before version 3 there is no pld_internal_axes. */
+#define PLD_INTERNAL_VERSION 0x504c4403
 
 enum { PLD_INTERNAL_MOST_PARAMETERS = 12 };
 
@@ -42,6 +42,14 @@ typedef struct {
     const void *data;
     pld_internal_strides strides;
 } pld_internal_source;
+
+/* What a neighbourhood has for each axis; see the next struct. It is the `data` of the source that
+ * comes PLD_INTERNAL_MOST_PARAMETERS after the neighbourhood's own. Vectors and matrices use only
+ * the radius. */
+typedef struct {
+    int64_t radius[PLD_MOST_DIMENSIONS], stride[PLD_MOST_DIMENSIONS];
+    int64_t reach[PLD_MOST_DIMENSIONS], period[PLD_MOST_DIMENSIONS];
+} pld_internal_axes;
 
 /* A loop limits each offset to its source's radius, so that it never reads astray. A watched loop
  * first compares the offset with the window's radius. It then brings one that passes the `reach` of
@@ -84,33 +92,44 @@ typedef struct {
     int64_t size; /* of an element */
     pld_internal_strides strides;
     pld_internal_watch *watch; /* or NULL */
+    const pld_internal_axes *axes;
 } pld_internal_spot;
+
+/* Loops get and give an integer that is narrower than an int as an int. */
+#define PLD_INTERNAL_STORED(T) __typeof__(+PLD_INTERNAL_CAST(T, 0))
 
 /* `pld_centre` is only there for its type. */
 #define PLD_INTERNAL_LOADERS(suffix, T)                                                      \
     typedef struct {                                                                         \
-        const T *pld_centre;                                                                 \
+        const PLD_INTERNAL_STORED(T) * pld_centre;                                           \
         pld_internal_spot pld_spot;                                                          \
     } pld_near_##suffix;                                                                     \
     PLD_INTERNAL_INLINE T pld_internal_element_##suffix(                                     \
         const pld_internal_source *pld_from, int64_t pld_i, pld_internal_watch *pld_watch) { \
         (void)pld_watch;                                                                     \
-        return PLD_INTERNAL_CAST(const T *, pld_from->data)[pld_i];                          \
+        return PLD_INTERNAL_CAST(                                                            \
+            T, PLD_INTERNAL_CAST(const PLD_INTERNAL_STORED(T) *, pld_from->data)[pld_i]);    \
     }                                                                                        \
     PLD_INTERNAL_INLINE pld_near_##suffix pld_internal_near_##suffix(                        \
         const pld_internal_source *pld_from, int64_t pld_i, pld_internal_watch *pld_watch) { \
         const pld_near_##suffix pld_near = {                                                 \
             PLD_INTERNAL_NULL,                                                               \
-            {PLD_INTERNAL_CAST(const T *, pld_from->data) + pld_i,                           \
-             sizeof(T),                                                                      \
+            {PLD_INTERNAL_CAST(const PLD_INTERNAL_STORED(T) *, pld_from->data) + pld_i,      \
+             sizeof *pld_near.pld_centre,                                                    \
              {pld_from->strides.row, pld_from->strides.column, pld_from->strides.radius},    \
-             pld_watch}};                                                                    \
+             pld_watch,                                                                      \
+             PLD_INTERNAL_CAST(const pld_internal_axes *,                                    \
+                               pld_from[PLD_INTERNAL_MOST_PARAMETERS].data)}};               \
         return pld_near;                                                                     \
     }
 PLD_INTERNAL_LOADERS(i32, int32_t)
 PLD_INTERNAL_LOADERS(i64, int64_t)
 PLD_INTERNAL_LOADERS(f32, float)
 PLD_INTERNAL_LOADERS(f64, double)
+PLD_INTERNAL_LOADERS(u8, uint8_t)
+PLD_INTERNAL_LOADERS(u16, uint16_t)
+PLD_INTERNAL_LOADERS(u32, uint32_t)
+PLD_INTERNAL_LOADERS(u64, uint64_t)
 
 PLD_INTERNAL_INLINE const void *pld_internal_pointer(const pld_internal_source *pld_from,
                                                      int64_t pld_i, pld_internal_watch *pld_watch) {
@@ -123,18 +142,21 @@ PLD_INTERNAL_INLINE int64_t pld_internal_within(int64_t pld_radius, int64_t pld_
     return pld_low > pld_radius ? pld_radius : pld_low;
 }
 
+PLD_INTERNAL_INLINE int64_t pld_internal_watched(pld_internal_spot pld_spot, int pld_axis,
+                                                 int64_t pld_offset, int64_t pld_reach,
+                                                 int64_t pld_period) {
+    const int64_t pld_radius = pld_spot.axes->radius[pld_axis];
+    if (pld_offset < -pld_radius || pld_offset > pld_radius) pld_spot.watch->stray = pld_offset;
+    if (pld_offset >= -pld_reach && pld_offset <= pld_reach) return pld_offset;
+    return pld_period ? pld_offset % pld_period : pld_internal_within(pld_reach, pld_offset);
+}
+
 PLD_INTERNAL_INLINE int64_t pld_internal_offset(pld_internal_spot pld_spot, int pld_axis,
                                                 int64_t pld_offset) {
-    pld_internal_watch *pld_watch = pld_spot.watch;
-    if (pld_watch) {
-        const int64_t pld_reach = pld_watch->reach[pld_axis],
-                      pld_period = pld_watch->period[pld_axis];
-        if (pld_offset < -pld_watch->radius || pld_offset > pld_watch->radius)
-            pld_watch->stray = pld_offset;
-        if (pld_offset < -pld_reach || pld_offset > pld_reach)
-            pld_offset =
-                pld_period ? pld_offset % pld_period : pld_internal_within(pld_reach, pld_offset);
-    }
+    if (pld_spot.watch)
+        pld_offset =
+            pld_internal_watched(pld_spot, pld_axis, pld_offset, pld_spot.watch->reach[pld_axis],
+                                 pld_spot.watch->period[pld_axis]);
     return pld_internal_within(pld_spot.strides.radius, pld_offset);
 }
 
@@ -150,22 +172,60 @@ PLD_INTERNAL_INLINE const void *pld_internal_in_matrix(pld_internal_spot pld_spo
            pld_internal_offset(pld_spot, 1, pld_column) * pld_spot.strides.column * pld_spot.size;
 }
 
+/* In bytes. */
+PLD_INTERNAL_INLINE int64_t pld_internal_along(pld_internal_spot pld_spot, int pld_axis,
+                                               int64_t pld_offset) {
+    const pld_internal_axes *pld_axes = pld_spot.axes;
+    if (pld_spot.watch)
+        pld_offset = pld_internal_watched(pld_spot, pld_axis, pld_offset, pld_axes->reach[pld_axis],
+                                          pld_axes->period[pld_axis]);
+    return pld_internal_within(pld_axes->reach[pld_axis], pld_offset) * pld_axes->stride[pld_axis] *
+           pld_spot.size;
+}
+
+PLD_INTERNAL_INLINE const void *pld_internal_in_3d(pld_internal_spot pld_spot, int64_t pld_a,
+                                                   int64_t pld_b, int64_t pld_c) {
+    return PLD_INTERNAL_CAST(const char *, pld_spot.centre) +
+           (pld_internal_along(pld_spot, 0, pld_a) + pld_internal_along(pld_spot, 1, pld_b) +
+            pld_internal_along(pld_spot, 2, pld_c));
+}
+
+PLD_INTERNAL_INLINE const void *pld_internal_in_4d(pld_internal_spot pld_spot, int64_t pld_a,
+                                                   int64_t pld_b, int64_t pld_c, int64_t pld_d) {
+    return PLD_INTERNAL_CAST(const char *, pld_internal_in_3d(pld_spot, pld_a, pld_b, pld_c)) +
+           pld_internal_along(pld_spot, 3, pld_d);
+}
+
 /* clang-format off */
-#define PLD_INTERNAL_TYPES(X)                                                 \
-    X(int, PLD_INTERNAL_ELEMENT, PLD_I32, pld_internal_element_i32)           \
-    X(long, PLD_INTERNAL_ELEMENT, PLD_I64, pld_internal_element_i64)          \
-    X(long long, PLD_INTERNAL_ELEMENT, PLD_I64, pld_internal_element_i64)     \
-    X(float, PLD_INTERNAL_ELEMENT, PLD_F32, pld_internal_element_f32)         \
-    X(double, PLD_INTERNAL_ELEMENT, PLD_F64, pld_internal_element_f64)        \
-    X(const int *, PLD_INTERNAL_POINTER, PLD_I32, pld_internal_pointer)       \
-    X(const long *, PLD_INTERNAL_POINTER, PLD_I64, pld_internal_pointer)      \
-    X(const long long *, PLD_INTERNAL_POINTER, PLD_I64, pld_internal_pointer) \
-    X(const float *, PLD_INTERNAL_POINTER, PLD_F32, pld_internal_pointer)     \
-    X(const double *, PLD_INTERNAL_POINTER, PLD_F64, pld_internal_pointer)    \
-    X(pld_near_i32, PLD_INTERNAL_NEAR, PLD_I32, pld_internal_near_i32)        \
-    X(pld_near_i64, PLD_INTERNAL_NEAR, PLD_I64, pld_internal_near_i64)        \
-    X(pld_near_f32, PLD_INTERNAL_NEAR, PLD_F32, pld_internal_near_f32)        \
-    X(pld_near_f64, PLD_INTERNAL_NEAR, PLD_F64, pld_internal_near_f64)
+#define PLD_INTERNAL_TYPES(X)                                                          \
+    X(int, PLD_INTERNAL_ELEMENT, PLD_I32, pld_internal_element_i32)                    \
+    X(long, PLD_INTERNAL_ELEMENT, PLD_I64, pld_internal_element_i64)                   \
+    X(long long, PLD_INTERNAL_ELEMENT, PLD_I64, pld_internal_element_i64)              \
+    X(float, PLD_INTERNAL_ELEMENT, PLD_F32, pld_internal_element_f32)                  \
+    X(double, PLD_INTERNAL_ELEMENT, PLD_F64, pld_internal_element_f64)                 \
+    X(unsigned char, PLD_INTERNAL_ELEMENT, PLD_U8, pld_internal_element_u8)            \
+    X(unsigned short, PLD_INTERNAL_ELEMENT, PLD_U16, pld_internal_element_u16)         \
+    X(unsigned, PLD_INTERNAL_ELEMENT, PLD_U32, pld_internal_element_u32)               \
+    X(unsigned long, PLD_INTERNAL_ELEMENT, PLD_U64, pld_internal_element_u64)          \
+    X(unsigned long long, PLD_INTERNAL_ELEMENT, PLD_U64, pld_internal_element_u64)     \
+    X(const int *, PLD_INTERNAL_POINTER, PLD_I32, pld_internal_pointer)                \
+    X(const long *, PLD_INTERNAL_POINTER, PLD_I64, pld_internal_pointer)               \
+    X(const long long *, PLD_INTERNAL_POINTER, PLD_I64, pld_internal_pointer)          \
+    X(const float *, PLD_INTERNAL_POINTER, PLD_F32, pld_internal_pointer)              \
+    X(const double *, PLD_INTERNAL_POINTER, PLD_F64, pld_internal_pointer)             \
+    X(const unsigned char *, PLD_INTERNAL_POINTER, PLD_U8, pld_internal_pointer)       \
+    X(const unsigned short *, PLD_INTERNAL_POINTER, PLD_U16, pld_internal_pointer)     \
+    X(const unsigned *, PLD_INTERNAL_POINTER, PLD_U32, pld_internal_pointer)           \
+    X(const unsigned long *, PLD_INTERNAL_POINTER, PLD_U64, pld_internal_pointer)      \
+    X(const unsigned long long *, PLD_INTERNAL_POINTER, PLD_U64, pld_internal_pointer) \
+    X(pld_near_i32, PLD_INTERNAL_NEAR, PLD_I32, pld_internal_near_i32)                 \
+    X(pld_near_i64, PLD_INTERNAL_NEAR, PLD_I64, pld_internal_near_i64)                 \
+    X(pld_near_f32, PLD_INTERNAL_NEAR, PLD_F32, pld_internal_near_f32)                 \
+    X(pld_near_f64, PLD_INTERNAL_NEAR, PLD_F64, pld_internal_near_f64)                 \
+    X(pld_near_u8, PLD_INTERNAL_NEAR, PLD_U8, pld_internal_near_u8)                    \
+    X(pld_near_u16, PLD_INTERNAL_NEAR, PLD_U16, pld_internal_near_u16)                 \
+    X(pld_near_u32, PLD_INTERNAL_NEAR, PLD_U32, pld_internal_near_u32)                 \
+    X(pld_near_u64, PLD_INTERNAL_NEAR, PLD_U64, pld_internal_near_u64)
 /* clang-format on */
 
 /* PLD_INTERNAL_FORM(type) is a constant; PLD_INTERNAL_LOADER(type) takes a source, an index and a
@@ -235,7 +295,7 @@ static inline int pld_internal_count(const pld_array *pld_list) {
 
 /* ---- PLD_INTERNAL_EACH(m, (type, name, ...)) is m(index, type, name) for each pair */
 
-#define PLD_INTERNAL_THIRD(a, b, c, ...) c
+#define PLD_INTERNAL_FIFTH(a, b, c, d, e, ...) e
 #define PLD_INTERNAL_OPEN(...) __VA_ARGS__
 #define PLD_INTERNAL_JOIN(a, b) PLD_INTERNAL_JOIN_NOW(a, b)
 #define PLD_INTERNAL_JOIN_NOW(a, b) a##b
@@ -266,15 +326,16 @@ static inline int pld_internal_count(const pld_array *pld_list) {
 
 /* ---- The parts of a definition */
 
-#define PLD_INTERNAL_CHECK(name, result, pairs)                                                  \
-    PLD_INTERNAL_ASSERT(PLD_INTERNAL_PAIRS pairs,                                                \
-                        #name ": the parameters are 1 to 12 pairs, as in (float, x, float, y)"); \
-    PLD_INTERNAL_ASSERT((PLD_INTERNAL_FORM(result) & 0xf0) == PLD_INTERNAL_ELEMENT,              \
-                        #name ": the result must be int32_t, int64_t, float or double");         \
+#define PLD_INTERNAL_CHECK(name, result, pairs)                                                    \
+    PLD_INTERNAL_ASSERT(PLD_INTERNAL_PAIRS pairs,                                                  \
+                        #name ": the parameters are 1 to 12 pairs, as in (float, x, float, y)");   \
+    PLD_INTERNAL_ASSERT((PLD_INTERNAL_FORM(result) & 0xf0) == PLD_INTERNAL_ELEMENT,                \
+                        #name ": the result must be int32_t, int64_t, float, double or unsigned"); \
     PLD_INTERNAL_EACH(PLD_INTERNAL_CHECK_ONE, pairs)
-#define PLD_INTERNAL_CHECK_ONE(k, type, name)                                                     \
-    PLD_INTERNAL_ASSERT(PLD_INTERNAL_FORM(type) != 0,                                             \
-                        "parameter " #name " must be int32_t, int64_t, float or double, a const " \
+#define PLD_INTERNAL_CHECK_ONE(k, type, name)                                            \
+    PLD_INTERNAL_ASSERT(PLD_INTERNAL_FORM(type) != 0,                                    \
+                        "parameter " #name                                               \
+                        " must be int32_t, int64_t, float, double or unsigned, a const " \
                         "pointer to one, or a pld_near type");
 
 #define PLD_INTERNAL_LOAD(k, type, name) \
@@ -291,7 +352,8 @@ static inline int pld_internal_count(const pld_array *pld_list) {
                                                const pld_internal_source *__restrict pld_sources, \
                                                int64_t pld_count, pld_internal_watch pld_watch) { \
         for (int64_t pld_i = 0; pld_i < pld_count && pld_out; pld_i++)                            \
-            PLD_INTERNAL_CAST(result *, pld_out)[pld_i] = body(pld_sources, pld_i, &pld_watch);   \
+            PLD_INTERNAL_CAST(PLD_INTERNAL_STORED(result) *, pld_out)                             \
+            [pld_i] = body(pld_sources, pld_i, &pld_watch);                                       \
         for (int64_t pld_i = 0; pld_i < pld_count && !pld_out; pld_i++) {                         \
             pld_internal_watch pld_own = pld_watch;                                               \
             pld_own.stray = 0;                                                                    \

@@ -1,7 +1,7 @@
-/* Random numbers. An element's value depends on the seed and its index alone: a vector's own, and
- * row x columns + column in a matrix of either layout, counted in the view that is given. So the
- * same seed gives the same numbers again, and each draw of a loop needs a seed of its own. The
- * three calls are independent under one seed. The manual gives the exact rules. */
+/* Random numbers. An element's value depends on the seed and its index alone: its place in
+ * row-major order, whatever the layout, counted in the view that is given. So the same seed gives
+ * the same numbers again, and each draw of a loop needs a seed of its own. The three calls are
+ * independent under one seed. The manual gives the exact rules. */
 #ifndef PLEIAD_RANDOM_H
 #define PLEIAD_RANDOM_H
 

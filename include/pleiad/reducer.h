@@ -32,10 +32,11 @@ struct pld_reducer {
 };
 
 /* PLD_REDUCER(name, type, identity, (a, b), { body }) defines `static const pld_reducer name`, for
- * elements and results of one type: int32_t, int64_t, float or double. The identity is a constant
- * expression that the type holds. The body may be given it any number of times, and must then leave
- * the other operand as it is. The body is as for PLD_FUNCTION. It must be associative and, except
- * in a scan, commutative. A reducer must outlive the work, and any distribution that names it. */
+ * elements and results of one type, which is any that PLD_FUNCTION may give. The identity is a
+ * constant expression that the type holds. The body may be given it any number of times, and must
+ * then leave the other operand as it is. The body is as for PLD_FUNCTION. It must be associative
+ * and, except in a scan, commutative. A reducer must outlive the work, and any distribution that
+ * names it. */
 #define PLD_REDUCER(name, type, identity, parameters, ...) \
     PLD_INTERNAL_REDUCER(name, type, identity,             \
                          PLD_INTERNAL_TYPED_PAIR(type, PLD_INTERNAL_OPEN parameters), __VA_ARGS__)
@@ -71,29 +72,31 @@ static inline pld_future pld_internal_call_map_reduce(struct pld_internal_map_re
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and lists
 #define PLD_INTERNAL_TYPED_PAIR(T, ...) PLD_INTERNAL_TYPED_PAIR_NOW(T, __VA_ARGS__)
 #define PLD_INTERNAL_TYPED_PAIR_NOW(T, a, b) (T, a, T, b)
-#define PLD_INTERNAL_DECLARE_PAIR(T, a, U, b) __attribute__((unused)) T a = pld_a, b = pld_b;
+#define PLD_INTERNAL_DECLARE_PAIR(T, a, U, b) \
+    __attribute__((unused)) T a = PLD_INTERNAL_CAST(T, pld_a), b = PLD_INTERNAL_CAST(T, pld_b);
 
-#define PLD_INTERNAL_REDUCER(name, T, identity, pairs, ...)                   \
-    PLD_INTERNAL_CHECK(name, T, pairs)                                        \
-    PLD_INTERNAL_INLINE T pld_body_##name(T pld_a, T pld_b) {                 \
-        PLD_INTERNAL_PROLOGUE { PLD_INTERNAL_DECLARE_PAIR pairs __VA_ARGS__ } \
-    }                                                                         \
-    PLD_INTERNAL_PAIR_LOOP(pld_loop_##name, T, pld_body_##name)               \
-    PLD_INTERNAL_FOLD(pld_fold_by_##name, T, pld_body_##name)                 \
-    PLD_INTERNAL_SCAN(pld_scan_by_##name, T, pld_body_##name)                 \
-    PLD_INTERNAL_SCATTER(pld_scatter_by_##name, T, pld_body_##name)           \
-    static const T pld_identity_##name = identity;                            \
-    __attribute__((unused)) static const pld_reducer name = {                 \
-        {PLD_INTERNAL_CODE(name, T, pairs, __VA_ARGS__),                      \
-         PLD_INTERNAL_COPY_LIST(pld_loop_##name),                             \
-         PLD_INTERNAL_NULL,                                                   \
-         {0}},                                                                \
-        0,                                                                    \
-        &pld_identity_##name,                                                 \
-        pld_fold_by_##name,                                                   \
-        pld_scan_by_##name,                                                   \
-        pld_scatter_by_##name,                                                \
-        PLD_INTERNAL_CAST(double, identity),                                  \
+#define PLD_INTERNAL_REDUCER(name, T, identity, pairs, ...)                                   \
+    PLD_INTERNAL_CHECK(name, T, pairs)                                                        \
+    PLD_INTERNAL_INLINE T pld_body_##name(PLD_INTERNAL_STORED(T) pld_a,                       \
+                                          PLD_INTERNAL_STORED(T) pld_b) {                     \
+        PLD_INTERNAL_PROLOGUE { PLD_INTERNAL_DECLARE_PAIR pairs __VA_ARGS__ }                 \
+    }                                                                                         \
+    PLD_INTERNAL_PAIR_LOOP(pld_loop_##name, PLD_INTERNAL_STORED(T), pld_body_##name)          \
+    PLD_INTERNAL_FOLD(pld_fold_by_##name, PLD_INTERNAL_STORED(T), pld_body_##name)            \
+    PLD_INTERNAL_SCAN(pld_scan_by_##name, PLD_INTERNAL_STORED(T), pld_body_##name)            \
+    PLD_INTERNAL_SCATTER(pld_scatter_by_##name, PLD_INTERNAL_STORED(T), pld_body_##name)      \
+    static const PLD_INTERNAL_STORED(T) pld_identity_##name = PLD_INTERNAL_CAST(T, identity); \
+    __attribute__((unused)) static const pld_reducer name = {                                 \
+        {PLD_INTERNAL_CODE(name, T, pairs, __VA_ARGS__),                                      \
+         PLD_INTERNAL_COPY_LIST(pld_loop_##name),                                             \
+         PLD_INTERNAL_NULL,                                                                   \
+         {0}},                                                                                \
+        0,                                                                                    \
+        &pld_identity_##name,                                                                 \
+        pld_fold_by_##name,                                                                   \
+        pld_scan_by_##name,                                                                   \
+        pld_scatter_by_##name,                                                                \
+        PLD_INTERNAL_CAST(double, identity),                                                  \
         {0}};
 
 #define PLD_INTERNAL_PAIR_LOOP(name, T, op)                                                    \

@@ -15,6 +15,11 @@ typedef enum { PLD_INCLUSIVE = 1, PLD_EXCLUSIVE } pld_scan_kind;
  * the user's must be associative, and need not be commutative: its first operand comes earlier. */
 pld_future pld_scan(pld_array out, const pld_reducer *op, pld_scan_kind kind, pld_array x);
 
+/* The same for each line along the axis, by itself: of a matrix, each column for axis 0 and each
+ * row for axis 1. */
+pld_future pld_scan_along(pld_array out, const pld_reducer *op, pld_scan_kind kind, int axis,
+                          pld_array x);
+
 #ifdef __cplusplus
 }
 #endif

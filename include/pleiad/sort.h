@@ -24,6 +24,15 @@ pld_future pld_sort_pairs(pld_array keys, pld_array values, pld_order order);
  * `indices` is PLD_I64, or PLD_I32 if every position fits. */
 pld_future pld_argsort(pld_array indices, pld_array keys, pld_order order);
 
+/* The same for each line along the axis, by itself: of a matrix, each column for axis 0 and each
+ * row for axis 1. `indices` has the keys' shape, and gives positions in the line. */
+pld_future pld_sort_along(pld_array keys, int axis, pld_order order);
+pld_future pld_argsort_along(pld_array indices, pld_array keys, int axis, pld_order order);
+
+/* The start of what pld_argsort would give, and those keys: as many as `values` has, which is at
+ * most all. With more dimensions, for each line along the last axis. */
+pld_future pld_top(pld_array values, pld_array indices, pld_array keys, pld_order order);
+
 #ifdef __cplusplus
 }
 #endif

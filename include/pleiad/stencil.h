@@ -28,10 +28,10 @@ typedef struct {
     int64_t radius; /* the largest offset given to PLD_AT, along each axis; a larger one fails */
     pld_edge edge;
     double padding;
-    int64_t reserved[4]; /* must be zero */
+    int64_t radii[PLD_MOST_DIMENSIONS]; /* one for each axis, used if `radius` is 0 */
 } pld_window;
 
-/* pld_stencil(out, &f, &window, operands...) is pld_map for a vector or a matrix, and for a
+/* pld_stencil(out, &f, &window, operands...) is pld_map for a
  * function whose parameters may be neighbourhoods. `out` may overlap any operand; one that is a
  * neighbourhood is then copied first. Between arrays that are cut alike, only halos move. */
 #define pld_stencil(...) PLD_INTERNAL_CALL(stencil, __VA_ARGS__)

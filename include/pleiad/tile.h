@@ -13,7 +13,10 @@ typedef struct {
     int64_t rows, columns; /* a vector has one column */
     int64_t row_stride, column_stride;
     int64_t first_row, first_column; /* where this piece lies in its operand */
-    int64_t reserved[8];
+
+    /* The same for a third and a fourth axis. Those that the operand lacks have an extent of 1. */
+    int64_t more_extents[2], more_strides[2], more_firsts[2];
+    int64_t reserved[2];
 } pld_tile;
 
 #endif

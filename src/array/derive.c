@@ -2,14 +2,15 @@
  * runtime_lock. */
 #include "array/derive.h"
 
+#include "array/axes.h"
+#include "array/derive_steps.h"
 #include "array/view.h"
 #include "future/sequel.h"
 
 #include <inttypes.h>
 #include <pleiad/view.h>
 
-/* It keeps the array beneath it, so that a call which would write the view marks that. */
-static pld_array failed(struct view view, pld_future failure) {
+pld_array failed_view(struct view view, pld_future failure) {
     view.kind = VIEW_FAILED;
     view.is_derived = true;
     view.failure = failure;
@@ -22,20 +23,19 @@ pld_array array_failure(const char *call, pld_status status, const char *format,
     va_start(values, format);
     operation_fail_with(operation, status, format, values);
     va_end(values);
-    return failed((struct view){0}, operation_release(operation));
+    return failed_view((struct view){0}, operation_release(operation));
 }
 
-#define REFUSE(view, call, ...) failed(view, future_failure(call, PLD_E_ARGUMENT, __VA_ARGS__))
-
-static pld_array refuse_kind(struct view view, const char *call, const char *wanted) {
+pld_array refuse_kind(struct view view, const char *call, const char *wanted) {
     if (view.kind == VIEW_FAILED) return view_export(view); /* with its first cause */
     if (view.kind == VIEW_SPARSE)
-        return REFUSE(view, call, "it takes %s, but the array is sparse; pld_copy makes it dense",
-                      wanted);
+        return REFUSE_VIEW(view, call,
+                           "it takes %s, but the array is sparse; pld_copy makes it dense", wanted);
     if (view.kind == VIEW_NOTHING || view.kind > VIEW_FAILED)
-        return REFUSE(view, call, "it takes %s, but the array is zeroed or uninitialised", wanted);
-    return REFUSE(view, call, "it takes %s, but the array %s%s", wanted,
-                  view.kind == VIEW_DENSE ? "is dense and " : "", view_shape(&view).text);
+        return REFUSE_VIEW(view, call, "it takes %s, but the array is zeroed or uninitialised",
+                           wanted);
+    return REFUSE_VIEW(view, call, "it takes %s, but the array %s%s", wanted,
+                       view.kind == VIEW_DENSE ? "is dense and " : "", view_shape(&view).text);
 }
 
 static bool is_dense(struct view view, int dimensions) {
@@ -46,7 +46,7 @@ static bool is_range(int64_t from, int64_t to, int64_t extent) {
     return from >= 0 && from <= to && to <= extent;
 }
 
-static pld_array derived(struct view view) {
+pld_array derived(struct view view) {
     view.is_derived = true;
     return view_export(view);
 }
@@ -64,15 +64,17 @@ pld_array pld_slice(pld_array vector, int64_t from, int64_t to) {
     const struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
     if (!is_range(from, to, view.extent[ROWS]))
-        return REFUSE(view, __func__, "the range is [%" PRId64 ", %" PRId64 "), but the vector %s",
-                      from, to, view_shape(&view).text);
+        return REFUSE_VIEW(view, __func__,
+                           "the range is [%" PRId64 ", %" PRId64 "), but the vector %s", from, to,
+                           view_shape(&view).text);
     return derived(view_slice(view, from, to));
 }
 
 pld_array pld_strided(pld_array vector, int64_t step) {
     const struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
-    if (step < 1) return REFUSE(view, __func__, "step is %" PRId64 ", and must be 1 or more", step);
+    if (step < 1)
+        return REFUSE_VIEW(view, __func__, "step is %" PRId64 ", and must be 1 or more", step);
     const int64_t length = divide_up(view.extent[ROWS], step);
     return vector_in(view, length, length > 1 ? view.stride[ROWS] * step : 1);
 }
@@ -81,8 +83,8 @@ pld_array pld_at(pld_array vector, int64_t index) {
     struct view view = view_of(vector);
     if (!is_dense(view, 1)) return refuse_kind(view, __func__, "a vector");
     if (index < 0 || index >= view.extent[ROWS])
-        return REFUSE(view, __func__, "index is %" PRId64 ", but the vector %s", index,
-                      view_shape(&view).text);
+        return REFUSE_VIEW(view, __func__, "index is %" PRId64 ", but the vector %s", index,
+                           view_shape(&view).text);
     view = view_slice(view, index, index + 1);
     view.dimensions = 0;
     return derived(view);
@@ -101,10 +103,10 @@ pld_array pld_block(pld_array matrix, int64_t from_row, int64_t to_row, int64_t 
     if (!is_dense(view, 2)) return refuse_kind(view, __func__, "a dense matrix");
     if (!is_range(from_row, to_row, view.extent[ROWS]) ||
         !is_range(from_column, to_column, view.extent[COLUMNS]))
-        return REFUSE(view, __func__,
-                      "the rows are [%" PRId64 ", %" PRId64 ") and the columns [%" PRId64
-                      ", %" PRId64 "), but the matrix %s",
-                      from_row, to_row, from_column, to_column, view_shape(&view).text);
+        return REFUSE_VIEW(view, __func__,
+                           "the rows are [%" PRId64 ", %" PRId64 ") and the columns [%" PRId64
+                           ", %" PRId64 "), but the matrix %s",
+                           from_row, to_row, from_column, to_column, view_shape(&view).text);
     return derived(view_part(view, (struct piece){{from_row, from_column},
                                                   {to_row - from_row, to_column - from_column}}));
 }
@@ -113,8 +115,8 @@ static pld_array line_of(pld_array matrix, const char *call, int axis, int64_t i
     const struct view view = view_of(matrix);
     if (!is_dense(view, 2)) return refuse_kind(view, call, "a dense matrix");
     if (index < 0 || index >= view.extent[axis])
-        return REFUSE(view, call, "%s is %" PRId64 ", but the matrix %s",
-                      axis == ROWS ? "row" : "column", index, view_shape(&view).text);
+        return REFUSE_VIEW(view, call, "%s is %" PRId64 ", but the matrix %s",
+                           axis == ROWS ? "row" : "column", index, view_shape(&view).text);
     struct piece piece = view_whole(&view);
     piece.first[axis] = index;
     piece.extent[axis] = 1;
@@ -135,16 +137,16 @@ pld_array pld_diagonal(pld_array matrix) {
 }
 
 pld_array pld_flat(pld_array matrix) {
-    const struct view view = view_of(matrix);
-    if (!is_dense(view, 2)) return refuse_kind(view, __func__, "a dense matrix");
-    const int slow = line_axis(&view);
-    if (view.extent[!slow] == 1) return vector_in(view, view_size(&view), view.stride[slow]);
-    if (view_size(&view) && view.extent[slow] > 1 && view.stride[slow] != view.extent[!slow])
-        return REFUSE(view, __func__,
-                      "the matrix is not packed: its lines have %" PRId64
-                      " elements, but lie %" PRId64 " apart",
-                      view.extent[!slow], view.stride[slow]);
-    return vector_in(view, view_size(&view), view.stride[!slow]);
+    struct view view = view_of(matrix);
+    if (view.kind != VIEW_DENSE || view.dimensions < 2)
+        return refuse_kind(view, __func__, "a dense matrix");
+    if (view_reshape(&view, 1, &(int64_t){view_size(&view)})) return derived(view);
+    if (view_is_tensor(&view))
+        return REFUSE_VIEW(view, __func__, "the tensor is not packed; pld_copy packs it");
+    return REFUSE_VIEW(view, __func__,
+                       "the matrix is not packed: its lines have %" PRId64
+                       " elements, but lie %" PRId64 " apart",
+                       line_width(&view), view.stride[line_axis(&view)]);
 }
 
 pld_array pld_transposed(pld_array matrix) {
@@ -184,9 +186,20 @@ pld_array pld_int(int64_t value) {
     return unstored(VIEW_CONSTANT, PLD_I64, (union element){.i64 = value});
 }
 
+pld_array pld_uint(uint64_t value) {
+    return unstored(VIEW_CONSTANT, PLD_U64, (union element){.i64 = (int64_t)value});
+}
+
+pld_array pld_complex(double real, double imaginary) {
+    struct view constant = view_of(pld_real(real));
+    constant.type = PLD_C128, constant.imaginary = imaginary;
+    return view_export(constant);
+}
+
 pld_array pld_index(int dimension) {
-    if (dimension != ROWS && dimension != COLUMNS)
-        return array_failure(__func__, PLD_E_ARGUMENT, "dimension is %d, not 0 or 1", dimension);
+    if (dimension < 0 || dimension >= MOST_AXES)
+        return array_failure(__func__, PLD_E_ARGUMENT, "dimension is %d, not from 0 to 3",
+                             dimension);
     return unstored(VIEW_INDEX, PLD_I64, (union element){.i64 = dimension});
 }
 
@@ -209,6 +222,17 @@ pld_status pld_check(pld_array array) {
 }
 
 bool array_is_sparse(pld_array array) { return view_of(array).kind == VIEW_SPARSE; }
+
+bool array_is_cut_by_lines(pld_array array) {
+    struct view view = view_of(array);
+    view.array = table_find(view.slot, view.generation);
+    if (!view.array || view.dimensions < 2 || !view_size(&view)) return true;
+    const int axis = line_axis(&view);
+    const struct view line = view_between(view, axis, 0, 1);
+    const int64_t leading = view_leading(&view);
+    return (view.extent[axis] == 1 || view.stride[axis] % leading == 0) &&
+           view.offset / leading == last_offset(&line) / leading;
+}
 
 pld_type pld_type_of(pld_array array) {
     return (pld_type)(array_status(array) ? 0 : view_of(array).type);

@@ -15,4 +15,8 @@ pld_status array_status(pld_array array);
 
 bool array_is_sparse(pld_array array);
 
+/* Whether tiles can cut a dense view only along the slowest axis of its layout, however its array
+ * is cut into bands. */
+bool array_is_cut_by_lines(pld_array array);
+
 #endif

@@ -9,7 +9,7 @@ enum { MOST_FOR_A_PAIR = 1024, SHARE_OF_MEMORY = 16 /* for all pairs of one rece
 
 /* The elements, in the order of the parcel. */
 struct key {
-    int64_t offset, extent[2], stride[2];
+    int64_t offset, size, extent[MOST_AXES], stride[MOST_AXES];
 };
 
 struct kept {
@@ -46,9 +46,9 @@ static struct view contents_of(struct crossing crossing) {
 
 static struct key key_of(struct crossing crossing) {
     const struct view view = contents_of(crossing);
-    struct key key = {.offset = view.offset};
-    for (int i = 0; i < 2; i++) {
-        const int axis = i ^ line_axis(&view);
+    struct key key = {.offset = view.offset, .size = (int64_t)type_size(view.type)};
+    for (int i = 0; i < view_axes(&view); i++) {
+        const int axis = line_axis(&view) ? line_axis(&view) - i : i;
         key.extent[i] = view.extent[axis];
         key.stride[i] = view.extent[axis] > 1 ? view.stride[axis] : 0;
     }

@@ -1,22 +1,26 @@
 #include "array/view.h"
-#include "net/cluster.h"
 
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct view) <= sizeof(pld_array), "a view must fit a pld_array");
+_Static_assert(offsetof(struct view, failure) == sizeof(pld_array), "a view must fit a pld_array");
+_Static_assert(sizeof(pld_future) == 2 * sizeof(int64_t), "it takes the place of two strides");
 
 struct view view_of(pld_array array) {
     struct view view;
-    memcpy(&view, &array, sizeof view);
+    memcpy(&view, &array, sizeof array);
+    view.failure = (pld_future){{0}}, view.array = NULL;
+    if (view.kind != VIEW_DENSE) memcpy(&view.failure, &view.stride[2], sizeof view.failure);
+    if (view.dimensions > MOST_AXES) view.kind = VIEW_NOTHING, view.dimensions = 0;
     return view;
 }
 
 pld_array view_export(struct view view) {
-    pld_array array = {{0}};
-    view.array = NULL;
-    memcpy(&array, &view, sizeof view);
+    pld_array array;
+    if (view.kind != VIEW_DENSE) memcpy(&view.stride[2], &view.failure, sizeof view.failure);
+    memcpy(&array, &view, sizeof array);
     return array;
 }
 
@@ -34,6 +38,20 @@ struct view view_of_array(struct array *array, int dimensions, int64_t rows, int
                          .array = array};
 }
 
+struct view view_of_shape(struct array *array, const struct view *shape) {
+    const bool by_rows = line_axis(shape) == ROWS;
+    struct view view =
+        view_of_array(array, shape->dimensions, shape->extent[ROWS], shape->extent[COLUMNS],
+                      by_rows ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR);
+    int64_t stride = 1;
+    for (int i = 0; i < shape->dimensions && view_is_tensor(shape); i++) {
+        const int axis = by_rows ? shape->dimensions - 1 - i : i;
+        view.extent[axis] = shape->extent[axis], view.stride[axis] = stride;
+        stride *= shape->extent[axis];
+    }
+    return view;
+}
+
 struct view view_of_vector(struct array *array) {
     return view_of_array(array, 1, array->lines, 1, PLD_ROW_MAJOR);
 }
@@ -42,7 +60,7 @@ struct view view_of_lines(struct array *array) {
     return view_of_array(array, 2, array->lines, array->width, PLD_ROW_MAJOR);
 }
 
-static struct view view_of_area(struct array *array, struct area area) {
+struct view view_of_area(struct array *array, struct area area) {
     const int64_t size = (int64_t)type_size(array->type);
     return view_part(
         view_of_lines(array),
@@ -66,13 +84,8 @@ const char *view_fault(const struct view *view, struct cause **cause) {
     }
 }
 
-static int64_t offset_of(const struct view *view, struct piece piece) {
-    return view->offset + piece.first[ROWS] * view->stride[ROWS] +
-           piece.first[COLUMNS] * view->stride[COLUMNS];
-}
-
 struct view view_part(struct view view, struct piece piece) {
-    if (piece.extent[ROWS] && piece.extent[COLUMNS]) view.offset = offset_of(&view, piece);
+    if (piece.extent[ROWS] && piece.extent[COLUMNS]) view.offset = piece_offset(&view, piece);
     view.extent[ROWS] = piece.extent[ROWS];
     view.extent[COLUMNS] = piece.extent[COLUMNS];
     return view;
@@ -92,14 +105,22 @@ struct view view_transposed(struct view view) {
     return result;
 }
 
+/* With new first axes, so that its own are the last of a tensor's. */
+static struct view as_tensor(struct view view, int dimensions) {
+    const int added = dimensions - view.dimensions;
+    for (int axis = dimensions - 1; axis >= 0; axis--) {
+        view.extent[axis] = axis < added ? 1 : view.extent[axis - added];
+        view.stride[axis] = axis < added ? 1 : view.stride[axis - added];
+    }
+    return view;
+}
+
 bool view_broadcast(struct view *view, const struct view *shape) {
     if (view->dimensions > shape->dimensions) return false;
-    if (view->dimensions == shape->dimensions && view->extent[ROWS] == shape->extent[ROWS] &&
-        view->extent[COLUMNS] == shape->extent[COLUMNS])
-        return true;
-    struct view result = *view;
+    if (views_have_one_shape(view, shape)) return true;
+    struct view result = view_is_tensor(shape) ? as_tensor(*view, shape->dimensions) : *view;
     if (view->dimensions == 1 && shape->dimensions == 2) result = view_transposed(result);
-    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+    for (int axis = 0; axis < view_axes(shape); axis++) {
         if (result.extent[axis] == shape->extent[axis]) continue;
         if (result.extent[axis] != 1) return false;
         result.extent[axis] = shape->extent[axis];
@@ -111,190 +132,59 @@ bool view_broadcast(struct view *view, const struct view *shape) {
 }
 
 struct view view_distinct(struct view view) {
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
+    for (int axis = 0; axis < view_axes(&view); axis++)
         if (!view.stride[axis]) view.extent[axis] = least_of(view.extent[axis], 1);
     return view;
 }
 
-static int64_t last_offset(const struct view *view) {
-    return offset_of(view,
-                     (struct piece){.first = {view->extent[ROWS] - 1, view->extent[COLUMNS] - 1}});
+int64_t last_offset(const struct view *view) {
+    int64_t offset = view->offset;
+    for (int axis = 0; axis < view_axes(view); axis++)
+        offset += (view->extent[axis] - 1) * view->stride[axis];
+    return offset;
 }
 
-static int64_t longest_stride(const struct view *view) {
-    return most_of(view->extent[ROWS] > 1 ? view->stride[ROWS] : 0,
-                   view->extent[COLUMNS] > 1 ? view->stride[COLUMNS] : 0);
+/* 0 where there is no second element. */
+static int64_t step_along(const struct view *view, int axis) {
+    return view->extent[axis] > 1 ? view->stride[axis] : 0;
 }
 
-/* How far its elements lie beyond the first, leaving out strides that are whole periods. */
-static int64_t reach_within(const struct view *view, int64_t period) {
-    return (view->extent[ROWS] - 1) * (view->stride[ROWS] % period) +
-           (view->extent[COLUMNS] - 1) * (view->stride[COLUMNS] % period);
+int slow_axis(const struct view *view) {
+    int slow = ROWS;
+    for (int axis = COLUMNS; axis < view_axes(view); axis++)
+        if (step_along(view, axis) > step_along(view, slow)) slow = axis;
+    return slow;
 }
 
-/* As two columns do, or blocks that lie side by side. */
-static bool views_interleave(const struct view *a, const struct view *b) {
-    const int64_t period = most_of(1, most_of(longest_stride(a), longest_stride(b)));
+/* Whether two views of one array lie at different places in each period, as two columns do. Strides
+ * that are whole periods add nothing to how far one reaches. */
+static bool views_interleave(const struct view *a, const struct view *b, int64_t period) {
     const int64_t gap = ((b->offset - a->offset) % period + period) % period;
-    return reach_within(a, period) < gap && gap + reach_within(b, period) < period;
+    int64_t reach[2] = {0, 0};
+    for (int i = 0; i < 2; i++)
+        for (int axis = 0; axis < view_axes(i ? b : a); axis++)
+            reach[i] += ((i ? b : a)->extent[axis] - 1) * ((i ? b : a)->stride[axis] % period);
+    return reach[0] < gap && gap + reach[1] < period;
 }
 
+/* The real and the imaginary parts interleave with a period of 2. */
 bool views_may_overlap(const struct view *a, const struct view *b) {
-    return a->array && a->array == b->array && view_size(a) && view_size(b) &&
-           a->offset <= last_offset(b) && b->offset <= last_offset(a) && !views_interleave(a, b);
+    if (!a->array || a->array != b->array || !view_size(a) || !view_size(b)) return false;
+    const int64_t parts = view_parts(a);
+    if (parts != view_parts(b)) return true;
+    if (a->offset > last_offset(b) || b->offset > last_offset(a)) return false;
+    const int64_t period = most_of(step_along(a, slow_axis(a)), step_along(b, slow_axis(b)));
+    return !views_interleave(a, b, most_of(period, 1)) &&
+           (parts == 1 || !views_interleave(a, b, 2));
 }
 
 bool views_coincide(const struct view *a, const struct view *b) {
-    bool same = a->array == b->array && a->offset == b->offset;
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
+    bool same = a->array == b->array && a->offset == b->offset && view_axes(a) == view_axes(b) &&
+                (a->type == b->type || type_size(a->type) == type_size(b->type));
+    for (int axis = 0; axis < view_axes(a); axis++)
         same = same && a->extent[axis] == b->extent[axis] &&
                (a->extent[axis] == 1 || a->stride[axis] == b->stride[axis]);
     return same;
-}
-
-/* The axis along which tiles may cut it. */
-static int slow_axis(const struct view *view) {
-    const int64_t down = view->extent[ROWS] > 1 ? view->stride[ROWS] : 0;
-    const int64_t across = view->extent[COLUMNS] > 1 ? view->stride[COLUMNS] : 0;
-    return across > down ? COLUMNS : ROWS;
-}
-
-/* How many indices along the slow axis come before an offset. */
-static int64_t count_before(const struct view *view, int64_t offset) {
-    const int axis = slow_axis(view);
-    if (offset <= view->offset) return 0;
-    if (!view->stride[axis]) return view->extent[axis];
-    return least_of(view->extent[axis], divide_up(offset - view->offset, view->stride[axis]));
-}
-
-/* A step may go down some lines and along some elements. The end of a line cuts too. */
-static int64_t next_cut_in_strips(const struct view *view, int axis, int64_t at) {
-    const struct array *array = view->array;
-    const int64_t offset = view->offset + at * view->stride[axis], leading = array->leading;
-    const int64_t down = view->stride[axis] / leading, along = view->stride[axis] % leading;
-    const struct area area = array_area_of(array, array_tile_at(array, offset));
-    const int64_t end = area.to[AREA_BYTES] / (int64_t)type_size(array->type);
-    int64_t count = view->extent[axis] - at;
-    if (down) count = least_of(count, divide_up(area.to[AREA_LINES] - offset / leading, down));
-    if (along) count = least_of(count, divide_up(end - offset % leading, along));
-    return at + count;
-}
-
-int64_t view_next_cut(const struct view *view, int axis, int64_t at) {
-    const struct array *array = view->array;
-    if (!array || array->grid.count <= 1 || at + 1 >= view->extent[axis] || !view_size(view))
-        return view->extent[axis];
-    if (array->grid.strips > 1) return next_cut_in_strips(view, axis, at);
-    if (axis != slow_axis(view)) return view->extent[axis];
-    const int64_t band = array_tile_at(array, view->offset + at * view->stride[axis]);
-    return count_before(view, array->grid.bounds[band + 1] * array->leading);
-}
-
-int64_t view_tile_of(const struct view *view, struct piece piece) {
-    return array_tile_at(view->array, offset_of(view, piece));
-}
-
-bool view_spans_ranks(const struct view *view) {
-    if (!in_cluster() || !view->array || view->array->grid.count < 2 || !view_size(view))
-        return false;
-    struct tile *const *tiles = view->array->grid.tiles;
-    return view_is_dealt(view) ||
-           !tile_is_on_rank_of(tiles[array_tile_at(view->array, view->offset)],
-                               tiles[array_tile_at(view->array, last_offset(view))]->keeper);
-}
-
-/* The first of the tiles, which are in the order of their ranks, that is on this rank or a later.
- */
-static int64_t first_tile_from(const struct grid *grid, int rank) {
-    int64_t low = 0, high = grid->count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (grid->tiles[middle]->keeper->info.rank < rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static struct interval range_in_tiles(const struct view *view, int64_t first, int64_t end) {
-    const int64_t *bounds = view->array->grid.bounds, leading = view->array->leading;
-    return (struct interval){count_before(view, bounds[first] * leading),
-                             count_before(view, bounds[end] * leading)};
-}
-
-struct interval view_own_range(const struct view *view) {
-    const struct grid *grid = &view->array->grid;
-    return range_in_tiles(view, first_tile_from(grid, ranks_own()),
-                          first_tile_from(grid, ranks_own() + 1));
-}
-
-struct interval view_tiles_around(const struct view *view, struct interval range) {
-    const int axis = slow_axis(view);
-    const int64_t first = most_of(range.from, 0), last = least_of(range.to, view->extent[axis]) - 1;
-    return range_in_tiles(view,
-                          array_tile_at(view->array, view->offset + first * view->stride[axis]),
-                          array_tile_at(view->array, view->offset + last * view->stride[axis]) + 1);
-}
-
-bool view_next_piece(const struct view *view, struct piece *piece) {
-    const int outer = slow_axis(view), inner = !outer;
-    piece->first[inner] += piece->extent[inner];
-    if (piece->first[inner] == view->extent[inner]) {
-        piece->first[inner] = 0;
-        piece->first[outer] += piece->extent[outer];
-    }
-    if (!view_size(view) || piece->first[outer] == view->extent[outer]) return false;
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
-        piece->extent[axis] = view_next_cut(view, axis, piece->first[axis]) - piece->first[axis];
-    return true;
-}
-
-/* In the array. A vector that goes round the end of a line has an area of whole lines. */
-static struct footing footing_of(const struct view *view, struct piece piece) {
-    const int64_t leading = view->array->leading, size = (int64_t)type_size(view->type);
-    const int64_t first = offset_of(view, piece), line = leading == 1 ? first : first / leading;
-    int64_t from = first - line * leading, to = from + 1, end = line + 1, count = 1;
-    struct footing footing = {.first = {line, from * size}, .pitch = leading * size};
-    for (int axis = ROWS; axis <= COLUMNS; axis++) {
-        const int64_t stride = view->stride[axis], steps = stride ? piece.extent[axis] - 1 : 0;
-        const int64_t down = !steps || stride < leading ? 0
-                             : stride == leading        ? 1
-                                                        : stride / leading;
-        end += steps * down, to += steps * (stride - down * leading), count *= steps + 1;
-    }
-    if (to > leading) end += (to - 1) / leading, from = 0, to = leading;
-    footing.area = (struct area){{line, from * size}, {end, to * size}};
-    footing.fills = count == (end - line) * (to - from);
-    return footing;
-}
-
-struct view view_around(const struct view *view) {
-    return view_of_area(view->array, footing_of(view, view_whole(view)).area);
-}
-
-struct footing piece_footing(const struct view *view, struct piece piece) {
-    struct footing footing = footing_of(view, piece);
-    if (view->array->grid.count == 1) return footing;
-    const struct area tile = array_area_of(view->array, view_tile_of(view, piece));
-    for (int axis = 0; axis < AREA_AXES; axis++) {
-        footing.first[axis] -= tile.from[axis];
-        footing.area.from[axis] -= tile.from[axis], footing.area.to[axis] -= tile.from[axis];
-    }
-    return footing;
-}
-
-bool view_covers_tile(const struct view *view, int64_t tile) {
-    const struct array *array = view->array;
-    if (array->grid.count == 1) return view_covers_array(view);
-    if (array->grid.strips > 1) {
-        const struct footing footing = footing_of(view, view_whole(view));
-        return footing.fills && area_contains(footing.area, array_area_of(array, tile));
-    }
-    const int64_t *bounds = &array->grid.bounds[tile];
-    const int64_t inside = count_before(view, bounds[1] * array->leading) -
-                           count_before(view, bounds[0] * array->leading);
-    return inside * view->extent[!slow_axis(view)] == (bounds[1] - bounds[0]) * array->width;
 }
 
 struct phrase view_shape(const struct view *view) {
@@ -302,9 +192,10 @@ struct phrase view_shape(const struct view *view) {
     if (view->dimensions == 1)
         snprintf(phrase.text, sizeof phrase.text, "has %" PRId64 " element%s", view->extent[ROWS],
                  view->extent[ROWS] == 1 ? "" : "s");
-    if (view->dimensions == 2)
-        snprintf(phrase.text, sizeof phrase.text, "is %" PRId64 " x %" PRId64, view->extent[ROWS],
-                 view->extent[COLUMNS]);
+    size_t length = 0;
+    for (int axis = 0; axis < view->dimensions && view->dimensions > 1; axis++)
+        length += (size_t)snprintf(phrase.text + length, sizeof phrase.text - length, "%s %" PRId64,
+                                   axis ? " x" : "is", view->extent[axis]);
     return phrase;
 }
 

@@ -23,7 +23,8 @@ static struct call new_call(const char *name, struct operation *operation) {
     return (struct call){.name = name,
                          .serial = ++last_serial,
                          .operation = operation,
-                         .allowance = {.cpus = true, .gpus = true}};
+                         .allowance = {.cpus = true, .gpus = true},
+                         .takes = TAKES_ALL};
 }
 
 struct call call_inner(const char *name) {

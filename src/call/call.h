@@ -10,12 +10,17 @@
 
 enum { CALL_MOST_OUTPUTS = 16 };
 
+/* What an operation takes beside vectors and matrices of the ELEMENT_TYPES. */
+enum { TAKES_TENSORS = 1, TAKES_UNSIGNED = 2, TAKES_COMPLEX = 4, TAKES_ALL = 7 };
+
 struct call {
     const char *name;
     uint64_t serial; /* no other call has it */
     struct operation *operation;
     struct pld_graph *graph; /* the one that this thread is recording, or NULL */
     struct allowance allowance;
+    unsigned
+        takes; /* other operands are refused. An operation's check sets it, before it finds any. */
     const struct device *device;      /* once placed: where work runs that has no owner */
     bool floats;                      /* no operand is distributed, so data follows the work */
     uint32_t choices;                 /* for the next task; see struct task_request */
@@ -35,6 +40,7 @@ struct call {
         bool is_renewed, is_broad; /* all of it is overwritten; much of it is written */
     } outputs[CALL_MOST_OUTPUTS];
     struct array *temporaries;
+    struct stand_in *stand_ins; /* see stand_in.h */
     struct scratch *scratch;
 };
 
@@ -116,6 +122,9 @@ struct view call_temporary(struct call *call, pld_type type, const struct view *
                            const struct device *at);
 struct view call_temporary_vector(struct call *call, pld_type type, int64_t length,
                                   const struct device *at);
+
+/* Whether call_temporary can follow the model's tiles: they must cut it between its lines. */
+bool may_be_cut_like(const struct view *model);
 
 /* A temporary vector with this distribution, which it then owns. */
 struct view call_temporary_distribution(struct call *call, pld_type type,

@@ -37,12 +37,12 @@ void fingerprint_word(const struct call *call, int64_t word) {
 void fingerprint_view(const struct call *call, const struct view *view) {
     if (!is_compared(call)) return;
     add(view->array ? view->slot : 0);
-    if (call->takes_local || view->is_local) return;
-    const int64_t words[] = {view->kind, view->type, view->with_zeros, view->offset,
-                             view->value.i64};
+    if (call->takes_local || view->is_local || view->kind == VIEW_FAILED) return;
+    const int64_t words[] = {view->kind,   view->type,      view->with_zeros,
+                             view->offset, view->value.i64, option_of_real(view->imaginary)};
     cluster_note(words, sizeof words);
-    cluster_note(view->extent, sizeof view->extent);
-    cluster_note(view->stride, sizeof view->stride);
+    cluster_note(view->extent, (size_t)view_axes(view) * sizeof *view->extent);
+    cluster_note(view->stride, (size_t)view_axes(view) * sizeof *view->stride);
 }
 
 static uint64_t hash_of_shares(const struct distribution *distribution) {

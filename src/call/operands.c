@@ -5,6 +5,34 @@
 #include "call/graph.h"
 #include "codelets/reduce/reducer.h"
 
+/* Unsigned constants and scalars convert, wherever others do. */
+static void require_taken(struct call *call, const char *name, const struct view *view) {
+    CALL_REQUIRE(call, !view_is_tensor(view) || call->takes & TAKES_TENSORS,
+                 "%s %s, but the call takes at most two dimensions; see pld_pick and pld_reshaped",
+                 name, view_shape(view).text);
+    CALL_REQUIRE(call, !type_is_complex(view->type) || call->takes & TAKES_COMPLEX,
+                 "%s is %s, but the call takes no complex numbers; see pld_real_part", name,
+                 type_name(view->type));
+    CALL_REQUIRE(call,
+                 !type_is_unsigned(view->type) || !view->dimensions || call->takes & TAKES_UNSIGNED,
+                 "%s is %s, but the call takes no unsigned integers; pld_copy converts", name,
+                 type_name(view->type));
+}
+
+/* Either layout describes a single row or column. The patterns expect its lines to be within those
+ * of its array, so unless it is a piece of one, each element counts as a line. */
+static struct view with_short_lines(struct view view) {
+    const int slow = line_axis(&view);
+    const int64_t width = view.extent[!slow], leading = view_leading(&view);
+    if (view.extent[slow] != 1 || width <= 1 ||
+        (view.stride[!slow] == 1 && view.stride[slow] == leading &&
+         view.offset % leading + width <= leading))
+        return view;
+    view.layout = slow == ROWS ? PLD_COLUMN_MAJOR : PLD_ROW_MAJOR;
+    view.stride[slow] = 1;
+    return view;
+}
+
 struct view call_peek(struct call *call, const char *name, pld_array array) {
     struct view view = view_of(array);
     view.array = view.generation ? table_find(view.slot, view.generation) : NULL;
@@ -13,6 +41,9 @@ struct view call_peek(struct call *call, const char *name, pld_array array) {
                  name);
     fingerprint_view(call, &view);
     if (view.array && view.array->kind != PLD_AUTOMATIC) call->floats = false;
+    if ((view_is_tensor(&view) || !type_has_kernels(view.type)) &&
+        (view.kind == VIEW_CONSTANT || (view.kind == VIEW_DENSE && view.array)))
+        require_taken(call, name, &view);
     if (view.array && view.kind != VIEW_FAILED) return view;
     struct cause *cause;
     const char *fault = view_fault(&view, &cause);
@@ -25,7 +56,8 @@ struct view call_peek(struct call *call, const char *name, pld_array array) {
 struct view call_lookup(struct call *call, const char *name, pld_array array) {
     const struct view view = call_peek(call, name, array);
     if (view.array && !call->is_alone) array_merge_copies(view.array);
-    return view;
+    return view.array && view.kind == VIEW_DENSE && view.dimensions == 2 ? with_short_lines(view)
+                                                                         : view;
 }
 
 void call_require_unmarked(struct call *call, const struct view *view) {
@@ -49,6 +81,9 @@ static struct view written(struct call *call, const char *name, struct view view
     CALL_REQUIRE(call, view.kind != VIEW_SPARSE,
                  "%s is a sparse matrix, of which only pld_values can be written", name);
     CALL_REQUIRE(call, view.kind == VIEW_DENSE, "%s is a constant, and cannot be written", name);
+    CALL_REQUIRE(call, !type_is_unsigned(view.type) || call->takes & TAKES_UNSIGNED,
+                 "%s is %s, but the call takes no unsigned integers; pld_copy converts", name,
+                 type_name(view.type));
     call_note_use(call, view.array, true);
     if (view.array)
         call->outputs[call->output_count++] = (struct call_output){
@@ -68,15 +103,15 @@ struct view call_update(struct call *call, const char *name, pld_array array) {
 
 bool defers_merging(const struct view *view, const pld_reducer *op) {
     const struct distribution *distribution = view->array ? view->array->distribution : NULL;
-    return distribution && distribution->combine && !view->is_derived &&
-           (!op || reducers_are_equal(op, distribution->combine));
+    return distribution && distribution->combine && !view->is_derived && !view_is_tensor(view) &&
+           type_has_kernels(view->type) && (!op || reducers_are_equal(op, distribution->combine));
 }
 
 struct view call_accumulate(struct call *call, const char *name, pld_array array,
                             const pld_reducer *op) {
     const struct view view = call_peek(call, name, array);
-    if (view.array && !defers_merging(&view, op) && !call->is_alone) array_merge_copies(view.array);
-    return written(call, name, view, true);
+    return written(call, name, defers_merging(&view, op) ? view : call_lookup(call, name, array),
+                   true);
 }
 
 void call_require_dimensions(struct call *call, const char *name, const struct view *view,

@@ -1,5 +1,6 @@
 #include "call/parcel.h"
 
+#include "array/axes.h"
 #include "net/cluster.h"
 #include "task/message.h"
 
@@ -41,7 +42,11 @@ void parcel_ferry(struct call *call, struct piece_operand there, const struct vi
                   enum direction direction) {
     if (!call_ok(call)) return;
     const bool back = direction == PASTE;
-    memcpy(there.piece.extent, parcel->extent, sizeof parcel->extent);
+    memcpy(there.piece.extent, parcel->extent, sizeof there.piece.extent);
+    struct view distinct = *there.view;
+    for (int axis = 2; axis < distinct.dimensions; axis++)
+        distinct.extent[axis] = parcel->extent[axis];
+    there.view = &distinct;
     if (!back) there.access = PLD_READ;
     const struct piece_operand here = {parcel, view_whole(parcel),
                                        .access = back ? PLD_READ : PLD_WRITE};
@@ -67,7 +72,7 @@ static struct view parcel_for_wire(struct call *call, const struct piece_operand
 struct view parcel_to_send(struct call *call, const struct piece_operand *operand) {
     const struct tile *tile = piece_tile(operand->view, operand->piece);
     if (tile_pitch(tile, device_main_host()) == tile->shape.width &&
-        is_all_of(tile, operand->view, operand->piece))
+        is_all_of(tile, operand->view, operand->piece) && view_ascends(operand->view))
         return view_part(*operand->view, operand->piece);
     const struct view parcel = parcel_for_wire(call, operand);
     parcel_ferry(call, *operand, &parcel, CUT);

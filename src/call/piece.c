@@ -78,10 +78,9 @@ static void fetch_from_afar(struct task_operand *to, struct call *call, const st
     struct array *kept;
     if (operand->access == PLD_READ && kept_find(&kept, crossing)) {
         const struct view shape = view_distinct(view_part(*operand->view, operand->piece));
-        const pld_layout layout = line_axis(&shape) == ROWS ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
-        stand_in(to, call, operand,
-                 view_of_array(kept, shape.dimensions, shape.extent[ROWS], shape.extent[COLUMNS],
-                               layout));
+        struct view parcel = view_of_shape(kept, &shape);
+        parcel.type = shape.type;
+        stand_in(to, call, operand, parcel);
         return;
     }
     route->parcel = parcel_for(call, operand, device);

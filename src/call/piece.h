@@ -24,6 +24,8 @@ struct piece_operand {
     pld_access access;
     bool needs_packing; /* the kernel cannot take its strides */
     struct cutout cutout;
+    bool
+        covers_tile; /* with PLD_WRITE: though the view may not, the call overwrites all the tile */
 };
 
 static inline struct piece_operand whole_operand(const struct view *view, pld_access access) {

@@ -1,6 +1,7 @@
 #include "call/piece_task.h"
 
 #include "array/kept.h"
+#include "codelets/copy/copy.h"
 #include "codelets/map/elementwise.h"
 
 #include <stdlib.h>
@@ -28,26 +29,42 @@ void piece_describe(struct task_operand *to, struct call *call,
     part->rows = piece->extent[ROWS], part->columns = piece->extent[COLUMNS];
     part->row_stride = view->stride[ROWS], part->column_stride = view->stride[COLUMNS];
     part->first_row = piece->first[ROWS], part->first_column = piece->first[COLUMNS];
-    memset(part->reserved, 0, sizeof part->reserved);
+    for (int i = 0; i < MOST_AXES - 2; i++) {
+        const bool has_axis = 2 + i < view->dimensions;
+        part->more_extents[i] = has_axis ? view->extent[2 + i] : view_is_tensor(view);
+        part->more_strides[i] = has_axis ? view->stride[2 + i] : 0;
+        part->more_firsts[i] = 0;
+    }
     part->reserved[TILE_SOURCE_WORD] = source_of(view);
     part->reserved[TILE_CONSTANT_WORD] = view->value.i64;
+    if (view->kind == VIEW_CONSTANT)
+        memcpy(part->more_strides, &view->imaginary, sizeof view->imaginary);
     if (!tile) return;
-
     const int64_t size = (int64_t)type_size(view->type);
-    const bool is_all = part->rows * part->columns * size == tile->planned_bytes &&
-                        part->row_stride && part->column_stride;
+    const bool is_all = tile_elements(part) * size == tile->planned_bytes && part->row_stride &&
+                        part->column_stride && (!view_is_tensor(view) || view_is_distinct(view));
     if (is_all)
-        to->footing = (struct footing){tile->area, {0, 0}, view->array->leading * size, true};
+        to->footing = (struct footing){tile->area, {0, 0}, view_leading(view) * size, true};
     else
         to->footing = piece_footing(view, *piece);
     if (operand->cutout.plan) to->footing.area = tile->area, to->footing.fills = false;
 
     /* Of several pieces that together overwrite a tile, the first renews it. */
     if (operand->access == PLD_WRITE &&
-        (is_all || view_covers_tile(view, view_tile_of(view, *piece)))) {
+        (is_all || operand->covers_tile || view_covers_tile(view, view_tile_of(view, *piece)))) {
         to->renews = tile->overwriter != call->serial;
         tile->overwriter = call->serial;
     }
+}
+
+/* The elementwise kernel's copies can join a pass. It takes two axes, and widens what is narrow. */
+static bool needs_copy_kernel(const struct job *job, const struct task_operand *operands) {
+    if (job->kernel != &elementwise_kernel ||
+        ((const struct elementwise_argument *)job->argument)->operation != ELEMENTWISE_copy)
+        return false;
+    const pld_tile *to = &operands[0].part, *from = &operands[1].part;
+    return tile_is_tensor(to) || !type_has_kernels(to->type) ||
+           !(type_has_kernels(from->type) || (type_is_narrow(from->type) && operands[1].tile));
 }
 
 void piece_launch(struct call *call, const struct device *device, const struct job *job,
@@ -56,9 +73,9 @@ void piece_launch(struct call *call, const struct device *device, const struct j
     task_submit(
         call->operation,
         &(struct task_request){
-            job->kernel, job->argument, job->argument_bytes, device, call->allowance.threads,
-            job->flops, count, operands, .call = call->name,
-            .purpose = job->argument == &copy ? "internal copy" : NULL,
+            needs_copy_kernel(job, operands) ? &copy_kernel : job->kernel, job->argument,
+            job->argument_bytes, device, call->allowance.threads, job->flops, count, operands,
+            .call = call->name, .purpose = job->argument == &copy ? "internal copy" : NULL,
             .is_one_of_many = array && array->grid.has_many_tiles && out->access != PLD_READ,
             .may_be_long = call->has_codelet || call->operation->holdup.slots,
             .choices = call->choices});

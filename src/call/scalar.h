@@ -7,7 +7,8 @@
 #include "codelets/map/narrow.h"
 
 /* Among a call's checks: refuses a constant that the type does not hold. pld_index must have been
- * broadcast, and is refused if its last value is not held. Other views pass. */
+ * broadcast, and is refused if its last value is not held. So is a complex number, unless the type
+ * is complex. */
 void scalar_check(struct call *call, const char *name, struct view view, pld_type type);
 
 #endif

@@ -1,4 +1,5 @@
 /* A call's temporary arrays and host memory; see call.h. */
+#include "array/axes.h"
 #include "call/call.h"
 
 #include <stdlib.h>
@@ -32,33 +33,45 @@ static void cut_like(struct call *call, struct array *array, const struct view *
     const int axis = line_axis(model);
     if (!view_size(model)) return;
     grid->is_dealt = like->is_dealt, grid->has_many_tiles = like->has_many_tiles;
-    if (like->strips > 1 && model->stride[!axis] == 1 && view_is_cut(model, !axis)) {
-        grid->strip_width = like->strip_width;
+    if (like->strips > 1 && !view_is_tensor(model) && model->stride[!axis] == 1 &&
+        view_is_cut(model, !axis)) {
+        grid->strip_width = like->strip_width * view_parts(model);
         grid->strip_shift = grid->strip_width - view_next_cut(model, !axis, 0);
         grid->strips = divide_up(array->width + grid->strip_shift, grid->strip_width);
     }
+    struct view lines = *model; /* of a tensor, the first element of each */
+    if (view_is_tensor(model)) {
+        lines.dimensions = 1, lines.extent[COLUMNS] = 1;
+        lines.extent[ROWS] = model->extent[axis], lines.stride[ROWS] = model->stride[axis];
+    }
+    const int down = view_is_tensor(model) ? ROWS : axis;
     for (int64_t line = 0, end; line < array->lines; line = end) {
-        end = view_next_cut(model, axis, line);
+        end = view_next_cut(&lines, down, line);
         for (int64_t strip = 0; strip < grid->strips && call_ok(call); strip++) {
             struct piece corner = {.extent = {1, 1}};
-            corner.first[axis] = line;
-            corner.first[!axis] = most_of(0, strip * grid->strip_width - grid->strip_shift);
-            array_add_tile(call->operation, array, piece_tile(model, corner)->keeper, end);
+            corner.first[down] = line;
+            corner.first[!down] = most_of(0, strip * grid->strip_width - grid->strip_shift);
+            array_add_tile(call->operation, array, piece_tile(&lines, corner)->keeper, end);
         }
     }
 }
 
+bool may_be_cut_like(const struct view *model) {
+    if (!model->array || model->dimensions < 2 || view_is_in_one_tile(model)) return model->array;
+    if (model->array->grid.strips > 1)
+        return !view_is_tensor(model) && view_ascends(model) && view_suits_tiles(model);
+    return slow_axis(model) == line_axis(model) || !view_is_distinct(model);
+}
+
 struct view call_temporary(struct call *call, pld_type type, const struct view *model,
                            const struct device *at) {
-    const int axis = line_axis(model);
-    struct array *array = new_temporary(call, type, model->extent[axis], model->extent[!axis]);
+    struct array *array =
+        new_temporary(call, type, model->extent[line_axis(model)], line_width(model));
     if (!array) return (struct view){.type = (uint8_t)type};
-    const struct view view =
-        view_of_array(array, model->dimensions, model->extent[ROWS], model->extent[COLUMNS],
-                      axis == ROWS ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR);
+    const struct view view = view_of_shape(array, model);
     array->in_one_tile = at != NULL;
     if (at) array->distribution = distribution_on(call->operation, PLD_AUTOMATIC, array->lines, at);
-    if (!at && model->array)
+    if (!at && may_be_cut_like(model))
         cut_like(call, array, model);
     else
         call_settle(call, &view);

@@ -83,6 +83,9 @@ pld_array data_array(const input *in) {
         return data->dimensions < pld_dimensions(in->parts) ? pld_flat(in->parts) : in->parts;
     if (contents_is_sparse(data)) return contents_new_array(data);
     if (data->dimensions < 2) return pld_wrap_vector(data->type, data->count, data->values);
+    if (data->dimensions > 2)
+        return pld_wrap_tensor(data->type, data->dimensions, data->extents, data->layout,
+                               data->values);
     return pld_wrap_matrix(data->type, data->rows, data->columns, data->layout, 0, data->values);
 }
 
@@ -111,7 +114,36 @@ static bool write_whole(const request *asked, const contents *data) {
     return complain("%s: %s", asked->output ? asked->output : "standard output", report.message);
 }
 
+/* A text table has the parts of each complex number side by side. */
+static pld_array as_pairs(pld_array x) {
+    const int dimensions = pld_dimensions(x);
+    while (pld_dimensions(x) < 2) x = pld_new_axis(x, pld_dimensions(x));
+    const int64_t columns = dimensions == 2 ? 2 * pld_extent(x, 1) : 2;
+    const pld_array pairs =
+        pld_matrix(type_of_parts(pld_type_of(x)), pld_extent(x, 0), columns, PLD_ROW_MAJOR);
+    pld_copy(pld_range(pairs, 1, 0, columns, 2), pld_real_part(x));
+    pld_copy(pld_range(pairs, 1, columns > 0, columns, 2), pld_imaginary_part(x));
+    return pairs;
+}
+
+bool data_check_output(const request *asked, int dimensions) {
+    return dimensions <= 2 || format_of(asked->output) == FORMAT_NPY ||
+           complain_of_input(
+               asked,
+               "the result has %d dimensions, which only a .npy file holds; give -o with one",
+               dimensions);
+}
+
+bool data_check_axes(const request *asked, int dimensions) {
+    return asked->axes < PLD_AXIS(dimensions) ||
+           complain_of_input(asked, "--axes has %d, but it has %d dimension%s, counted from 0",
+                             31 - __builtin_clz(asked->axes), dimensions, plural(dimensions));
+}
+
 bool data_write(const request *asked, pld_array result, const contents *wrapped) {
+    if (!formats_can_hold(format_of(asked->output), pld_type_of(result), pld_dimensions(result),
+                          &(io_report){0}))
+        result = as_pairs(result);
     contents copy = contents_like(result);
     if (asked->output && contents_bytes(&copy) > LONG_BYTES) progress_show("writing", 0);
     bool done;

@@ -26,6 +26,11 @@ bool data_allocate(contents *data, const request *asked);
 bool data_settle_range(index_range *range, const request *asked, int64_t length,
                        const char *things);
 
+/* These complain unless the output's format holds a result of so many dimensions, and unless an
+ * input of so many has the axes. */
+bool data_check_output(const request *asked, int dimensions);
+bool data_check_axes(const request *asked, int dimensions);
+
 /* `wrapped` is what the result wraps, or NULL. */
 bool data_write(const request *asked, pld_array result, const contents *wrapped);
 

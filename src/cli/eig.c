@@ -60,6 +60,9 @@ static bool has_two_readings(const contents *matrix) {
 }
 
 static bool find_bands(contents *bands, contents *matrix, const request *asked) {
+    if (matrix->dimensions > 2)
+        return complain_of_input(asked, "eig takes a matrix, and this has %d dimensions",
+                                 matrix->dimensions);
     bool is_empty_vector = matrix->dimensions == 1 && matrix->rows == 0;
     if (!is_two_columns(matrix) && matrix->rows != matrix->columns && !is_empty_vector)
         return complain_of_input(asked,

@@ -22,7 +22,10 @@ static bool set_on(request *asked, const char *value) {
 static bool set_type(request *asked, const char *value) {
     for (pld_type type = PLD_I32; type_is_valid(type); type++)
         if (span_is(span_of(value), type_short_name(type))) asked->reading.type = type;
-    return asked->reading.type && (asked->command != EIG || type_is_real(asked->reading.type));
+    const pld_type type = asked->reading.type;
+    return type && (asked->command == EIG   ? type_is_real(type)
+                    : asked->command == FFT ? !type_is_integer(type)
+                                            : asked->command != SORT || !type_is_complex(type));
 }
 
 static bool set_column(request *asked, const char *value) {
@@ -35,6 +38,8 @@ static bool set_column(request *asked, const char *value) {
 static bool set_flag(request *asked, const char *name) {
     asked->descending |= strcmp(name, "--descending") == 0;
     asked->with_zeros |= strcmp(name, "--with-zeros") == 0;
+    asked->inverse |= strcmp(name, "--inverse") == 0;
+    asked->half |= strcmp(name, "--half") == 0;
     return true;
 }
 
@@ -119,21 +124,32 @@ static bool set_by(request *asked, const char *value) {
     return asked->over != PLD_ALL;
 }
 
-#define COMMANDS "info, sort, reduce, eig or trace"
+static bool set_axes(request *asked, const char *value) {
+    for (;; value += 2) {
+        if (*value < '0' || *value >= '0' + PLD_MOST_DIMENSIONS ||
+            asked->axes & PLD_AXIS(*value - '0'))
+            return false;
+        asked->axes |= PLD_AXIS(*value - '0');
+        if (value[1] != ',') return !value[1];
+    }
+}
+
+static bool set_length(request *asked, const char *value) {
+    return parse_count(&asked->length, span_of(value)) && asked->length > 0;
+}
+
+#define COMMANDS "info, sort, reduce, eig, fft or trace"
 #define REDUCERS "sum, product, min or max"
 #define RANGE "FROM:TO, whole numbers with 0 <= FROM <= TO"
 
-enum { ON_FILES = SORT | REDUCE | EIG };
+enum { ON_FILES = SORT | REDUCE | EIG | FFT };
 
 static const struct {
     const char *name;
     enum command command;
     bool (*run)(const request *);
-} commands[] = {{"info", INFO, run_info},
-                {"sort", SORT, run_sort},
-                {"reduce", REDUCE, run_reduce},
-                {"eig", EIG, run_eig},
-                {"trace", TRACE, run_trace}};
+} commands[] = {{"info", INFO, run_info}, {"sort", SORT, run_sort}, {"reduce", REDUCE, run_reduce},
+                {"eig", EIG, run_eig},    {"fft", FFT, run_fft},    {"trace", TRACE, run_trace}};
 
 static const struct {
     const char *name;
@@ -142,7 +158,9 @@ static const struct {
     const char *takes; /* NULL: no value */
 } options[] = {
     {"--on", INFO | ON_FILES, set_on, "any, cpu, gpu, or gpu:N with N from 1"},
-    {"--type", SORT | REDUCE, set_type, "i32, i64, f32 or f64"},
+    {"--type", SORT, set_type, "i32, i64, u8, u16, u32, u64, f32 or f64"},
+    {"--type", REDUCE, set_type, "i32, i64, u8, u16, u32, u64, f32, f64, c64 or c128"},
+    {"--type", FFT, set_type, "f32, f64, c64 or c128 in fft"},
     {"--type", EIG, set_type, "f32 or f64 in eig"},
     {"--column", ON_FILES, set_column, "a column's name, or its number from 0"},
     {"--header", ON_FILES, set_header, NULL},
@@ -155,6 +173,10 @@ static const struct {
     {"--range", SORT, set_range, RANGE},
     {"--descending", SORT, set_flag, NULL},
     {"--by", REDUCE, set_by, "rows or columns"},
+    {"--axes", REDUCE | FFT, set_axes, "axes from 0 to 3, each once, such as 0,2"},
+    {"--inverse", FFT, set_flag, NULL},
+    {"--half", FFT, set_flag, NULL},
+    {"--length", FFT, set_length, "a number of elements"},
     {"--then", REDUCE, set_then, REDUCERS},
     {"--with-zeros", REDUCE, set_flag, NULL},
     {"--index", EIG, set_range, RANGE},
@@ -213,7 +235,12 @@ static bool check_whole(const parser *in) {
     if (asked->command == REDUCE && !asked->op) return complain("reduce needs " REDUCERS);
     if (asked->command != INFO && !in->has_file)
         return complain("%s needs a file, or - for standard input", in->name);
-    if (asked->then && asked->over == PLD_ALL) return complain("--then needs --by");
+    if (asked->then && asked->over == PLD_ALL && !asked->axes)
+        return complain("--then needs --by or --axes");
+    if (asked->axes && asked->over != PLD_ALL)
+        return complain("--by and --axes exclude each other");
+    if (asked->length && !(asked->half && asked->inverse))
+        return complain("--length needs --inverse and --half");
     if (asked->between && asked->range.text)
         return complain("--index and --between exclude each other");
     return true;

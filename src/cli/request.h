@@ -9,7 +9,7 @@
 enum { EXIT_USAGE = 2 };
 
 /* Each is a bit, so that an option can belong to several. */
-enum command { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16 };
+enum command { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16, FFT = 32 };
 
 typedef enum { ON_ANY, ON_CPU, ON_GPU } processor;
 
@@ -31,7 +31,10 @@ typedef struct request {
     bool descending;
     const pld_reducer *op, *then;
     pld_over over;
+    unsigned axes; /* of reduce and fft; 0: not given */
     bool with_zeros;
+    bool inverse, half;
+    int64_t length; /* of the real numbers that come back from a half spectrum, or 0 */
     bool between;
     double low, high, tolerance;
 } request;
@@ -46,6 +49,7 @@ bool run_info(const request *asked);
 bool run_sort(const request *asked);
 bool run_reduce(const request *asked);
 bool run_eig(const request *asked);
+bool run_fft(const request *asked);
 bool run_trace(const request *asked);
 
 #endif

@@ -9,6 +9,11 @@ static bool sort(input *in, const request *asked) {
     contents *keys = &in->data;
     if (contents_is_sparse(keys))
         return complain_of_input(asked, "sort takes a vector, and this is a sparse matrix");
+    if (keys->dimensions > 2)
+        return complain_of_input(asked, "sort takes a vector, and this has %d dimensions",
+                                 keys->dimensions);
+    if (type_is_complex(keys->type))
+        return complain_of_input(asked, "it holds complex numbers, which have no order");
     if (keys->rows > 1 && keys->columns > 1)
         return complain_of_input(asked,
                                  "sort takes a vector, and this is a matrix of %" PRId64

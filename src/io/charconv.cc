@@ -30,8 +30,12 @@ bool charconv_parse(void *value, pld_type type, const char *at, const char *end)
     case PLD_I64: return parse<int64_t>(value, at, end);
     case PLD_F32: return parse<float>(value, at, end);
     case PLD_F64: return parse<double>(value, at, end);
+    case PLD_U8: return parse<uint8_t>(value, at, end);
+    case PLD_U16: return parse<uint16_t>(value, at, end);
+    case PLD_U32: return parse<uint32_t>(value, at, end);
+    case PLD_U64: return parse<uint64_t>(value, at, end);
+    default: return false;
     }
-    return false;
 }
 
 char *charconv_print(char *to, pld_type type, const void *value) {
@@ -40,6 +44,10 @@ char *charconv_print(char *to, pld_type type, const void *value) {
     case PLD_I64: return print_integer<int64_t>(to, value);
     case PLD_F32: return print_real<float>(to, value, 0x1p24F);
     case PLD_F64: return print_real<double>(to, value, 1e16);
+    case PLD_U8: return print_integer<uint8_t>(to, value);
+    case PLD_U16: return print_integer<uint16_t>(to, value);
+    case PLD_U32: return print_integer<uint32_t>(to, value);
+    case PLD_U64: return print_integer<uint64_t>(to, value);
+    default: return to;
     }
-    return to;
 }

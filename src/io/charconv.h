@@ -11,7 +11,8 @@ extern "C" {
 
 enum { NUMBER_BYTES = 32 };
 
-/* Whether all of [at, end) is a number in C's plain decimal form that is in the type's range. */
+/* Whether all of [at, end) is a number in C's plain decimal form that is in the type's range.
+ * Neither function takes a complex type. */
 bool charconv_parse(void *value, pld_type type, const char *at, const char *end);
 
 /* Writes the fewest digits that read back exactly, in less than NUMBER_BYTES, and returns the end.

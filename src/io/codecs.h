@@ -34,4 +34,7 @@ int64_t column_position(const char *name);
 /* The same, checked, among so many columns that have no names. */
 bool column_find(int64_t *position, int64_t columns, const char *name, io_report *report);
 
+/* Fails for a sparse matrix or a tensor, from which no column can be taken. */
+bool columns_exist(const contents *data, const char *name, io_report *report);
+
 #endif

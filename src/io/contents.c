@@ -1,7 +1,7 @@
 #include "io/contents.h"
 
 #include "base/cgroup.h"
-#include "codelets/common/kernel.h"
+#include "codelets/common/number.h"
 #include "io/number.h"
 
 #include <inttypes.h>
@@ -45,13 +45,25 @@ contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t col
     return data;
 }
 
-contents contents_like(pld_array array) {
-    int dimensions = pld_dimensions(array);
-    contents data =
-        contents_dense(pld_type_of(array), dimensions, dimensions > 0 ? pld_extent(array, 0) : 1,
-                       dimensions > 1 ? pld_extent(array, 1) : 1);
-    if (dimensions == 2) data.layout = pld_layout_of(array);
+contents contents_shaped(pld_type type, int dimensions, const int64_t *extents, pld_layout layout) {
+    const int split = dimensions > 2 && layout == PLD_COLUMN_MAJOR ? dimensions - 1 : 1;
+    int64_t sides[] = {1, 1};
+    for (int axis = 0; axis < dimensions; axis++) {
+        int64_t *side = &sides[axis >= split];
+        if (__builtin_mul_overflow(*side, extents[axis], side)) *side = INT64_MAX;
+    }
+    contents data = contents_dense(type, dimensions, sides[0], sides[1]);
+    for (int axis = 0; axis < dimensions && dimensions > 2; axis++)
+        data.extents[axis] = extents[axis];
+    if (dimensions > 1) data.layout = layout;
     return data;
+}
+
+contents contents_like(pld_array array) {
+    const int dimensions = pld_dimensions(array);
+    int64_t extents[PLD_MOST_DIMENSIONS] = {0};
+    for (int axis = 0; axis < dimensions; axis++) extents[axis] = pld_extent(array, axis);
+    return contents_shaped(pld_type_of(array), dimensions, extents, pld_layout_of(array));
 }
 
 pld_array contents_new_array(const contents *data) {
@@ -60,6 +72,8 @@ pld_array contents_new_array(const contents *data) {
                                         data->row_indices, data->column_indices, data->values);
     if (data->dimensions == 0) return pld_scalar(data->type);
     if (data->dimensions == 1) return pld_vector(data->type, data->rows);
+    if (data->dimensions > 2)
+        return pld_tensor(data->type, data->dimensions, data->extents, data->layout);
     return pld_matrix(data->type, data->rows, data->columns, data->layout);
 }
 
@@ -113,44 +127,44 @@ void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_
     }
 }
 
-static number_status store_real(void *to, pld_type type, double x) {
-    if (type == PLD_F64) {
-        *(double *)to = x;
-        return NUMBER_OK;
+static number_status convert_exactly(void *to, pld_type type, const void *from,
+                                     pld_type from_type) {
+    struct number x = number_at(from_type, from, 0);
+    if (x.kind == TYPE_COMPLEX && !type_is_complex(type)) {
+        if (x.imaginary != 0) return NUMBER_IMAGINARY;
+        x.kind = TYPE_REAL;
     }
-    if (type == PLD_F32) {
-        *(float *)to = (float)x;
-        return isinf(*(float *)to) && !isinf(x) ? NUMBER_RANGE : NUMBER_OK;
+    number_put(type, to, 0, x);
+    if (type_is_integer(type)) {
+        if (number_fits(type, x)) return NUMBER_OK;
+        return number_fits(type, number_of_parts(TYPE_REAL, floor(x.real), 0)) &&
+                       !number_is_whole(x)
+                   ? NUMBER_FRACTION
+                   : NUMBER_RANGE;
     }
-    double limit = type == PLD_I32 ? 0x1p31 : 0x1p63;
-    if (!(x >= -limit && x < limit)) return NUMBER_RANGE;
-    if (x != trunc(x)) return NUMBER_FRACTION;
-    if (type == PLD_I32)
-        *(int32_t *)to = (int32_t)x;
-    else
-        *(int64_t *)to = (int64_t)x;
-    return NUMBER_OK;
-}
-
-/* From i64 to another type. */
-static number_status store_integer(void *to, pld_type type, int64_t x) {
-    double nearest = type == PLD_F32 ? (float)x : (double)x;
-    if (type_is_real(type) && (nearest >= 0x1p63 || (int64_t)nearest != x)) return NUMBER_ROUNDED;
-    return store_real(to, type, nearest);
-}
-
-static number_status convert(void *to, pld_type type, const void *from, pld_type from_type) {
-    return type_is_real(from_type) ? store_real(to, type, real_at(from_type, from, 0))
-                                   : store_integer(to, type, integer_at(from_type, from, 0));
+    struct number stored = number_at(type, to, 0);
+    if (!number_is_whole(x))
+        return (isinf(stored.real) && !isinf(x.real)) ||
+                       (isinf(stored.imaginary) && !isinf(x.imaginary))
+                   ? NUMBER_RANGE
+                   : NUMBER_OK;
+    stored.kind = TYPE_REAL;
+    const bool is_unsigned = x.kind == TYPE_UNSIGNED;
+    const int64_t back =
+        is_unsigned ? (int64_t)number_as_unsigned(stored, UINT64_MAX) : number_as_signed(stored);
+    return number_fits(is_unsigned ? PLD_U64 : PLD_I64, stored) && back == x.integer
+               ? NUMBER_OK
+               : NUMBER_ROUNDED;
 }
 
 static bool fail_element(const contents *data, int64_t index, complaint why, io_report *report) {
-    char value[NUMBER_BYTES];
+    char value[2 * NUMBER_BYTES];
     *number_print(value, data->type, contents_value(data, index), false) = '\0';
     int64_t row, column;
     contents_locate(&row, &column, data, index);
-    if (data->dimensions < 2)
-        return io_fail(report, "element %" PRId64 ": %s %s", row, value, why.text);
+    if (data->dimensions != 2)
+        return io_fail(report, "element %" PRId64 ": %s %s",
+                       data->first_line * contents_width(data) + index, value, why.text);
     return io_fail(report, "row %" PRId64 ", column %" PRId64 ": %s %s", row, column, value,
                    why.text);
 }
@@ -161,8 +175,8 @@ bool contents_convert(contents *data, pld_type type, io_report *report) {
     if (!contents_allocate_beside(&converted, false, contents_bytes(data), report)) return false;
     char *values = converted.values;
     for (int64_t i = 0; i < data->count; i++) {
-        number_status status =
-            convert(values + i * type_size(type), type, contents_value(data, i), data->type);
+        number_status status = convert_exactly(values + i * type_size(type), type,
+                                               contents_value(data, i), data->type);
         if (status != NUMBER_OK) {
             free(values);
             return fail_element(data, i, number_complaint(status, type), report);
@@ -182,5 +196,23 @@ bool contents_keep_column(contents *dense, int64_t column, io_report *report) {
         memcpy(contents_value(&kept, row), contents_at(dense, row, column), type_size(dense->type));
     contents_free(dense);
     *dense = kept;
+    return true;
+}
+
+bool contents_make_dense(contents *sparse, io_report *report) {
+    contents dense = contents_dense(sparse->type, 2, sparse->rows, sparse->columns);
+    dense.has_words = sparse->has_words;
+    if (!contents_allocate_beside(&dense, false, contents_bytes(sparse), report)) return false;
+    memset(dense.values, 0, contents_bytes(&dense));
+    for (int64_t i = 0; i < sparse->count; i++) {
+        void *to = contents_at(&dense, sparse->row_indices[i], sparse->column_indices[i]);
+        const struct number sum = number_at(dense.type, to, 0),
+                            term = number_at(dense.type, sparse->values, i);
+        number_put(
+            dense.type, to, 0,
+            number_of_parts(TYPE_COMPLEX, sum.real + term.real, sum.imaginary + term.imaginary));
+    }
+    contents_free(sparse);
+    *sparse = dense;
     return true;
 }

@@ -10,8 +10,10 @@ typedef struct {
     pld_layout layout;
     int dimensions;
     int64_t rows, columns; /* a vector is one column, and a scalar is 1 x 1 */
-    int64_t count;         /* of values: all elements, or a sparse matrix's entries */
-    int64_t first_line;    /* of a part: how many lines of the whole come before it */
+    /* A tensor's. It counts as the matrix that has a line for each index of its slowest axis. */
+    int64_t extents[PLD_MOST_DIMENSIONS];
+    int64_t count;      /* of values: all elements, or a sparse matrix's entries */
+    int64_t first_line; /* of a part: how many lines of the whole come before it */
     void *values;
     int64_t *row_indices, *column_indices; /* of each entry; NULL when dense */
     bool declared_symmetric;
@@ -27,6 +29,13 @@ void *io_allocate(int64_t count, size_t item_bytes);
 
 /* A dense row-major description, with no values yet. */
 contents contents_dense(pld_type type, int dimensions, int64_t rows, int64_t columns);
+
+/* The same for any extents and layout; and the reverse. */
+contents contents_shaped(pld_type type, int dimensions, const int64_t *extents, pld_layout layout);
+
+static inline int64_t contents_extent(const contents *data, int axis) {
+    return data->dimensions > 2 ? data->extents[axis] : axis ? data->columns : data->rows;
+}
 
 /* An array's shape, with no values yet. */
 contents contents_like(pld_array array);
@@ -64,10 +73,13 @@ static inline void *contents_at(const contents *dense, int64_t row, int64_t colu
 void contents_locate(int64_t *row, int64_t *column, const contents *data, int64_t index);
 
 /* Changes the type. It fails, naming the element, rather than change an integer, drop a fraction or
- * overflow. */
+ * an imaginary part, or overflow. */
 bool contents_convert(contents *data, pld_type type, io_report *report);
 
 /* Reduces dense contents to one of their columns, as a vector. */
 bool contents_keep_column(contents *dense, int64_t column, io_report *report);
+
+/* Of real or complex entries. Repeated ones are added. */
+bool contents_make_dense(contents *sparse, io_report *report);
 
 #endif

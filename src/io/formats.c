@@ -29,10 +29,8 @@ bool is_separator(char c) { return span_has(span_of("\t\n " SEPARATOR_MARKS), c)
 
 static bool choose_column(contents *data, const char *name, io_report *report) {
     int64_t position = 0;
-    if (name && contents_is_sparse(data))
-        return io_fail(report, "column %s cannot be taken from a sparse matrix",
-                       excerpt_of(span_of(name)).text);
-    return !name || (column_find(&position, data->columns, name, report) &&
+    return !name || (columns_exist(data, name, report) &&
+                     column_find(&position, data->columns, name, report) &&
                      contents_keep_column(data, position, report));
 }
 
@@ -40,13 +38,27 @@ bool formats_parse(contents *data, source *file, const read_options *options, io
     *data = (contents){0};
     if (options->named == FORMAT_NPY || source_starts_with(file, NPY_MAGIC))
         return npy_read(data, file, report) && choose_column(data, options->column, report) &&
-               (!options->type || contents_convert(data, options->type, report));
+               contents_convert(
+                   data, options->type ? options->type : npy_usual_type(data, npy_all_fit(data)),
+                   report);
     if (!source_decode(file, report)) return options->only_start;
     span text = source_span(file);
-    if (options->named != FORMAT_MTX && !mtx_has_banner(text))
-        return table_read(data, text, options, report);
-    return mtx_read(data, text, options, report) &&
-           (options->only_start || choose_column(data, options->column, report));
+    const bool is_table = options->named != FORMAT_MTX && !mtx_has_banner(text);
+    read_options of_parts = *options;
+    of_parts.type = type_of_parts(options->type);
+    if (!(is_table ? table_read(data, text, &of_parts, report)
+                   : mtx_read(data, text, options, report)))
+        return false;
+    return options->only_start ||
+           ((is_table || choose_column(data, options->column, report)) &&
+            (!options->type || contents_convert(data, options->type, report)));
+}
+
+bool formats_can_hold(file_format format, pld_type type, int dimensions, io_report *report) {
+    if (dimensions > 2 && format != FORMAT_NPY)
+        return io_fail(report, "only a .npy file holds %d dimensions", dimensions);
+    return !type_is_complex(type) || format == FORMAT_NPY || format == FORMAT_MTX ||
+           io_fail(report, "only .npy and .mtx files hold complex numbers");
 }
 
 bool formats_check_start(size_t *claimed, source start, size_t file_bytes, read_options options,

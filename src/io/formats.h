@@ -45,6 +45,9 @@ file_format format_promised(const char *path);
 
 #define FORMATS_WRITTEN "the formats written are .npy, .mtx, .csv, .tsv and plain text"
 
+/* Fails unless a file of the format can hold such an array, so that it loads again. */
+bool formats_can_hold(file_format format, pld_type type, int dimensions, io_report *report);
+
 /* Only Matrix Market takes sparse contents. A NULL path is standard output. */
 bool formats_write(const char *path, file_format format, const contents *data, int threads,
                    io_report *report);

@@ -66,7 +66,7 @@ pld_array pld_load(const char *path, const pld_load_options *options) {
     pld_load_options asked = options ? *options : (pld_load_options){0};
     if (graph_check_may_wait(call)) return array_failure(call, PLD_E_ARGUMENT, NOT_RECORDABLE);
     if (!path) return array_failure(call, PLD_E_ARGUMENT, "path is NULL");
-    if ((unsigned)asked.type > PLD_F64)
+    if (asked.type && !type_is_valid(asked.type))
         return array_failure(call, PLD_E_ARGUMENT, "options.type is %d, which is not a type",
                              (int)asked.type);
     const char *rule = broken_rule(&asked);

@@ -63,7 +63,7 @@ static bool decimal_of(decimal *number, span text) {
 }
 
 static number_status decimal_to_integer(void *value, pld_type type, const decimal *number) {
-    char plain[NUMBER_BYTES] = {number->negative ? '-' : '0', '0'};
+    char plain[NUMBER_BYTES] = {number->negative && number->count ? '-' : '0', '0'};
     int zeros = number->count > 0 ? number->exponent : 0;
     if (zeros < 0) return NUMBER_FRACTION;
     if (2 + number->count + zeros > NUMBER_BYTES) return NUMBER_RANGE;
@@ -121,6 +121,7 @@ complaint number_complaint(number_status status, pld_type type) {
     static const char *const causes[] = {[NUMBER_INVALID] = "is not a number",
                                          [NUMBER_RANGE] = "does not fit in ",
                                          [NUMBER_FRACTION] = "would lose its fraction as ",
+                                         [NUMBER_IMAGINARY] = "would lose its imaginary part as ",
                                          [NUMBER_ROUNDED] = "would change its value as "};
     complaint said;
     snprintf(said.text, sizeof said.text, "%s%s", causes[status],
@@ -190,11 +191,19 @@ span span_trim_unseen(span text) {
     return text;
 }
 
-char *number_print(char *to, pld_type type, const void *value, bool typed) {
+static char *print_one(char *to, pld_type type, const void *value, bool typed) {
     char *end = charconv_print(to, type, value);
     if (!type_is_real(type)) return end;
     double real = real_at(type, value, 0);
     if (isnan(real) && !typed) return stpcpy(to, "nan");
     bool reads_as_another = typed || (real == 0 && signbit(real));
     return reads_as_another && number_is_integer((span){to, end}) ? stpcpy(end, ".0") : end;
+}
+
+char *number_print(char *to, pld_type type, const void *value, bool typed) {
+    const pld_type part = type_of_parts(type);
+    to = print_one(to, part, value, typed);
+    return part == type
+               ? to
+               : print_one(stpcpy(to, " "), part, (const char *)value + type_size(part), typed);
 }

@@ -8,9 +8,10 @@
 typedef enum {
     NUMBER_OK,
     NUMBER_INVALID,
-    NUMBER_RANGE,    /* too large for the type */
-    NUMBER_FRACTION, /* the type is an integer type, and the number is not whole */
-    NUMBER_ROUNDED   /* an integer that the floating-point type cannot hold; the nearest is given */
+    NUMBER_RANGE,     /* too large for the type */
+    NUMBER_FRACTION,  /* the type is an integer type, and the number is not whole */
+    NUMBER_IMAGINARY, /* it has such a part, and the type is not complex */
+    NUMBER_ROUNDED /* an integer that the floating-point type cannot hold; the nearest is given */
 } number_status;
 
 /* Reads C's and Fortran's decimal forms, nan and inf, straight into `type`. */
@@ -40,7 +41,7 @@ bool number_respell(span *text, char buffer[SPELLING_BYTES], char mark, bool spa
 span span_trim_unseen(span text);
 
 /* As charconv_print. With `typed`, a whole real number gains ".0", so that it reads back as real,
- * and NaN shows its sign. */
+ * and NaN shows its sign. A complex number is its two parts, with a blank between. */
 char *number_print(char *to, pld_type type, const void *value, bool typed);
 
 #endif

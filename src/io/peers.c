@@ -29,7 +29,7 @@ static bool broadcast(const peers *ranks, void *data, size_t bytes, io_report *r
 }
 
 typedef struct {
-    int64_t values[6];
+    int64_t values[8];
 } facts;
 
 static bool match(const peers *ranks, facts own, const char *otherwise, io_report *report) {
@@ -40,8 +40,8 @@ static bool match(const peers *ranks, facts own, const char *otherwise, io_repor
 }
 
 bool peers_compare(const peers *ranks, const contents *data, io_report *report) {
-    facts shape = {
-        {data->type, data->layout, data->dimensions, data->rows, data->columns, data->count}};
+    facts shape = {{data->type, data->layout, data->dimensions, data->rows, data->columns,
+                    data->count, data->extents[1], data->extents[2]}};
     return match(ranks, shape, "its shape or type is not the one that rank 0 finds", report);
 }
 
@@ -52,8 +52,8 @@ bool peers_compare_checksums(const peers *ranks, uint32_t own, io_report *report
 static reading judge(const char *path) {
     if (!path || path_is_stream(path)) return READ_BY_FIRST;
     npy_file file;
-    bool is_scalar =
-        npy_open(&file, path, &(read_options){0}, &(io_report){0}) && file.loaded.dimensions == 0;
+    bool is_scalar = npy_open(&file, path, &(read_options){.type = PLD_F64}, &(io_report){0}) &&
+                     file.loaded.dimensions == 0;
     npy_close(&file);
     return file.is_npy && !is_scalar ? READ_IN_PARTS : READ_BY_EACH;
 }

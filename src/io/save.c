@@ -66,7 +66,8 @@ static bool make_room(saving *job, pld_array array, io_report *report) {
 
 /* Whether a rank's part is not simply some lines in memory. */
 static bool needs_copy(pld_array array, bool in_parts) {
-    return array_is_sparse(array) || (in_parts && pld_spread_of(array) == PLD_BLOCK_CYCLIC);
+    return array_is_sparse(array) || (in_parts && (pld_spread_of(array) == PLD_BLOCK_CYCLIC ||
+                                                   !array_is_cut_by_lines(array)));
 }
 
 /* The array itself, or a copy for drop_dense to free. */
@@ -169,6 +170,8 @@ pld_future pld_save(const char *path, pld_array array) {
 
     pld_future done;
     io_report report = {0};
+    if (!formats_can_hold(format_of(path), pld_type_of(array), pld_dimensions(array), &report))
+        return future_failure(call, PLD_E_ARGUMENT, "%s: %s", path, report.message);
     if (start(&done, path, array, &report)) return done;
     return future_failure(call, report.status, "%s: %s", path, report.message);
 }

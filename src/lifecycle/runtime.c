@@ -6,6 +6,7 @@
 #include "base/state.h"
 #include "base/threads.h"
 #include "call/graph.h"
+#include "codelets/fourier/plans.h"
 #include "codelets/product/product.h"
 #include "device/counters.h"
 #include "device/gpu.h"
@@ -51,6 +52,7 @@ static void stop(void *unused) {
     trace_stop();
     workers_rouse();
     messages_stop();
+    plans_stop();
 #ifdef HAVE_CUDA
     product_cuda_stop();
 #endif

@@ -10,11 +10,7 @@
 static void require_alike(struct call *call, const char *name, const struct view *view,
                           const char *model_name, const struct view *model) {
     require_own_shape(call, name, view);
-    CALL_REQUIRE(call,
-                 view->dimensions == model->dimensions &&
-                     view->extent[ROWS] == model->extent[ROWS] &&
-                     view->extent[COLUMNS] == model->extent[COLUMNS],
-                 "%s %s, %s %s", name, view_shape(view).text, model_name, view_shape(model).text);
+    require_same_shape(call, name, view, model_name, model);
     require_same_type(call, name, view, model_name, model);
 }
 
@@ -27,8 +23,10 @@ static void check_result(struct call *call, enum reduction reduction, enum reduc
         require_integer(call, "out", out, view_size(x) - 1);
         return;
     }
-    if (terms == OF_SQUARES) require_real(call, "x", x);
-    reducer_check_output(call, true, out->type, "x", x->type);
+    if (terms == OF_SQUARES && !type_is_complex(x->type)) require_real(call, "x", x);
+    reducer_check_output(call, true, out->type,
+                         terms == OF_SQUARES && type_is_complex(x->type) ? "a part of x" : "x",
+                         terms == OF_SQUARES ? type_of_parts(x->type) : x->type);
 }
 
 enum { OUT, X, Y };
@@ -44,6 +42,7 @@ static int input_count(const struct operation_value *value) {
 static void check_reduction(struct call *call, const struct operation_value *value,
                             struct view *views) {
     const struct view *x = &views[X];
+    call->takes = terms_of(value) == OF_MAGNITUDES ? 0 : TAKES_COMPLEX;
     views[X] = call_input(call, "x", value->arrays[X]);
     views[Y] = input_count(value) == 2 ? call_input(call, "y", value->arrays[Y]) : *x;
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
@@ -52,6 +51,26 @@ static void check_reduction(struct call *call, const struct operation_value *val
                  x->dimensions ? "; see pld_flat" : "");
     require_alike(call, "y", &views[Y], "x", x);
     check_result(call, (enum reduction)value->class->variant, terms_of(value), &views[OUT], x);
+}
+
+static void reduce_terms(struct call *call, enum reduction reduction, enum reduce_terms terms,
+                         struct view out, struct view x, struct view y) {
+    const struct fold fold = {.argument = {reduction, terms, x.type, .flops = 2}};
+    const struct map_operand inputs[] = {{x, PLD_READ, false}, {y, PLD_READ, false}};
+    fold_submit(call, fold, PLD_ALL, &out, terms == OF_PRODUCTS ? 2 : 1, inputs);
+}
+
+/* Of the four dot products of the parts, each of which is exact until it is rounded to a double. */
+static void complex_dot(struct call *call, const struct view *views) {
+    struct view sums[2][2];
+    for (int i = 0; i < 4; i++) {
+        sums[i / 2][i % 2] = call_temporary(call, PLD_F64, &views[OUT], call->device);
+        reduce_terms(call, REDUCE_SUM, OF_PRODUCTS, sums[i / 2][i % 2],
+                     view_of_parts(views[X], i / 2), view_of_parts(views[Y], i % 2));
+    }
+    ARITHMETIC(call, subtract, sums[0][0], sums[0][0], sums[1][1]);
+    ARITHMETIC(call, add, sums[0][1], sums[0][1], sums[1][0]);
+    for (int i = 0; i < 2; i++) ARITHMETIC(call, copy, view_of_parts(views[OUT], i), sums[0][i]);
 }
 
 static void submit_reduction(struct call *call, const struct operation_value *value,
@@ -63,10 +82,15 @@ static void submit_reduction(struct call *call, const struct operation_value *va
                               .flops = 2 * (double)view_size(&views[X])};
     call_place(call, work, 0, 1 + count, operands);
 
-    const struct fold fold = {.argument = {(enum reduction)value->class->variant, terms_of(value),
-                                           views[X].type, .flops = 2}};
-    const struct map_operand inputs[] = {{views[X], PLD_READ, false}, {views[Y], PLD_READ, false}};
-    fold_submit(call, fold, PLD_ALL, &views[OUT], count, inputs);
+    struct view x = views[X];
+    if (type_is_complex(x.type) && count == 2) {
+        complex_dot(call, views);
+        return;
+    }
+    if (type_is_complex(x.type))
+        x = view_doubled(x.stride[ROWS] == 1 ? x : map_snapshot(call, &x, x.type, NULL), ROWS);
+    reduce_terms(call, (enum reduction)value->class->variant, terms_of(value), views[OUT], x,
+                 views[Y]);
 }
 
 pld_future pld_iamax(pld_array out, pld_array x) {
@@ -103,6 +127,7 @@ pld_future pld_dot(pld_array out, pld_array x, pld_array y) {
 
 static void check_scal(struct call *call, const struct operation_value *value, struct view *views) {
     const pld_array x = value->arrays[0], alpha = value->arrays[1];
+    call->takes = TAKES_TENSORS | TAKES_COMPLEX;
     views[0] = views[1] = call_update(call, "x", x);
     views[2] = factor_input(call, "alpha", alpha, x);
 }
@@ -115,6 +140,7 @@ pld_future pld_scal(pld_array x, pld_array alpha) {
 
 static void check_axpy(struct call *call, const struct operation_value *value, struct view *views) {
     const pld_array y = value->arrays[0], alpha = value->arrays[1], x = value->arrays[2];
+    call->takes = TAKES_TENSORS | TAKES_COMPLEX;
     views[1] = call_input(call, "x", x);
     views[0] = views[2] = call_update(call, "y", y);
     views[3] = factor_input(call, "alpha", alpha, y);
@@ -128,6 +154,7 @@ pld_future pld_axpy(pld_array y, pld_array alpha, pld_array x) {
 }
 
 static void check_swap(struct call *call, const struct operation_value *value, struct view *views) {
+    call->takes = TAKES_TENSORS;
     views[0] = views[2] = call_update(call, "x", value->arrays[0]);
     views[1] = views[3] = call_update(call, "y", value->arrays[1]);
     require_alike(call, "x", &views[0], "y", &views[1]);
@@ -155,13 +182,12 @@ pld_future pld_rot(pld_array x, pld_array y, pld_array cosine, pld_array sine) {
 
 /* The kernel leaves out a term whose factor is 0. If that is known here, it need not be fetched. */
 static struct view term(const struct view *view, const struct view *by) {
-    const bool is_zero =
-        by->kind == VIEW_CONSTANT && convert(PLD_F64, by->type, by->value).f64 == 0;
-    return is_zero ? *by : *view;
+    return is_constant_zero(by, PLD_C128) ? *by : *view;
 }
 
 static void check_geam(struct call *call, const struct operation_value *value, struct view *views) {
     enum { C, A, B, ALPHA, BETA };
+    call->takes = TAKES_TENSORS | TAKES_COMPLEX;
     const struct view a = call_input(call, "a", value->arrays[A]);
     const struct view b = call_input(call, "b", value->arrays[B]);
     views[C] = call_output(call, "c", value->arrays[C]);

@@ -1,5 +1,6 @@
 #include "ops/check.h"
 
+#include "array/axes.h"
 #include "call/scalar.h"
 
 #include <inttypes.h>
@@ -10,8 +11,12 @@ struct view factor_input(struct call *call, const char *name, pld_array factor, 
                  name);
     CALL_REQUIRE(call, !view.dimensions, "%s must be a constant or a scalar, but %s", name,
                  view_shape(&view).text);
-    if (type_is_valid(view_of(output).type)) scalar_check(call, name, view, view_of(output).type);
-    return view;
+    const pld_type type = view_of(output).type;
+    if (type_is_valid(type)) scalar_check(call, name, view, type);
+    return call_ok(call) && view.kind == VIEW_CONSTANT && type_is_unsigned(view.type) &&
+                   type_is_valid(type)
+               ? constant_as(view, type)
+               : view;
 }
 
 void require_real(struct call *call, const char *name, const struct view *view) {
@@ -21,10 +26,11 @@ void require_real(struct call *call, const char *name, const struct view *view) 
 
 void require_integer(struct call *call, const char *name, const struct view *view,
                      int64_t largest) {
-    CALL_REQUIRE(call, !type_is_real(view->type), "%s is %s, and must be PLD_I64 or PLD_I32", name,
-                 type_name(view->type));
-    CALL_REQUIRE(call, view->type == PLD_I64 || largest <= INT32_MAX,
-                 "%s is PLD_I32, too narrow for values up to %" PRId64, name, largest);
+    CALL_REQUIRE(call, type_is_integer(view->type),
+                 "%s is %s, and must be PLD_I64, PLD_I32 or unsigned", name, type_name(view->type));
+    CALL_REQUIRE(call, largest <= 0 || (uint64_t)largest <= type_greatest(view->type),
+                 "%s is %s, too narrow for values up to %" PRId64, name, type_name(view->type),
+                 largest);
 }
 
 void require_same_type(struct call *call, const char *name, const struct view *view,
@@ -43,11 +49,38 @@ void require_vector_or_matrix(struct call *call, const char *name, const struct 
                  view->kind == VIEW_INDEX ? "pld_index has no shape of its own" : "is a scalar");
 }
 
+void require_axes(struct call *call, const char *name, const struct view *view) {
+    CALL_REQUIRE(call, view->dimensions, "%s must be a vector, a matrix or a tensor, but %s", name,
+                 view->kind == VIEW_INDEX ? "pld_index has no shape of its own" : "is a scalar");
+}
+
+void require_axis(struct call *call, int64_t axis, const char *name, const struct view *view) {
+    require_axes(call, name, view);
+    CALL_REQUIRE(call, axis >= 0 && axis < view->dimensions, "axis is %" PRId64 ", but %s %s", axis,
+                 name, view_shape(view).text);
+}
+
+void require_axes_among(struct call *call, unsigned axes, const char *name,
+                        const struct view *view) {
+    CALL_REQUIRE(call, axes < PLD_AXIS(view->dimensions), "axes has axis %d, but %s %s",
+                 31 - __builtin_clz(axes), name, view_shape(view).text);
+}
+
+void require_same_shape(struct call *call, const char *name, const struct view *view,
+                        const char *other_name, const struct view *other) {
+    CALL_REQUIRE(call, views_have_one_shape(view, other), "%s %s, %s %s", name,
+                 view_shape(view).text, other_name, view_shape(other).text);
+}
+
 void require_contiguous_parts(struct call *call, const struct view *view) {
     CALL_REQUIRE(
         call, !view->array || !distribution_is_cyclic(view->array->distribution),
         "the array is PLD_BLOCK_CYCLIC, so a device's part is not contiguous; distribute it "
         "as PLD_BLOCK");
+    struct view slabs = *view;
+    CALL_REQUIRE(call, view->kind != VIEW_DENSE || view_as_slabs(&slabs),
+                 "the view has elements in several tiles at one index of its slowest axis; take "
+                 "the array itself");
 }
 
 struct view view_as_matrix(struct view view) {
@@ -57,9 +90,9 @@ struct view view_as_matrix(struct view view) {
 }
 
 void shape_widen(struct view *shape, struct view operand) {
-    if (operand.dimensions == 2) *shape = view_as_matrix(*shape);
-    if (shape->dimensions == 2) operand = view_as_matrix(operand);
-    shape->dimensions = (uint8_t)most_of(shape->dimensions, operand.dimensions);
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
-        if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis];
+    if (operand.dimensions == 2 && shape->dimensions < 2) *shape = view_as_matrix(*shape);
+    while (shape->dimensions < operand.dimensions) *shape = view_with_axis(*shape, 0);
+    const int missing = shape->dimensions - operand.dimensions;
+    for (int axis = missing; axis < shape->dimensions; axis++)
+        if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis - missing];
 }

@@ -20,6 +20,15 @@ void require_own_shape(struct call *call, const char *name, const struct view *v
 
 void require_vector_or_matrix(struct call *call, const char *name, const struct view *view);
 
+/* In turn, these refuse a scalar; that, and an axis that the operand lacks; and a set with one. */
+void require_axes(struct call *call, const char *name, const struct view *view);
+void require_axis(struct call *call, int64_t axis, const char *name, const struct view *view);
+void require_axes_among(struct call *call, unsigned axes, const char *name,
+                        const struct view *view);
+
+void require_same_shape(struct call *call, const char *name, const struct view *view,
+                        const char *other_name, const struct view *other);
+
 /* As it broadcasts to a matrix: a vector is a row. */
 struct view view_as_matrix(struct view view);
 
@@ -27,7 +36,8 @@ struct view view_as_matrix(struct view view);
  * extent other than 1 counts, so that a later operand that disagrees is the one named. */
 void shape_widen(struct view *shape, struct view operand);
 
-/* Refuses a PLD_BLOCK_CYCLIC array, of which a device's part is no one range. */
+/* Refuses a PLD_BLOCK_CYCLIC array, or a reshaped one, of which a device's part is no one range. It
+ * is settled. */
 void require_contiguous_parts(struct call *call, const struct view *view);
 
 #endif

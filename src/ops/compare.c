@@ -23,6 +23,7 @@ static pld_type compared_type(const struct view *views) {
 
 static void check_comparison(struct call *call, const struct operation_value *value,
                              struct view *views) {
+    call->takes = TAKES_TENSORS | TAKES_UNSIGNED;
     for (int i = X; i <= Y; i++) views[i] = call_input(call, names[i], value->arrays[i]);
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
     CALL_REQUIRE(call,
@@ -39,16 +40,17 @@ static void check_comparison(struct call *call, const struct operation_value *va
 _Static_assert(LDBL_MANT_DIG >= 64, "it must hold every integer and every double");
 
 static long double value_of(const struct view *constant) {
-    return type_is_real(constant->type)
-               ? (long double)real_at(constant->type, &constant->value, 0)
-               : (long double)integer_at(constant->type, &constant->value, 0);
+    const struct number value = constant_number(constant);
+    if (value.kind == TYPE_UNSIGNED) return (long double)(uint64_t)value.integer;
+    return number_is_whole(value) ? (long double)value.integer : (long double)value.real;
 }
 
 /* Replaces a constant beside integers by one of their type, and returns the comparison that then
  * gives the same answers. Nothing is less than the least integer, or greater than the greatest. */
 static enum elementwise fit_constant(enum elementwise operation, pld_type type, struct view *views,
                                      int side) {
-    const long double greatest = type == PLD_I32 ? INT32_MAX : INT64_MAX, least = -greatest - 1;
+    const long double greatest = (long double)type_greatest(type),
+                      least = type_is_unsigned(type) ? 0 : -greatest - 1;
     const long double given = value_of(&views[side]);
     const bool is_strict = operation == ELEMENTWISE_less;
     long double bound = side == Y ? (is_strict ? ceill(given) - 1 : floorl(given))
@@ -57,8 +59,7 @@ static enum elementwise fit_constant(enum elementwise operation, pld_type type, 
     const bool may_hold =
         bound >= least && bound <= greatest && (operation != ELEMENTWISE_equal || bound == given);
     if (!may_hold) bound = side == Y ? least : greatest;
-    views[side].type = PLD_I64;
-    views[side].value.i64 = (int64_t)bound;
+    views[side] = view_of(bound < 0 ? pld_int((int64_t)bound) : pld_uint((uint64_t)bound));
     return !may_hold ? ELEMENTWISE_less : is_strict ? ELEMENTWISE_less_equal : operation;
 }
 
@@ -70,7 +71,7 @@ static void submit_comparison(struct call *call, const struct operation_value *v
                is_y_constant = views[Y].kind == VIEW_CONSTANT;
     if (is_x_constant && is_y_constant && !type_is_real(views[Y].type)) type = views[Y].type;
     if (!type_is_real(type) && (is_x_constant || is_y_constant)) {
-        const bool fits_x = is_x_constant && (!is_y_constant || type_is_real(views[X].type));
+        const bool fits_x = is_x_constant && (!is_y_constant || views[X].type != type);
         operation = fit_constant(operation, type, views, fits_x ? X : Y);
     }
     elementwise_run(call, operation, type, views);
@@ -96,6 +97,7 @@ pld_future pld_equal(pld_array out, pld_array x, pld_array y) {
 
 static void check_where(struct call *call, const struct operation_value *value,
                         struct view *views) {
+    call->takes = TAKES_TENSORS | TAKES_UNSIGNED;
     for (int i = X; i <= CONDITION; i++) views[i] = call_input(call, names[i], value->arrays[i]);
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
     for (int i = X; i <= CONDITION; i++)

@@ -9,7 +9,12 @@ struct shape {
     int dimensions;
     int64_t rows, columns;
     pld_layout layout;
+    int64_t further[MOST_AXES - 2]; /* the other extents of a tensor */
 };
+
+/* The shape with the caller's extents. If they are those of no array, this refuses the call. */
+struct shape shape_given(struct call *call, pld_type type, int dimensions, const int64_t *extents,
+                         pld_layout layout);
 
 /* Refuses the call for a bad type, layout or extent. */
 void create_check(struct call *call, const struct shape *shape);

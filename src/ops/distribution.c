@@ -1,3 +1,4 @@
+#include "array/axes.h"
 #include "array/sparsity.h"
 #include "future/future.h"
 #include "ops/check.h"
@@ -9,7 +10,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int64_t lines_of(const struct view *view) { return view->extent[line_axis(view)]; }
+static int64_t lines_of(const struct view *view) {
+    return view->extent[view->kind == VIEW_DENSE ? cut_axis_of(view) : line_axis(view)];
+}
 
 static double weight_like(const struct device *device, const void *model) {
     const struct interval range = owned_range(model, device);
@@ -195,7 +198,8 @@ pld_future pld_distribute(pld_array array, const pld_distribution *distribution)
     sparse_learn_starts(array);
     struct call call = call_begin(__func__);
     call_require_unrecorded(&call);
-    const struct view view = call_lookup(&call, "the array", array);
+    const struct view view = call_peek(&call, "the array", array);
+    if (view.array && !call.is_alone) array_merge_copies(view.array);
     call_require_unmarked(&call, &view);
     call_note_use(&call, view.array, true);
     CALL_REQUIRE(&call, !view.is_derived, "it takes an array, not a view or a constant");
@@ -204,7 +208,11 @@ pld_future pld_distribute(pld_array array, const pld_distribution *distribution)
         operation_refuse(call.operation, PLD_E_MEMORY,
                          "the starts of all rows could not be gathered");
     if (distribution) check(&call, distribution);
-    if (distribution && call_ok(&call)) apply(&call, &view, distribution);
+    struct view matrix = view;
+    if (call_ok(&call) && view_is_tensor(&view))
+        matrix = view.layout == PLD_ROW_MAJOR ? view_of_lines(view.array)
+                                              : view_transposed(view_of_lines(view.array));
+    if (distribution && call_ok(&call)) apply(&call, &matrix, distribution);
     return call_end(&call);
 }
 
@@ -218,11 +226,11 @@ pld_status pld_owned_range(int64_t *from, int64_t *to, pld_array array, int devi
     const struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, from && to, "%s is NULL", from ? "to" : "from");
     CALL_REQUIRE(&call, view.array, "a constant has no owner");
-    require_contiguous_parts(&call, &view);
     if (device < 0 || device >= devices_count())
         operation_refuse(call.operation, PLD_E_DEVICE, "there is no device %d, only 0 to %d",
                          device, devices_count() - 1);
     call_settle(&call, &view);
+    require_contiguous_parts(&call, &view);
     if (call_ok(&call) && from && to) {
         const struct interval range = owned_range(&view, device_at(device));
         *from = range.from;

@@ -1,31 +1,24 @@
 #include "ops/elementwise.h"
 
 #include "call/perform.h"
-#include "call/scalar.h"
+
 #include "ops/check.h"
 #include "patterns/place.h"
-#include "patterns/sparse/sparse.h"
 
 #include <pleiad/elementwise.h>
 
-static const char *const input_names[] = {"x", "y"}, *const factor_names[] = {"alpha", "beta"};
+static const char *const input_names[] = {"x", "y"};
 
 void elementwise_require_type(struct call *call, enum elementwise operation, const char *name,
                               const struct view *out) {
-    if (!elementwise_formulas[operation].takes_integers) require_real(call, name, out);
-}
-
-/* The usual input, which a kernel takes as it is. */
-static bool is_plain(const struct view *input, const struct view *out, pld_type type) {
-    return input->kind == VIEW_DENSE && input->type == type &&
-           input->dimensions == out->dimensions && input->extent[ROWS] == out->extent[ROWS] &&
-           input->extent[COLUMNS] == out->extent[COLUMNS];
+    if (!formula_of(operation)->takes_integers && !type_is_complex(out->type))
+        require_real(call, name, out);
 }
 
 void elementwise_run(struct call *call, enum elementwise operation, pld_type type,
                      const struct view *views) {
-    const struct formula *formula = &elementwise_formulas[operation];
-    const int arrays = formula->outputs + formula->inputs, count = arrays + formula->factors;
+    const struct formula *formula = formula_of(operation);
+    const int count = formula->outputs + formula->inputs + formula->factors;
     struct operand stored[ELEMENTWISE_MOST_OPERANDS];
     stored->access = PLD_WRITE;
     struct work work = {.flops = formula->flops * (double)view_size(views)};
@@ -36,45 +29,56 @@ void elementwise_run(struct call *call, enum elementwise operation, pld_type typ
     }
     call_place(call, work, 0, count, stored);
 
-    struct map_operand operands[ELEMENTWISE_MOST_OPERANDS];
-    for (int i = 0; i < count; i++) {
-        const int input = i - formula->outputs;
-        const bool is_factor = i >= arrays,
-                   is_condition = !is_factor && input == ELEMENTWISE_CONDITION;
-        const bool converts = operation == ELEMENTWISE_copy || is_condition;
-        operands[i] = (struct map_operand){views[i], stored[i].access, is_factor};
-        if (input < 0 || is_plain(&views[i], views, type)) continue;
-        struct view *view = &operands[i].view, shape = *views;
-        shape.type = (uint8_t)(is_condition ? PLD_F64 : type);
-        if (!converts)
-            *view = scalar_narrow(call, is_factor ? factor_names[i - arrays] : input_names[input],
-                                  *view, type);
-        if (!is_factor) *view = map_prepare_input(call, *view, &shape, converts);
-    }
-    const struct elementwise_argument argument = {operation};
-    map_submit(call, (struct job){&elementwise_kernel, &argument, sizeof argument, formula->flops},
-               count, operands);
+    arithmetic_submit(call, operation, type, views);
 }
 
 void elementwise_submit(struct call *call, const struct operation_value *value,
                         struct view *views) {
-    elementwise_run(call, (enum elementwise)value->class->variant, views->type, views);
+    enum elementwise operation = (enum elementwise)value->class->variant;
+    pld_type type = views->type;
+    if (operation == ELEMENTWISE_conjugate && !type_is_complex(type)) operation = ELEMENTWISE_copy;
+    if (operation == ELEMENTWISE_abs && type_is_complex(views[1].type))
+        type = type_as_complex(type);
+    elementwise_run(call, operation, type, views);
+}
+
+static bool is_arithmetic(enum elementwise operation) {
+    return operation >= ELEMENTWISE_add && operation <= ELEMENTWISE_divide;
+}
+
+static bool takes_complex(enum elementwise operation) {
+    return is_arithmetic(operation) ||
+           (operation >= ELEMENTWISE_negate && operation <= ELEMENTWISE_exp) ||
+           operation == ELEMENTWISE_copy || operation == ELEMENTWISE_conjugate;
+}
+
+/* The type that an input must have, or convert to. */
+static pld_type input_type(enum elementwise operation, const struct view *input, pld_type out) {
+    if (operation == ELEMENTWISE_abs && type_is_complex(input->type)) return type_as_complex(out);
+    return is_arithmetic(operation) && input->type == type_of_parts(out) ? input->type : out;
 }
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
     const enum elementwise operation = (enum elementwise)value->class->variant;
-    const int count = (int)least_of(elementwise_formulas[operation].inputs, ELEMENTWISE_MOST_EACH);
+    const int count = (int)least_of(formula_of(operation)->inputs, ELEMENTWISE_MOST_EACH);
+    call->takes = TAKES_TENSORS | TAKES_UNSIGNED | (takes_complex(operation) ? TAKES_COMPLEX : 0);
     for (int i = 0; i < count; i++)
         views[1 + i] = call_input(call, input_names[i], value->arrays[1 + i]);
     views[0] = call_output(call, "out", value->arrays[0]);
     elementwise_require_type(call, operation, "out", views);
-    for (int i = 0; i < count; i++)
-        map_check_input(call, input_names[i], views[1 + i], "out", views,
+    CALL_REQUIRE(call, operation != ELEMENTWISE_abs || !type_is_complex(views->type),
+                 "out is %s, but magnitudes are real", type_name(views->type));
+    for (int i = 0; i < count; i++) {
+        struct view shape = *views;
+        shape.type = (uint8_t)input_type(operation, &views[1 + i], shape.type);
+        map_check_input(call, input_names[i], views[1 + i], "out", &shape,
                         operation == ELEMENTWISE_copy);
+    }
 }
 
 static void check_transpose(struct call *call, const struct operation_value *value,
                             struct view *views) {
+    call->takes = TAKES_UNSIGNED | TAKES_COMPLEX;
     const struct view in = call_input(call, "matrix", value->arrays[1]), *out = &views[0];
     views[0] = call_output(call, "out", value->arrays[0]);
     views[1] = view_transposed(in);
@@ -91,6 +95,12 @@ pld_future pld_transpose(pld_array out, pld_array matrix) {
     static const struct operation_class class = {__func__, check_transpose, elementwise_submit,
                                                  ELEMENTWISE_copy};
     return PERFORM(class, .arrays = {out, matrix});
+}
+
+pld_future pld_conjugate(pld_array out, pld_array x) {
+    static const struct operation_class class = {__func__, check, elementwise_submit,
+                                                 ELEMENTWISE_conjugate};
+    return PERFORM(class, .arrays = {out, x});
 }
 
 #define PARAMETERS_1 pld_array x

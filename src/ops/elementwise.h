@@ -3,8 +3,7 @@
 #define OPS_ELEMENTWISE_H
 
 #include "call/perform.h"
-#include "codelets/map/elementwise.h"
-#include "patterns/map.h"
+#include "patterns/arithmetic.h"
 
 /* Refuses integers for an operation that does not take them. */
 void elementwise_require_type(struct call *call, enum elementwise operation, const char *name,

@@ -1,8 +1,10 @@
 #include "ops/function.h"
 
 #include "call/scalar.h"
+#include "codelets/map/map.h"
 #include "patterns/place.h"
 #include "patterns/sparse/sparse.h"
+#include "patterns/stand_in.h"
 
 #include <ctype.h>
 
@@ -30,10 +32,10 @@ static struct view input_for(struct call *call, const pld_internal_code *code, i
                  "%s is a constant or an index, and %s takes it as a %s", name, function,
                  kind == PLD_INTERNAL_NEAR ? "neighbourhood" : "pointer to an array");
     CALL_REQUIRE(call,
-                 view.type == parameter_type(parameter) ||
+                 view.type == parameter_own_type(parameter) ||
                      (!view.dimensions && kind == PLD_INTERNAL_ELEMENT),
                  "%s is %s, and %s takes %s; pld_copy converts", name, type_name(view.type),
-                 function, type_name(parameter_type(parameter)));
+                 function, type_name(parameter_own_type(parameter)));
     return view;
 }
 
@@ -55,8 +57,8 @@ void function_inputs(struct call *call, const struct operation_value *value, boo
 
 void function_check_output(struct call *call, const pld_function *f, const struct view *out) {
     const pld_internal_parameter *result = &f->pld_code.result;
-    CALL_REQUIRE(call, out->type == parameter_type(result), "out is %s, and %s gives %s",
-                 type_name(out->type), result->name, type_name(parameter_type(result)));
+    CALL_REQUIRE(call, out->type == parameter_own_type(result), "out is %s, and %s gives %s",
+                 type_name(out->type), result->name, type_name(parameter_own_type(result)));
 }
 
 void function_check_shapes(struct call *call, const pld_function *f, const struct view *views,
@@ -64,7 +66,7 @@ void function_check_shapes(struct call *call, const pld_function *f, const struc
     for (int k = 0; call_ok(call) && k < f->pld_code.count; k++) {
         const pld_internal_parameter *parameter = &f->pld_code.parameters[k];
         struct view typed = *shape;
-        typed.type = (uint8_t)parameter_type(parameter);
+        typed.type = (uint8_t)parameter_own_type(parameter);
         if (parameter_kind(parameter) != PLD_INTERNAL_POINTER)
             map_check_input(call, parameter->name, views[k], shape_name, &typed, false);
     }
@@ -99,26 +101,27 @@ static double guess_flops(const pld_internal_code *code, int64_t turns) {
 
 double function_flops(const pld_internal_code *code) { return guess_flops(code, FEWEST_TURNS); }
 
-static bool is_packed(const struct view *view) {
-    const int outer = view->layout == PLD_COLUMN_MAJOR ? COLUMNS : ROWS, inner = !outer;
-    return (view->extent[inner] <= 1 || view->stride[inner] == 1) &&
-           (view->extent[outer] <= 1 || view->stride[outer] == view->extent[inner]);
-}
-
 static struct map_operand prepare(struct call *call, const pld_function *f, int k, struct view view,
                                   const struct view *shape) {
     const pld_internal_parameter *parameter = &f->pld_code.parameters[k];
     if (parameter_kind(parameter) != PLD_INTERNAL_POINTER) {
         struct view typed = *shape;
-        typed.type = (uint8_t)parameter_type(parameter);
+        typed.type = (uint8_t)parameter_own_type(parameter);
         view = scalar_narrow(call, parameter->name, view, typed.type);
         return (struct map_operand){map_prepare_input(call, view, &typed, false), PLD_READ, false};
     }
     view = sparse_expand(call, &view);
     if (call_ok(call))
-        view = is_packed(&view) ? map_gather(call, &view)
-                                : map_snapshot(call, &view, view.type, call->device);
+        view = view_is_packed(&view) ? map_gather(call, &view)
+                                     : map_snapshot(call, &view, view.type, call->device);
+    if (view_is_tensor(&view)) view_reshape(&view, 1, &(int64_t){view_size(&view)});
     return (struct map_operand){view, PLD_READ, true};
+}
+
+void function_hold(struct call *call, int count, struct map_operand *operands) {
+    for (int i = 0; i < count; i++)
+        if (!operands[i].whole && type_is_unsigned(operands[i].view.type))
+            operands[i].view = as_held(call, &operands[i].view, operands[i].access);
 }
 
 /* A loop is taken to run over a pointer's operand: too many threads cost less than too few. */
@@ -135,11 +138,23 @@ struct work function_place(struct call *call, const pld_function *f, struct oper
         if (parameter_kind(&code->parameters[k]) == PLD_INTERNAL_POINTER)
             turns = most_of(turns, least_of(MOST_TURNS, view_size(&views[k])));
     }
-    work.flops =
-        guess_flops(code, turns) * (double)shape->extent[ROWS] * (double)shape->extent[COLUMNS];
+    work.flops = guess_flops(code, turns) * (double)view_size(shape);
     call_place(call, work, 0, 1 + code->count, stored);
 
     prepared[0] = (struct map_operand){out.view, out.access, false};
     for (int k = 0; k < code->count; k++) prepared[1 + k] = prepare(call, f, k, views[k], shape);
     return work;
+}
+
+void function_map(struct call *call, const pld_function *f, double flops,
+                  struct map_operand *prepared) {
+    const struct map_argument argument = {f};
+    const int count = 1 + f->pld_code.count;
+    struct stand_in *mark = call->stand_ins;
+    as_elements(call, NULL, count, prepared);
+    function_hold(call, count, prepared);
+    if (call_ok(call))
+        map_submit(call, (struct job){&map_kernel, &argument, sizeof argument, flops}, count,
+                   prepared);
+    stand_ins_return(call, mark);
 }

@@ -27,12 +27,19 @@ void function_check_shapes(struct call *call, const pld_function *f, const struc
                            const char *shape_name, const struct view *shape);
 
 /* Places a call that applies f at every element of the shape, and gives its work. Then sets
- * `prepared` to the output, and each parameter's view as function_walk takes it: an element is
- * converted and broadcast; a pointer's operand is `whole`, packed and in one tile; a neighbourhood
- * is dense. */
+ * `prepared` to the output, and each parameter's view, in its own type and the shape's dimensions:
+ * an element is converted and broadcast; a pointer's operand is `whole`, packed and in one tile; a
+ * neighbourhood is dense. */
 struct work function_place(struct call *call, const pld_function *f, struct operand out,
                            const struct view *views, const struct view *shape,
                            struct map_operand *prepared);
+
+/* as_held for those that are not whole, once they are matrices. */
+void function_hold(struct call *call, int count, struct map_operand *operands);
+
+/* Maps a function whose operands function_place has prepared. `flops` are for each element. */
+void function_map(struct call *call, const pld_function *f, double flops,
+                  struct map_operand *prepared);
 
 /* A guess at the flops of one element, from the body's text. */
 double function_flops(const pld_internal_code *code);

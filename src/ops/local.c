@@ -8,6 +8,7 @@
 #include "ops/check.h"
 #include "ops/create.h"
 #include "patterns/host.h"
+#include "patterns/stand_in.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@
 pld_array pld_vector_from_local(pld_type type, int64_t length, const void *values) {
     struct call call = call_begin(__func__);
     call_require_unrecorded(&call);
-    struct shape shape = {type, 1, length, 1, PLD_ROW_MAJOR};
+    struct shape shape = {type, 1, length, 1, PLD_ROW_MAJOR, {0}};
     create_check_room(&call, &shape);
     host_check_memory(&call, "values", values, length > 0);
     int64_t first = 0;
@@ -38,18 +39,18 @@ pld_array pld_vector_from_local(pld_type type, int64_t length, const void *value
     return result;
 }
 
-/* The lines of this rank's tiles, which lie together. */
-static struct piece own_part(const struct view *view) {
-    const int axis = line_axis(view);
-    struct piece part = view_whole(view);
-    if (!in_cluster()) return part;
-    part.extent[axis] = 0;
-    for (struct piece piece = {0}; view_next_piece(view, &piece);) {
-        if (!tile_is_on_rank_of(piece_tile(view, piece), device_main_host())) continue;
-        if (!part.extent[axis]) part.first[axis] = piece.first[axis];
-        part.extent[axis] += piece.extent[axis];
+/* What lies in this rank's tiles, which lie together. */
+static struct view own_part(const struct view *view) {
+    struct view slabs = *view;
+    struct interval own = {0, 0};
+    if (!in_cluster()) return *view;
+    view_as_slabs(&slabs);
+    for (struct piece piece = {0}; view_next_piece(&slabs, &piece);) {
+        if (!tile_is_on_rank_of(piece_tile(&slabs, piece), device_main_host())) continue;
+        if (own.from == own.to) own.from = piece.first[ROWS];
+        own.to = piece_end(piece, ROWS);
     }
-    return part;
+    return view_between(*view, cut_axis_of(view), own.from, own.to);
 }
 
 pld_array pld_local(pld_array array) {
@@ -57,20 +58,33 @@ pld_array pld_local(pld_array array) {
     struct view view = call_peek(&call, "the array", array);
     CALL_REQUIRE(&call, view.kind == VIEW_DENSE,
                  "it takes a dense array, or pld_values of a sparse one");
-    require_contiguous_parts(&call, &view);
     call_settle(&call, &view);
+    require_contiguous_parts(&call, &view);
     const bool is_ok = call_ok(&call);
-    if (is_ok && !distribution_is_copy(view.array->distribution))
-        view = view_part(view, own_part(&view));
+    if (is_ok && !distribution_is_copy(view.array->distribution)) view = own_part(&view);
     view.is_derived = view.is_local = true;
-    view.failure = call_end(&call);
-    if (!is_ok) view.kind = VIEW_FAILED;
+    const pld_future future = call_end(&call);
+    if (!is_ok) view.kind = VIEW_FAILED, view.failure = future;
     return view_export(view);
 }
 
 static int64_t elements_here(const struct view *view) {
-    const struct piece part = own_part(view);
-    return part.extent[ROWS] * part.extent[COLUMNS];
+    const struct view part = own_part(view);
+    return view_size(&part);
+}
+
+/* A plain view with its elements in the order of the caller's memory. A stand-in is beside the
+ * view. */
+static struct view flattened(struct call *call, struct view view, pld_access access) {
+    if (view_flatten(&view)) return view;
+    const struct tile *tile = piece_tile(&view, view_whole(&view));
+    const struct device *at =
+        tile && access == PLD_WRITE && tile->keeper ? tile->keeper : device_main_host();
+    call->allowance = (struct allowance){.cpus = true, .gpus = true};
+    call->device = at;
+    view = stand_in_at(call, &view, access, at);
+    view_flatten(&view);
+    return view;
 }
 
 /* The operand differs from rank to rank, so nothing is submitted before all have agreed. */
@@ -97,11 +111,13 @@ pld_status pld_write_local(pld_array to, const void *from, size_t bytes) {
     const int64_t total = local_tally(&call, call_ok(&call) ? elements_here(&view) : 0).total;
     if (call_ok(&call)) {
         call.outputs->is_renewed = call.outputs->is_broad =
-            total == view.array->lines * view.array->width;
+            total == view.array->lines * view.array->width * view_parts(&view);
         for (int64_t i = 0; i < view.array->grid.count; i++)
             view.array->grid.tiles[i]->is_everywhere = false;
         kept_drop_all(view.array);
-        host_write(&call, &view, from);
+        const struct view flat = flattened(&call, view, PLD_WRITE);
+        host_write(&call, &flat, from);
+        stand_ins_return(&call, NULL);
     }
     return pld_wait(call_end(&call));
 }
@@ -117,6 +133,7 @@ pld_status pld_read_local(void *to, size_t bytes, pld_array from) {
     local_agree(&call);
     if (call_ok(&call) && distribution_is_copy(view.array->distribution))
         broadcast_array(&call, view.array);
-    if (call_ok(&call)) host_read_on(&call, to, &view, ranks_own());
+    if (call_ok(&call))
+        host_read_on(&call, to, (struct view[]){flattened(&call, view, PLD_READ)}, ranks_own());
     return pld_wait(call_end(&call));
 }

@@ -1,4 +1,4 @@
-#include "codelets/map/map.h"
+
 
 #include "call/perform.h"
 #include "ops/function.h"
@@ -6,6 +6,7 @@
 enum { OUT, INPUTS };
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
+    call->takes = TAKES_TENSORS | TAKES_UNSIGNED;
     function_inputs(call, value, false, views + INPUTS);
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
     if (!call_ok(call)) return;
@@ -19,10 +20,7 @@ static void submit(struct call *call, const struct operation_value *value, struc
     struct map_operand all[1 + FUNCTION_MOST_OPERANDS];
     const struct work work =
         function_place(call, f, (struct operand){*out, PLD_WRITE}, views + INPUTS, out, all);
-    const double flops = work.flops / (double)most_of(1, view_size(out));
-    const struct map_argument argument = {f};
-    map_submit(call, (struct job){&map_kernel, &argument, sizeof argument, flops},
-               1 + f->pld_code.count, all);
+    function_map(call, f, work.flops / (double)most_of(1, view_size(out)), all);
 }
 
 pld_future pld_map_n(pld_array out, const pld_function *f, int count, const pld_array *operands) {

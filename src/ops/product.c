@@ -1,5 +1,6 @@
 /* BLAS, levels 2 and 3. */
-#include "patterns/products/product.h"
+#include "array/axes.h"
+#include "patterns/products/product_any.h"
 
 #include "call/perform.h"
 #include "ops/check.h"
@@ -13,9 +14,7 @@ enum { FORM, STORED, UNIT_DIAGONAL };
 
 /* With a constant beta of 0 the output is overwritten, so it is not fetched and may be marked. */
 static bool overwrites(const struct operation_value *value, const struct view *views) {
-    const struct factor beta = {NULL, views[BETA].type, views[BETA].value};
-    const pld_type type = view_of(value->arrays[C]).type;
-    return views[BETA].kind == VIEW_CONSTANT && type_is_valid(type) && factor_is(beta, type, 0) &&
+    return is_constant_zero(&views[BETA], view_of(value->arrays[C]).type) &&
            value->options[FORM] != PRODUCT_GRAM;
 }
 
@@ -57,9 +56,18 @@ static void submit(struct call *call, const struct operation_value *value, struc
     const struct product_argument is = {
         form, form != PRODUCT_GENERAL && value->options[STORED] == PLD_LOWER,
         value->options[UNIT_DIAGONAL]};
-    product_submit(
+    (type_is_complex(views[C].type) ? product_of_complex : product_of_views)(
         call, (struct product_views){is, views[C], views[A], views[B], views[ALPHA], views[BETA],
                                      overwrites(value, views) ? PLD_WRITE : PLD_READ_WRITE});
+}
+
+/* One of its matrices, which must be as many as c has, or one. */
+static struct view matrix_in_batch(struct call *call, const char *name, struct view view,
+                                   const struct view *c) {
+    if (view.dimensions != 3 || c->dimensions != 3) return view;
+    CALL_REQUIRE(call, view.extent[0] == c->extent[0] || view.extent[0] == 1, "%s %s, c %s", name,
+                 view_shape(&view).text, view_shape(c).text);
+    return view_pick(view, 0, 0);
 }
 
 /* gemv, symv, gemm and symm. The variant is the output's number of dimensions. */
@@ -69,14 +77,19 @@ static void check_product(struct call *call, const struct operation_value *value
     const bool is_symmetric = value->options[FORM] == PRODUCT_SYMMETRIC;
     const char *c_name = dimensions == VECTOR ? "y" : "c";
     const char *b_name = dimensions == VECTOR ? "x" : "b";
-    const struct view *a = &views[A], *b = &views[B], *c = &views[C];
+    call->takes = is_symmetric           ? 0
+                  : dimensions == MATRIX ? TAKES_COMPLEX | TAKES_TENSORS
+                                         : TAKES_COMPLEX;
     views[A] = call_input(call, "a", value->arrays[A]);
     views[B] = call_input(call, b_name, value->arrays[B]);
     take_factor(call, value, views, ALPHA, "alpha");
     take_factor(call, value, views, BETA, "beta");
     take_output(call, value, views, c_name);
     if (is_symmetric) require_triangle(call, value);
-
+    struct view matrices[B + 1];
+    for (int i = C; i <= B; i++)
+        matrices[i] = matrix_in_batch(call, i == A ? "a" : "b", views[i], &views[C]);
+    const struct view *a = &matrices[A], *b = &matrices[B], *c = &matrices[C];
     call_require_dimensions(call, c_name, c, dimensions);
     require_operand(call, "a", a, MATRIX, c_name, c);
     require_operand(call, b_name, b, dimensions, c_name, c);

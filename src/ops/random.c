@@ -4,6 +4,7 @@
 #include "ops/check.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
+#include "patterns/stand_in.h"
 
 #include <pleiad/random.h>
 #include <pleiad/view.h>
@@ -16,7 +17,7 @@ enum { OUT, MEAN, STATE };
 static void check_mean(struct call *call, const struct view *mean, const struct view *out) {
     map_check_input(call, "mean", *mean, "out", out, true);
     if (!call_ok(call) || mean->kind != VIEW_CONSTANT) return;
-    const double value = convert(PLD_F64, mean->type, mean->value).f64;
+    const double value = constant_number(mean).real;
     if (!mean_is_valid(value, out->type))
         operation_refuse(call->operation, PLD_E_VALUE,
                          "mean is %g, and must be from 0 to %.10g for counts of %s", value,
@@ -25,6 +26,7 @@ static void check_mean(struct call *call, const struct view *mean, const struct 
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
     const enum random_law law = (enum random_law)value->class->variant;
+    call->takes = TAKES_TENSORS | TAKES_UNSIGNED;
     views[MEAN] =
         law == RANDOM_POISSON ? call_input(call, "mean", value->arrays[MEAN]) : (struct view){0};
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
@@ -35,7 +37,7 @@ static void check(struct call *call, const struct operation_value *value, struct
 static void draw(struct call *call, enum random_law law, const struct view *views,
                  struct view seed) {
     const struct view *out = &views[OUT], *mean = &views[MEAN];
-    const struct random_argument argument = {law, out->extent[COLUMNS]};
+    struct random_argument argument = {law, out->type, 0};
     const int count = argument.law == RANDOM_POISSON ? POISSON_OPERANDS : RANDOM_MEAN;
     const struct job job = {mean->array ? &poisson_kernel : &random_kernel, &argument,
                             sizeof argument, flops_of[argument.law]};
@@ -53,7 +55,13 @@ static void draw(struct call *call, enum random_law law, const struct view *view
     if (count > RANDOM_MEAN)
         operands[RANDOM_MEAN] = (struct map_operand){
             map_prepare_input(call, *mean, &real_shape, true), PLD_READ, false};
-    map_submit(call, job, count, operands);
+    as_elements(call, &NATURAL_ORDER, count, operands);
+    struct view *means = &operands[RANDOM_MEAN].view;
+    if (type_is_unsigned(means->type)) *means = as_converted(call, means, PLD_F64, PLD_READ);
+    operands->view = as_held(call, &operands->view, PLD_WRITE);
+    argument.columns = operands->view.extent[COLUMNS];
+    if (call_ok(call)) map_submit(call, job, count, operands);
+    stand_ins_return(call, NULL);
 }
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {

@@ -12,4 +12,8 @@ void reduce_check(struct call *call, const struct view *out, const pld_reducer *
 /* The reduction of elements of a type, which are no function's values as yet. */
 struct fold reduce_fold_for(const pld_reducer *op, pld_type type);
 
+/* pld_reduce, for a placed call. */
+void reduce_over(struct call *call, const struct view *out, const pld_reducer *op, pld_over over,
+                 const struct view *x);
+
 #endif

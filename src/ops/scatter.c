@@ -7,6 +7,7 @@
 #include "patterns/map.h"
 #include "patterns/place.h"
 #include "patterns/sparse/sparse.h"
+#include "patterns/terms.h"
 
 #include <pleiad/scatter.h>
 
@@ -18,6 +19,7 @@ enum { OUT, INDICES, X, NAMED /* the shape of the part of `out` that the indices
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
     const struct view *out = &views[OUT], *indices = &views[INDICES];
+    call->takes = TAKES_UNSIGNED;
     views[INDICES] = call_input(call, "indices", value->arrays[INDICES]);
     views[X] = call_input(call, "x", value->arrays[X]);
     const pld_reducer *op = reducer_check(call, "op", value->reducers[0]);
@@ -48,9 +50,15 @@ static void submit(struct call *call, const struct operation_value *value, struc
     what = scalar_narrow(call, "x", what, shape->type);
     what = map_prepare_input(call, what, shape, false);
     if (what.kind == VIEW_INDEX) what = map_snapshot(call, &what, what.type, NULL);
-    what = apart_from(call, what, out);
-    where = apart_from(call, where, out);
-    scatter_submit(call, op, out, &where, &what, defers_merging(out, op));
+    what = as_plain(call, &what, PLD_READ);
+    struct view to = as_plain(call, out, PLD_READ_WRITE);
+    to = as_held(call, &to, PLD_READ_WRITE);
+    what = apart_from(call, as_held(call, &what, PLD_READ), &to);
+    where = apart_from(call, as_positions(call, &where, PLD_READ, out->extent[ROWS]), &to);
+    if (call_ok(call))
+        scatter_submit(call, reducer_held(op, out->type), &to, &where, &what,
+                       defers_merging(out, op));
+    stand_ins_return(call, NULL);
 }
 
 pld_future pld_scatter(pld_array out, const pld_reducer *op, pld_array indices, pld_array x) {

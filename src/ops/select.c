@@ -6,6 +6,7 @@
 #include "patterns/moving/gather.h"
 #include "patterns/place.h"
 #include "patterns/sparse/sparse.h"
+#include "patterns/stand_in.h"
 
 #include <pleiad/select.h>
 #include <pleiad/view.h>
@@ -24,6 +25,7 @@ enum { KEEP = X + 1, COUNT, KEPT_SHAPE };
 static void check_gather(struct call *call, const struct operation_value *value,
                          struct view *views) {
     const struct view *where = &views[INDICES], *from = &views[X], *to = &views[OUT];
+    call->takes = TAKES_UNSIGNED | TAKES_COMPLEX;
     views[INDICES] = call_input(call, "indices", value->arrays[INDICES]);
     views[X] = call_input(call, "x", value->arrays[X]);
     views[OUT] = call_output(call, "out", value->arrays[OUT]);
@@ -39,14 +41,29 @@ static void check_gather(struct call *call, const struct operation_value *value,
                  view_shape(where).text, view_shape(to).text);
 }
 
+/* As a plain vector or matrix of a type that has kernels. A complex number is two columns. */
+static struct view as_gathered(struct call *call, struct view view, pld_access access) {
+    if (!type_is_complex(view.type)) {
+        view = as_plain(call, &view, access);
+        return as_held(call, &view, access);
+    }
+    struct map_operand rows = {view, access, false};
+    as_matrices(call, (struct joining){NATURAL_ORDER, 1, true}, 1, &rows);
+    view = view_doubled(rows.view, COLUMNS);
+    return as_plain(call, &view, access);
+}
+
 static void submit_gather(struct call *call, const struct operation_value *value,
                           struct view *views) {
     (void)value;
     const struct operand operands[] = {
         {views[OUT], PLD_WRITE}, {views[INDICES], PLD_READ}, {view_stored(&views[X]), PLD_READ}};
     call_place(call, work_of_gather(&views[OUT]), 0, 3, operands);
-    const struct view from = sparse_expand(call, &views[X]);
-    gather_submit(call, &views[OUT], &from, &views[INDICES], GATHER_CHECKS);
+    const struct view from = as_gathered(call, sparse_expand(call, &views[X]), PLD_READ);
+    const struct view where = as_positions(call, &views[INDICES], PLD_READ, views[X].extent[ROWS]);
+    const struct view to = as_gathered(call, views[OUT], PLD_WRITE);
+    if (call_ok(call)) gather_submit(call, &to, &from, &where, GATHER_CHECKS);
+    stand_ins_return(call, NULL);
 }
 
 pld_future pld_gather(pld_array out, pld_array x, pld_array indices) {
@@ -78,6 +95,7 @@ static void compact_rows(struct call *call, const struct view *out, const struct
 static void check_compact(struct call *call, const struct operation_value *value,
                           struct view *views) {
     const struct view *keep = &views[KEEP], *to = &views[OUT];
+    call->takes = TAKES_UNSIGNED;
     views[X] = call_input(call, "x", value->arrays[X]);
     views[KEEP] = call_input(call, "keep", value->arrays[KEEP]);
     views[OUT] = call_update(call, "out", value->arrays[OUT]);
@@ -105,9 +123,16 @@ static void submit_compact(struct call *call, const struct operation_value *valu
     call_place(call, work, 0, 3, operands);
     struct view from = scalar_narrow(call, "x", views[X], shape->type);
     from = map_prepare_input(call, from, shape, false);
+    from = as_gathered(call, from, PLD_READ);
     if (!from.array && (to->dimensions == 2 || !compact_makes(&from)))
         from = map_snapshot(call, &from, from.type, NULL);
-    (to->dimensions == 2 ? compact_rows : compact_submit)(call, to, &views[COUNT], &from, keep);
+    const struct view out = as_gathered(call, *to, PLD_READ_WRITE),
+                      flags = as_held(call, keep, PLD_READ);
+    struct view count = as_plain(call, &views[COUNT], PLD_WRITE);
+    count = as_positions(call, &count, PLD_WRITE, view_size(keep));
+    if (call_ok(call))
+        (to->dimensions == 2 ? compact_rows : compact_submit)(call, &out, &count, &from, &flags);
+    stand_ins_return(call, NULL);
 }
 
 pld_future pld_compact(pld_array out, pld_array count, pld_array x, pld_array keep) {

@@ -4,9 +4,11 @@
 #include "call/perform.h"
 #include "codelets/sort/merge.h"
 #include "ops/check.h"
+#include "ops/sort.h"
 #include "patterns/map.h"
 #include "patterns/moving/splitters.h"
 #include "patterns/place.h"
+#include "patterns/stand_in.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -190,13 +192,35 @@ static void sort(struct call *call, const struct sorting *sorting) {
         merge_runs(call, sorting, &runs);
 }
 
+void sort_vector(struct call *call, const struct view *out, const struct view *keys,
+                 struct sort_rows_argument how) {
+    sort(call, &(struct sorting){
+                   1 + how.gives_positions, {*keys, *out}, how.descending, how.gives_positions});
+}
+
+struct work sort_work(const struct view *keys, int64_t length) {
+    struct work work = work_of(&(struct sorting){1, {*keys}, false, false}, most_of(length, 1));
+    const double lines = (double)view_size(keys) / (double)most_of(length, 1);
+    work.bytes *= lines, work.flops *= lines;
+    return work;
+}
+
+struct view as_keys(struct call *call, const struct view *keys, pld_access access) {
+    return type_is_narrow(keys->type) ? as_held(call, keys, access) : *keys;
+}
+
+void require_order(struct call *call, int64_t order) {
+    CALL_REQUIRE(call, order == PLD_ASCENDING || order == PLD_DESCENDING,
+                 "order is %d, not a pld_order", (int)order);
+}
+
 enum variant { OF_KEYS, OF_PAIRS, OF_POSITIONS };
 
 static void check(struct call *call, const struct operation_value *value, struct view *views) {
     const enum variant variant = (enum variant)value->class->variant;
     const char *other = variant == OF_PAIRS ? "values" : "indices";
     const struct view *keys = &views[SORT_KEYS], *values = &views[SORT_VALUES];
-    const int64_t order = value->options[0];
+    call->takes = TAKES_UNSIGNED;
     views[SORT_KEYS] = (variant == OF_POSITIONS ? call_input : call_update)(
         call, "keys", value->arrays[SORT_KEYS]);
     views[SORT_VALUES] = variant == OF_KEYS ? (struct view){0}
@@ -207,8 +231,7 @@ static void check(struct call *call, const struct operation_value *value, struct
     if (variant != OF_KEYS) call_require_dimensions(call, other, values, 1);
     CALL_REQUIRE(call, variant == OF_KEYS || view_size(keys) == view_size(values), "keys %s, %s %s",
                  view_shape(keys).text, other, view_shape(values).text);
-    CALL_REQUIRE(call, order == PLD_ASCENDING || order == PLD_DESCENDING,
-                 "order is %d, not a pld_order", (int)order);
+    require_order(call, value->options[0]);
 }
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {
@@ -224,10 +247,15 @@ static void submit(struct call *call, const struct operation_value *value, struc
 
     place(call, &sorting);
     struct view *sorted_values = &sorting.vectors[SORT_VALUES];
-    if (!sorting.gives_positions && views_may_overlap(keys, values))
-        *sorted_values = map_snapshot(call, values, values->type, NULL);
-    sort(call, &sorting);
-    if (sorted_values->array != values->array) map_copy(call, values, sorted_values);
+    *sorting.vectors = as_keys(call, keys, sorting.gives_positions ? PLD_READ : PLD_READ_WRITE);
+    if (sorting.gives_positions)
+        *sorted_values = as_positions(call, values, PLD_WRITE, view_size(values));
+    else if (views_may_overlap(keys, values) && !type_is_narrow(values->type))
+        *sorted_values = view_as_signed(stand_in_for(call, values, PLD_READ_WRITE));
+    else
+        *sorted_values = as_held(call, values, PLD_READ_WRITE);
+    if (call_ok(call)) sort(call, &sorting);
+    stand_ins_return(call, NULL);
 }
 
 pld_future pld_sort(pld_array keys, pld_order order) {

@@ -38,8 +38,11 @@ static void check_starts(struct call *call, struct entries *entries) {
 }
 
 static void check(struct call *call, struct entries *entries, bool has_starts) {
-    create_check(call,
-                 &(struct shape){entries->type, 2, entries->rows, entries->columns, PLD_ROW_MAJOR});
+    create_check(call, &(struct shape){
+                           entries->type, 2, entries->rows, entries->columns, PLD_ROW_MAJOR, {0}});
+    CALL_REQUIRE(call, type_has_kernels(entries->type),
+                 "type is %s, but a sparse matrix has signed integers or real numbers",
+                 type_name(entries->type));
     check_positions(call, entries->rows, entries->columns);
     if (call_ok(call) && entries->rows > device_host_of(0)->capacity / (int64_t)sizeof(int64_t))
         operation_refuse(call->operation, PLD_E_MEMORY,

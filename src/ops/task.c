@@ -88,7 +88,8 @@ static int describe_operands(const struct operation_value *value, const struct v
                                               .radius = has_halo ? distribution->radius : 0,
                                               .combine = combine_of(&views[i]),
                                               .defers = given[i].access == PLD_ACCUMULATE &&
-                                                        defers_merging(&views[i], NULL)};
+                                                        defers_merging(&views[i], NULL),
+                                              .order = NATURAL_ORDER};
     }
     return count;
 }
@@ -111,7 +112,9 @@ static void check_operand(struct call *call, const char *name, const struct cust
                      name);
         return;
     }
-    map_check_input(call, name, *view, "another that is not whole", shape, true);
+    struct view typed = *shape;
+    typed.type = view->type;
+    map_check_input(call, name, *view, "another that is not whole", &typed, true);
     CALL_REQUIRE(call, operand->access == PLD_READ || view->dimensions == shape->dimensions,
                  "%s is written and %s, another that is not whole %s%s", name,
                  view_shape(view).text, view_shape(shape).text,
@@ -175,6 +178,23 @@ static struct view in_memory(struct call *call, const struct custom_operand *ope
     return is_copied || view.kind == VIEW_INDEX ? map_snapshot(call, &view, view.type, NULL) : view;
 }
 
+/* Puts the axes of the tensors that are cut in the order of one of them in memory, so that the
+ * first is that along which its tiles cut it. Returns the shape in that order. */
+static struct view arrange(const struct view *shape, int count, struct custom_operand *operands) {
+    const struct custom_operand *lead = NULL;
+    for (const struct custom_operand *at = operands; at < operands + count && view_is_tensor(shape);
+         at++)
+        if (!at->whole && (!lead || (view_is_distinct(&at->view) &&
+                                     (!view_is_distinct(&lead->view) ||
+                                      (custom_writes(at) && !custom_writes(lead))))))
+            lead = at;
+    if (!lead) return *shape;
+    const struct order order = order_in_memory(&lead->view);
+    for (struct custom_operand *at = operands; at < operands + count; at++)
+        if (!at->whole) at->view = view_arranged(at->view, order), at->order = order;
+    return view_arranged(*shape, order);
+}
+
 static void submit_safely(struct call *call, struct custom_argument *argument,
                           const struct view *shape, int count,
                           const struct custom_operand *operands) {
@@ -183,11 +203,16 @@ static void submit_safely(struct call *call, struct custom_argument *argument,
         safe[i] = operands[i];
         safe[i].view = in_memory(call, &operands[i], shape, needs_copy(i, count, operands));
     }
-    custom_submit(call, argument, shape, safe);
+    if (!call_ok(call)) return;
+    const struct view arranged = arrange(shape, count, safe);
+    custom_submit(call, argument, &arranged, safe);
     for (int i = 0; i < count && call_ok(call); i++) {
+        if (!custom_writes(&safe[i]) || safe[i].view.array == operands[i].view.array) continue;
         const struct view from = view_distinct(safe[i].view);
-        if (custom_writes(&safe[i]) && from.array != operands[i].view.array)
-            map_copy(call, &operands[i].view, &from);
+        const struct view to = view_is_tensor(&from)
+                                   ? view_arranged(operands[i].view, safe[i].order)
+                                   : operands[i].view;
+        map_copy(call, &to, &from);
     }
 }
 
@@ -202,6 +227,7 @@ static void check(struct call *call, const struct operation_value *value, struct
     const pld_operand *given = value->attached[OPERANDS].data;
     const struct attachment argument = value->attached[ARGUMENT];
     const int count = (int)value->options[COUNT];
+    call->takes = TAKES_ALL;
     CALL_REQUIRE(call, value->attached[CODELET].data, "codelet is NULL");
     if (value->attached[CODELET].data) {
         const pld_codelet codelet = codelet_of(value);

@@ -82,8 +82,11 @@ static void attach(struct call *call, struct array *array, int64_t leading, void
     CALL_REQUIRE(call, leading <= INT64_MAX / size / most_of(array->lines, 1),
                  "leading is %" PRId64 ", too large for any memory", leading);
     CALL_REQUIRE(call, data || !array->lines || !array->width, "data is NULL");
-    CALL_REQUIRE(call, (uintptr_t)data % (size_t)size == 0,
-                 "data, at %p, is not aligned to its %" PRId64 "-byte elements", data, size);
+    const bool is_on_gpu =
+        type_is_complex(array->type) && local_gpu_count() && data && gpu_ordinal_of(data) >= 0;
+    const size_t alignment = type_size(is_on_gpu ? array->type : type_of_parts(array->type));
+    CALL_REQUIRE(call, (uintptr_t)data % alignment == 0,
+                 "data, at %p, is not aligned to its %zu-byte elements", data, alignment);
     if (!call_ok(call)) return;
 
     array->leading = leading;
@@ -98,23 +101,31 @@ static void attach(struct call *call, struct array *array, int64_t leading, void
     regions_add(&regions, &array->wrapping->region);
 }
 
-static pld_array wrap(const char *name, struct shape shape, int64_t leading, void *data) {
-    struct call call = call_begin(name);
-    struct array *array = create_dense(&call, &shape).array;
-    if (!array) return create_end(&call, (struct view){0});
-    attach(&call, array, leading, data);
-    if (array->wrapping && !table_add(call.operation, array)) wrap_end(&call, array);
-    return create_end(
-        &call, view_of_array(array, shape.dimensions, shape.rows, shape.columns, shape.layout));
+/* Ends the call. */
+static pld_array wrap(struct call *call, struct shape shape, int64_t leading, void *data) {
+    const struct view packed = create_dense(call, &shape);
+    struct array *array = packed.array;
+    if (!array) return create_end(call, packed);
+    attach(call, array, leading, data);
+    if (array->wrapping && !table_add(call->operation, array)) wrap_end(call, array);
+    return create_end(call, view_of_shape(array, &packed));
 }
 
 pld_array pld_wrap_vector(pld_type type, int64_t length, void *data) {
-    return wrap(__func__, (struct shape){type, 1, length, 1, PLD_ROW_MAJOR}, 0, data);
+    struct call call = call_begin(__func__);
+    return wrap(&call, (struct shape){type, 1, length, 1, PLD_ROW_MAJOR, {0}}, 0, data);
 }
 
 pld_array pld_wrap_matrix(pld_type type, int64_t rows, int64_t columns, pld_layout layout,
                           int64_t leading, void *data) {
-    return wrap(__func__, (struct shape){type, 2, rows, columns, layout}, leading, data);
+    struct call call = call_begin(__func__);
+    return wrap(&call, (struct shape){type, 2, rows, columns, layout, {0}}, leading, data);
+}
+
+pld_array pld_wrap_tensor(pld_type type, int dimensions, const int64_t *extents, pld_layout layout,
+                          void *data) {
+    struct call call = call_begin(__func__);
+    return wrap(&call, shape_given(&call, type, dimensions, extents, layout), 0, data);
 }
 
 /* ---- Lending */

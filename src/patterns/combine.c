@@ -6,12 +6,8 @@
 #include "codelets/map/map.h"
 #include "codelets/reduce/reducer.h"
 #include "net/cluster.h"
-#include "patterns/map.h"
-
-static struct view view_like(struct array *copy, const struct view *out) {
-    return view_of_array(copy, out->dimensions, out->extent[ROWS], out->extent[COLUMNS],
-                         out->layout);
-}
+#include "patterns/arithmetic.h"
+#include "patterns/terms.h"
 
 struct view combine_new_copy(struct call *call, struct array **copies, const struct view *out,
                              const pld_reducer *op, pld_type type, const struct device *device) {
@@ -19,8 +15,7 @@ struct view combine_new_copy(struct call *call, struct array **copies, const str
     if (!call_ok(call)) return copy;
     *copies = call_keep(call, &copy);
 
-    const struct view constant = {
-        .kind = VIEW_CONSTANT, .type = type, .value = reducer_identity(op, type)};
+    const struct view constant = identity_of(op, type);
     const struct piece_operand operands[] = {whole_operand(&copy, PLD_WRITE),
                                              {&constant, view_whole(&copy), .access = PLD_READ}};
     piece_submit(call, device, &copy_job, 2, operands);
@@ -36,7 +31,7 @@ static void merge_in_pairs(struct call *call, struct array *first, const struct 
                            struct job job) {
     while (first->next)
         for (struct array *copy = first, *other; copy && (other = copy->next); copy = copy->next) {
-            const struct view to = view_like(copy, out), from = view_like(other, out);
+            const struct view to = view_of_shape(copy, out), from = view_of_shape(other, out);
             const struct piece_operand operands[] = {whole_operand(&to, PLD_READ_WRITE),
                                                      whole_operand(&to, PLD_READ),
                                                      whole_operand(&from, PLD_READ)};
@@ -44,6 +39,24 @@ static void merge_in_pairs(struct call *call, struct array *first, const struct 
             copy->next = other->next;
             array_destroy(other, NULL);
         }
+}
+
+/* out = op(out, from), for any views and types. */
+static void merge_one(struct call *call, struct job job, const struct view *out,
+                      const struct view *from) {
+    if (job.kernel == &elementwise_kernel) {
+        arithmetic_submit(call, ((const struct elementwise_argument *)job.argument)->operation,
+                          out->type, (struct view[]){*out, *out, *from});
+        return;
+    }
+    struct map_operand operands[] = {
+        {*out, PLD_WRITE, false}, {*out, PLD_READ, false}, {*from, PLD_READ, false}};
+    struct stand_in *mark = call->stand_ins;
+    as_elements(call, NULL, 3, operands);
+    for (int i = 0; i < 3; i++)
+        operands[i].view = as_held(call, &operands[i].view, operands[i].access);
+    if (call_ok(call)) map_submit(call, job, 3, operands);
+    stand_ins_return(call, mark);
 }
 
 void combine_merge(struct call *call, struct array **copies, const struct view *out,
@@ -57,17 +70,16 @@ void combine_merge(struct call *call, struct array **copies, const struct view *
         reducer_is_built_in(op)
             ? (struct job){&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1}
             : (struct job){&map_kernel, &users, sizeof users, 1};
-    if (ranks_count() > 2 && !cluster_divergence() && *copies && !view_spans_ranks(out))
+    if (ranks_count() > 2 && !cluster_divergence() && *copies && !view_spans_ranks(out) &&
+        !view_is_tensor(out) && type_has_kernels(out->type))
         merge_in_pairs(call, *copies, out, job);
     for (struct array *copy; (copy = *copies);) {
         *copies = copy->next;
-        struct view from = view_like(copy, out);
+        struct view from = view_of_shape(copy, out);
         const bool converts = from.type != out->type && !cluster_divergence();
         if (converts)
             from = map_snapshot(call, &from, out->type, copy->distribution->shares->device);
-        const struct map_operand operands[] = {
-            {*out, PLD_WRITE, false}, {*out, PLD_READ, false}, {from, PLD_READ, false}};
-        if (!cluster_divergence()) map_submit(call, job, 3, operands);
+        if (!cluster_divergence()) merge_one(call, job, out, &from);
         if (converts) call_drop(call, &from);
         array_destroy(copy, NULL);
     }
@@ -91,7 +103,7 @@ struct view combine_copy(struct call *call, struct array **copies, const struct 
     if (call_ok(call) && copies == &out->array->copies) call->has_written = true;
     if (copies == &out->array->copies) out->array->merge_copies = merge_into_array;
     for (; *copies; copies = &(*copies)->next)
-        if ((*copies)->distribution->shares->device == device) return view_like(*copies, out);
+        if ((*copies)->distribution->shares->device == device) return view_of_shape(*copies, out);
     const pld_type type = combine_widens(op, out->type) ? PLD_F64 : out->type;
     return combine_new_copy(call, copies, out, op, type, device);
 }

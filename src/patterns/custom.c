@@ -17,6 +17,7 @@ struct layout {
     struct cutting cutting;
     struct piece own; /* the part that concerns this rank */
     struct view guide;
+    int64_t depth; /* of the shape */
     bool is_all_whole, is_one_piece;
     struct view views[CUSTOM_MOST_OPERANDS];    /* with each element once */
     struct array *copies[CUSTOM_MOST_OPERANDS]; /* of accumulators that do not defer */
@@ -65,7 +66,8 @@ static void find_cutters(struct call *call, struct layout *layout, const struct 
     /* Every rank keeps a list of all private copies, and so must see all pieces. */
     bool may_skip = in_cluster() && !cutting->is_kept_whole[view_cut_axis(&lead->view)];
     for (int i = 0; i < count; i++)
-        may_skip &= !operands[i].radius && operands[i].access != PLD_ACCUMULATE;
+        may_skip &= !operands[i].radius && operands[i].access != PLD_ACCUMULATE &&
+                    view_suits_tiles(&operands[i].view);
     cutters[0].access = PLD_READ;
     if (may_skip)
         layout->own = own_part(call, cutting->part, 1 + count, cutters, (struct reach){0});
@@ -84,7 +86,7 @@ static void cut_for_cores(const struct call *call, struct layout *layout) {
     if (cutting->is_kept_whole[cutting->outer] || piece.extent[cutting->outer] == 1)
         cutting->outer = !cutting->outer;
 
-    const double elements = (double)piece.extent[ROWS] * (double)piece.extent[COLUMNS];
+    const double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS] * layout->depth);
     struct work work = {.flops = layout->argument->codelet.flops_per_element * elements};
     double copied_bytes = 1;
     for (int i = 0; i < layout->count; i++) {
@@ -127,7 +129,7 @@ static struct piece part_of(const struct layout *layout, int i, struct piece pie
 static struct piece region_of(const struct layout *layout, int i, struct piece piece) {
     const struct piece part = part_of(layout, i, piece);
     const int64_t radius = layout->operands[i].radius;
-    return radius ? halo_around(&layout->views[i], part, radius) : part;
+    return radius ? halo_around(&layout->views[i], part, (int64_t[]){radius, radius}) : part;
 }
 
 static struct view stage(struct call *call, const struct layout *layout, int i, struct piece region,
@@ -179,8 +181,12 @@ static void add_in(struct call *call, struct layout *layout, int i, struct piece
     combine_merge(call, private_copy, &sum, operand->combine);
 }
 
-static struct frame frame_of(struct piece seen, struct piece part, struct piece region) {
+static struct frame frame_of(const struct custom_operand *operand, struct piece seen,
+                             struct piece part, struct piece region) {
     struct frame frame;
+    memcpy(frame.axes, operand->order.axes, sizeof frame.axes);
+    for (int axis = 2; axis < MOST_AXES; axis++)
+        frame.extent[axis] = axis < operand->view.dimensions ? operand->view.extent[axis] : 1;
     for (int axis = ROWS; axis <= COLUMNS; axis++) {
         frame.skip[axis] = part.first[axis] - region.first[axis];
         frame.first[axis] = seen.first[axis];
@@ -211,7 +217,7 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
     struct piece_operand parts[CUSTOM_MOST_OPERANDS];
     parts[0] = whole_operand(&nothing, PLD_READ);
     struct array *private_copies[CUSTOM_MOST_OPERANDS] = {0};
-    double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS]);
+    double elements = (double)(piece.extent[ROWS] * piece.extent[COLUMNS] * layout->depth);
     bool may_roam = layout->is_one_piece;
     for (int i = 0; i < count; i++) {
         const struct custom_operand *operand = &layout->operands[i];
@@ -225,7 +231,7 @@ static void submit_piece(struct call *call, struct layout *layout, struct piece 
                        ? whole_operand(&staged[i], access)
                        : (struct piece_operand){&layout->views[i], region, .access = access};
         argument->frames[i] =
-            frame_of(operand->whole ? view_whole(&operand->view) : piece, part, region);
+            frame_of(operand, operand->whole ? view_whole(&operand->view) : piece, part, region);
         if (layout->is_all_whole && elements < (double)view_size(&operand->view))
             elements = (double)view_size(&operand->view);
         may_roam = may_roam && !staged[i].array;
@@ -265,7 +271,7 @@ static bool submit_in_place(struct call *call, struct custom_argument *argument,
             !view_is_distinct(view) || !piece_is_in_one_tile(view, all))
             return false;
         parts[i] = (struct piece_operand){view, all, .access = operand->access};
-        argument->frames[i] = frame_of(all, all, all);
+        argument->frames[i] = frame_of(operand, all, all, all);
         elements = most_of(elements, view_size(view));
         if (!lead && custom_writes(operand)) lead = operand;
     }
@@ -286,6 +292,7 @@ void custom_submit(struct call *call, struct custom_argument *argument, const st
     const int count = argument->count;
     struct layout layout; /* too large to clear for each task */
     layout.argument = argument, layout.operands = operands, layout.count = count;
+    layout.depth = view_depth(shape);
     layout.is_all_whole = !shape->dimensions, layout.gathered_at = NULL;
     for (int i = 0; i < count; i++) layout.copies[i] = layout.gathered[i].array = NULL;
     find_cutters(call, &layout, shape);

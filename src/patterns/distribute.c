@@ -20,20 +20,20 @@ static const struct device *home_of(const struct tile *tile) {
 }
 
 struct interval owned_range(const struct view *given, const struct device *device) {
-    const struct view view =
+    struct view view =
         given->kind == VIEW_SPARSE ? view_of_vector(given->array->sparsity->starts) : *given;
+    view_as_slabs(&view);
     const struct distribution *distribution = view.array->distribution;
-    const int axis = line_axis(&view);
     for (int i = 0; distribution_is_copy(distribution) && i < distribution->count; i++)
         if (distribution->shares[i].device == device)
-            return (struct interval){0, view.extent[axis]};
+            return (struct interval){0, view.extent[ROWS]};
 
     struct interval range = {0, 0};
     for (struct piece piece = {0}; view_next_piece(&view, &piece);) {
         const struct tile *tile = piece_tile(&view, piece);
         if (home_of(tile->keeper ? tile : view.array->grid.tiles[0]) != device) continue;
-        if (range.from == range.to) range.from = piece.first[axis];
-        range.to = piece.first[axis] + piece.extent[axis];
+        if (range.from == range.to) range.from = piece.first[ROWS];
+        range.to = piece.first[ROWS] + piece.extent[ROWS];
     }
     return range;
 }

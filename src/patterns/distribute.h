@@ -14,7 +14,7 @@ void distribute_for(struct call *call, struct array *array);
  * each in turn. If it is spread, that is only once two in a row have written it. */
 void distribute_for_task(struct call *call, const struct view *out, const struct view *input);
 
-/* The lines of a settled view that a device owns. */
+/* The indices along cut_axis_of a settled view that a device owns. */
 struct interval owned_range(const struct view *given, const struct device *device);
 
 #endif

@@ -2,20 +2,21 @@
 
 #include "call/placement.h"
 
-struct piece halo_around(const struct view *view, struct piece piece, int64_t radius) {
+struct piece halo_around(const struct view *view, struct piece piece, const int64_t radii[2]) {
     for (int axis = ROWS; axis <= COLUMNS; axis++) {
         const int64_t first = piece.first[axis], end = piece_end(piece, axis);
-        piece = piece_between(piece, axis, first - least_of(radius, first),
-                              end + least_of(radius, view->extent[axis] - end));
+        piece = piece_between(piece, axis, first - least_of(radii[axis], first),
+                              end + least_of(radii[axis], view->extent[axis] - end));
     }
     return piece;
 }
 
 /* Its indices may pass the ends of the view along the axis on which that is cut. */
-static struct piece around_wrapping(const struct view *view, struct piece piece, int64_t radius) {
+static struct piece around_wrapping(const struct view *view, struct piece piece,
+                                    const int64_t radii[2]) {
     const int cut_axis = view_cut_axis(view);
     for (int axis = ROWS; axis <= COLUMNS; axis++) {
-        const int64_t extent = view->extent[axis], reach = least_of(radius, extent);
+        const int64_t extent = view->extent[axis], reach = least_of(radii[axis], extent);
         const int64_t from = piece.first[axis] - reach, to = piece_end(piece, axis) + reach;
         const bool may_pass = axis == cut_axis && view_is_cut(view, axis);
         const bool fits = may_pass ? to - from < extent : from >= 0 && to <= extent;
@@ -72,9 +73,9 @@ static struct view take_side(struct call *call, const struct view *view, struct 
 }
 
 struct halo halo_take(struct call *call, const struct view *view, struct piece piece,
-                      int64_t radius, bool wraps, const struct device *device) {
+                      const int64_t radii[2], bool wraps, const struct device *device) {
     const int axis = view_cut_axis(view);
-    const struct piece around = (wraps ? around_wrapping : halo_around)(view, piece, radius);
+    const struct piece around = (wraps ? around_wrapping : halo_around)(view, piece, radii);
     struct halo halo = {.middle = within_tile_of(view, piece, around)};
     const struct piece sides[] = {
         piece_between(around, axis, around.first[axis], halo.middle.first[axis]),

@@ -7,8 +7,9 @@
 
 #include "patterns/map.h"
 
-/* The piece and what is within `radius` of it, as far as the view goes. */
-struct piece halo_around(const struct view *view, struct piece piece, int64_t radius);
+/* The piece and what is within the radii of it along the rows and the columns, as far as the view
+ * goes. */
+struct piece halo_around(const struct view *view, struct piece piece, const int64_t radii[2]);
 
 /* The lines before and after a piece's own tile, as views in one tile each, which may be empty. */
 struct halo {
@@ -17,11 +18,11 @@ struct halo {
     bool is_copied[2]; /* that side is a temporary array */
 };
 
-/* Side, middle and side, in a row along view_cut_axis, hold all within `radius` of the piece for a
+/* Side, middle and side, in a row along view_cut_axis, hold all within the radii of the piece for a
  * task on `device`. They end where the view does, unless it `wraps`; then along each axis they hold
  * either every neighbour in its place, or all of the view. */
 struct halo halo_take(struct call *call, const struct view *view, struct piece piece,
-                      int64_t radius, bool wraps, const struct device *device);
+                      const int64_t radii[2], bool wraps, const struct device *device);
 void halo_drop(struct call *call, const struct halo *halo);
 
 #endif

@@ -139,8 +139,9 @@ void host_place_write(struct call *call, const struct view *to, int64_t bytes) {
 void host_write(struct call *call, const struct view *to, const void *from) {
     if (!call->device) host_place_write(call, to, view_bytes(to));
     for (struct piece piece = {0}; call_ok(call) && view_next_piece(to, &piece);) {
+        const struct device *keeper = piece_tile(to, piece)->keeper;
         const struct device *device =
-            call->floats ? call_device_for(call, to, piece) : piece_tile(to, piece)->keeper;
+            call->floats || !keeper ? call_device_for(call, to, piece) : keeper;
         submit_copy(call, device, to, piece, (char *)from, true);
     }
 }

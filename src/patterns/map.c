@@ -4,8 +4,9 @@
 #include "call/broadcast.h"
 #include "call/placement.h"
 #include "call/scalar.h"
-#include "codelets/common/convert.h"
+
 #include "codelets/map/elementwise.h"
+#include "patterns/boxes.h"
 #include "patterns/own_part.h"
 #include "patterns/sparse/sparse.h"
 
@@ -71,6 +72,57 @@ static void submit_pieces(struct call *call, struct job job, int count,
     }
 }
 
+struct view index_in_memory(struct call *call, struct view index) {
+    const int axis = (int)index.value.i64;
+    struct view values = call_temporary_vector(call, PLD_I64, index.extent[axis], NULL);
+    if (!call_ok(call)) return values;
+    struct map_operand operands[] = {{values, PLD_WRITE, false},
+                                     {view_of(pld_index(ROWS)), PLD_READ, false}};
+    view_broadcast(&operands[1].view, &values);
+    submit_pieces(call, copy_job, 2, operands);
+    values.dimensions = index.dimensions;
+    for (int i = 0; i < view_axes(&index); i++)
+        values.extent[i] = index.extent[i], values.stride[i] = i == axis;
+    return values;
+}
+
+bool join_for_tiles(struct view *view, struct order order, int split) {
+    struct view matrix = view_arranged(*view, order);
+    if (!view_join(&matrix, split) || !view_suits_tiles(&matrix)) return false;
+    *view = view_upright(matrix);
+    return true;
+}
+
+/* Whether submit_pieces can take them, perhaps after this has made matrices of them. */
+static bool make_matrices(struct view *to, struct view *from) {
+    if (!view_is_tensor(to)) return view_suits_tiles(to) && view_suits_tiles(from);
+    const struct order order = order_in_memory(to);
+    for (int split = 1; split < to->dimensions; split++) {
+        struct view joined[] = {*to, *from};
+        if (!join_for_tiles(&joined[0], order, split) || !join_for_tiles(&joined[1], order, split))
+            continue;
+        *to = joined[0], *from = joined[1];
+        return true;
+    }
+    return false;
+}
+
+/* Between any views of one shape that do not overlap. */
+static void copy_apart(struct call *call, const struct job *job, struct view to, struct view from) {
+    if (!call_ok(call) || !view_size(&to)) return;
+    if (from.kind == VIEW_INDEX &&
+        (view_is_tensor(&to) || !view_suits_tiles(&to) || !type_has_kernels(to.type)))
+        from = index_in_memory(call, from);
+    if (!call_ok(call)) return;
+    if (to.type == from.type && !type_is_narrow(to.type))
+        to = view_as_signed(to), from = view_as_signed(from);
+    if (make_matrices(&to, &from))
+        submit_pieces(call, *job, 2,
+                      (struct map_operand[]){{to, PLD_WRITE, false}, {from, PLD_READ, false}});
+    else
+        boxes_copy(call, job, &to, &from);
+}
+
 /* The copy is cut like the view only if it `follows` that. */
 static struct view snapshot_of(struct call *call, const struct view *view, pld_type type,
                                const struct device *at, bool follows) {
@@ -79,9 +131,7 @@ static struct view snapshot_of(struct call *call, const struct view *view, pld_t
     if (!follows) model.array = NULL;
     struct view snapshot = call_temporary(call, type, &model, at);
     if (!call_ok(call)) return snapshot;
-    const struct map_operand operands[] = {{snapshot, PLD_WRITE, false},
-                                           {distinct, PLD_READ, false}};
-    submit_pieces(call, copy_job, 2, operands);
+    copy_apart(call, &copy_job, snapshot, distinct);
     view_broadcast(&snapshot, view);
     return snapshot;
 }
@@ -148,9 +198,20 @@ void map_submit(struct call *call, struct job job, int count, const struct map_o
     }
 }
 
+void map_copy_by(struct call *call, const struct job *job, const struct view *to,
+                 const struct view *from) {
+    if (!call_ok(call)) return;
+    struct map_operand operands[] = {{*to, PLD_WRITE, false}, {*from, PLD_READ, false}};
+    if (!views_may_overlap(to, from))
+        copy_apart(call, job, *to, *from);
+    else if (make_matrices(&operands[0].view, &operands[1].view))
+        map_submit(call, *job, 2, operands);
+    else
+        copy_apart(call, job, *to, map_snapshot(call, from, from->type, NULL));
+}
+
 void map_copy(struct call *call, const struct view *to, const struct view *from) {
-    const struct map_operand operands[] = {{*to, PLD_WRITE, false}, {*from, PLD_READ, false}};
-    map_submit(call, copy_job, 2, operands);
+    map_copy_by(call, &copy_job, to, from);
 }
 
 void map_paste(struct call *call, const struct view *to, int64_t first, const struct view *from) {
@@ -178,15 +239,14 @@ void map_check_input(struct call *call, const char *name, struct view input, con
                  type_name(shape->type));
     CALL_REQUIRE(call, view_broadcast(&input, shape), "%s %s, %s %s", name, view_shape(&input).text,
                  shape_name, view_shape(shape).text);
-    if (!converts) scalar_check(call, name, input, shape->type);
+    if (!converts || type_is_complex(input.type)) scalar_check(call, name, input, shape->type);
 }
 
 struct view map_prepare_input(struct call *call, struct view input, const struct view *shape,
                               bool converts) {
     input = sparse_expand(call, &input);
     if (!input.array) {
-        if (input.kind == VIEW_CONSTANT)
-            input.value = convert(shape->type, input.type, input.value);
+        if (input.kind == VIEW_CONSTANT) input = constant_as(input, shape->type);
         input.type = shape->type;
     }
     if (input.type != shape->type && !converts)
@@ -196,8 +256,11 @@ struct view map_prepare_input(struct call *call, struct view input, const struct
 }
 
 struct view scalar_narrow(struct call *call, const char *name, struct view view, pld_type type) {
-    if (!call_ok(call) || !view.array || view.dimensions || type_holds_all(type, view.type))
-        return view;
+    if (!call_ok(call) || !view.array || view.dimensions) return view;
+    if (type_holds_all(type, view.type))
+        return type_has_kernels(view.type) || view.type == type
+                   ? view
+                   : map_snapshot(call, &view, type, NULL);
     const struct view narrowed = call_temporary(call, type, &view, NULL);
     const struct map_operand operands[NARROW_OPERANDS] = {{narrowed, PLD_WRITE, false},
                                                           {view, PLD_READ, false}};

@@ -3,6 +3,7 @@
 #ifndef PATTERNS_MAP_H
 #define PATTERNS_MAP_H
 
+#include "array/axes.h"
 #include "call/cutting.h"
 
 struct map_operand {
@@ -11,9 +12,10 @@ struct map_operand {
     bool whole; /* every task reads all of it, and it lies in one tile */
 };
 
-/* The outputs come first, and all operands that are not whole have one shape. The result is as if
- * every operand were read, and then the outputs written in order; a kernel meets no overlap but an
- * input that is the very elements of an output. The job's flops are for each element. */
+/* The outputs come first, and all operands that are not whole are vectors or matrices of one shape,
+ * which suit their tiles. The result is as if every operand were read, and then the outputs written
+ * in order; a kernel meets no overlap but an input that is the very elements of an output. The
+ * job's flops are for each element. */
 void map_submit(struct call *call, struct job job, int count, const struct map_operand *operands);
 
 /* For other patterns of this kind. The first begins a cutting by the operands that are not whole.
@@ -22,8 +24,17 @@ void map_submit(struct call *call, struct job job, int count, const struct map_o
 void map_cut(struct cutting *cutting, int count, const struct map_operand *operands);
 const struct view *map_guide(int count, const struct map_operand *operands);
 
-/* Copies and converts between views of one shape. */
+/* Copies and converts between any views of one shape, also tensors and those that do not suit their
+ * tiles. So do the snapshots below. The second takes the job of a copy that is the caller's own. */
 void map_copy(struct call *call, const struct view *to, const struct view *from);
+void map_copy_by(struct call *call, const struct job *job, const struct view *to,
+                 const struct view *from);
+
+/* A pld_index that has been broadcast, as a broadcast PLD_I64 vector. */
+struct view index_in_memory(struct call *call, struct view index);
+
+/* view_join of the axes in this order, if the result suits its tiles. */
+bool join_for_tiles(struct view *view, struct order order, int split);
 
 /* Copies a vector in one tile into `to`, from index `first` on, as one step of overwriting all of
  * `to`. */
@@ -51,7 +62,8 @@ struct view map_prepare_input(struct call *call, struct view input, const struct
                               bool converts);
 
 /* After call_place: a scalar that the type may not hold is converted by a task, whose failure then
- * reaches whatever reads the result. Other views come back as they are. */
+ * reaches whatever reads the result. One of a type with no kernels is converted too. Other views
+ * come back as they are. */
 struct view scalar_narrow(struct call *call, const char *name, struct view view, pld_type type);
 
 /* out = x + y. */

@@ -56,7 +56,7 @@ bool is_dealt_plainly(const struct view *view) {
     return view->kind == VIEW_DENSE && view->dimensions == 2 && view_size(view) &&
            distribution_is_cyclic(view->array->distribution) &&
            least_of(view->stride[ROWS], view->stride[COLUMNS]) == 1 &&
-           most_of(view->stride[ROWS], view->stride[COLUMNS]) == view->array->leading;
+           most_of(view->stride[ROWS], view->stride[COLUMNS]) == view_leading(view);
 }
 
 /* The owners along a line repeat with the grid of devices. */

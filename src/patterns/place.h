@@ -9,4 +9,7 @@
 void call_place(struct call *call, struct work work, int64_t workspace, int count,
                 const struct operand *operands);
 
+/* The same for a copy of the view, or to it. */
+void call_place_copy(struct call *call, const struct view *view, pld_access access);
+
 #endif

@@ -10,6 +10,7 @@ _Static_assert((int)STENCIL_MOST_OPERANDS <= (int)PIECE_MOST_OPERANDS, "halos ar
 struct layout {
     struct stencil_argument argument;
     double flops;
+    int64_t radii[2]; /* along the rows and the columns */
     int count, near_count;
     struct map_operand operands[1 + FUNCTION_MOST_OPERANDS];
     int nears[FUNCTION_MOST_OPERANDS]; /* among the operands */
@@ -78,7 +79,7 @@ static bool borders_another_rank(const struct layout *layout, struct piece piece
 static int cut_into_strips(struct piece *strips, const struct layout *layout, struct piece piece,
                            const struct device *device) {
     const int axis = view_cut_axis(&layout->operands->view);
-    const int64_t radius = layout->argument.radius, from = piece.first[axis],
+    const int64_t radius = layout->radii[axis], from = piece.first[axis],
                   to = piece_end(piece, axis);
     *strips = piece;
     if (!in_cluster() || !radius || piece.extent[axis] / 8 < radius ||
@@ -102,8 +103,7 @@ static void visit_strips(struct call *call, const struct layout *layout,
         for (int i = 0; i < count; i++, halos += layout->near_count) {
             for (int j = 0; j < layout->near_count && !computes; j++)
                 halos[j] = halo_take(call, &layout->operands[layout->nears[j]].view, strips[i],
-                                     layout->argument.radius, layout->argument.rule == EDGE_CYCLIC,
-                                     device);
+                                     layout->radii, layout->argument.rule == EDGE_CYCLIC, device);
             if (computes) submit_piece(call, layout, strips[i], device, halos);
         }
     }
@@ -111,15 +111,22 @@ static void visit_strips(struct call *call, const struct layout *layout,
 
 void stencil_submit(struct call *call, struct stencil_argument argument, double flops,
                     struct piece part, const struct map_operand *operands) {
-    struct layout layout = {argument, flops, .count = 1, .operands = {operands[0]}};
+    const bool is_tensor = argument.dimensions > 2;
+    struct layout layout = {
+        argument,
+        flops,
+        {argument.radii[argument.order[ROWS]], is_tensor ? 0 : argument.radii[COLUMNS]},
+        .count = 1,
+        .operands = {operands[0]}};
     for (int i = 1; i <= argument.function->pld_code.count && call_ok(call); i++)
         add_input(call, &layout, operands[i]);
     if (!call_ok(call)) return;
     struct cutting cutting;
     map_cut(&cutting, layout.count, layout.operands);
     share_small_inputs(call, &layout.operands->view, layout.count, layout.operands);
-    cutting.part = own_part(call, part, layout.count, layout.operands,
-                            (struct reach){argument.radius, argument.rule == EDGE_CYCLIC});
+    cutting.part = own_part(
+        call, part, layout.count, layout.operands,
+        (struct reach){layout.radii[view_cut_axis(&operands->view)], argument.rule == EDGE_CYCLIC});
     const int64_t strips = cutting_count(&cutting) * (in_cluster() ? MOST_STRIPS : 1);
     struct halo *halos = call_scratch(call, strips * layout.near_count, sizeof *halos);
     if (halos) visit_strips(call, &layout, &cutting, halos, false);

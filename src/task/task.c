@@ -23,8 +23,7 @@ struct task_needs task_needs_of(const struct task_request *request, const pld_ti
     struct work work = {.flops = request->flops};
     for (int i = 0; i < request->count && kernel; i++)
         if (request->operands[i].tile)
-            work.bytes +=
-                (double)tiles[i].rows * (double)tiles[i].columns * (double)type_size(tiles[i].type);
+            work.bytes += (double)tile_elements(&tiles[i]) * (double)type_size(tiles[i].type);
     struct task_needs needs = {.threads = 1, .seconds = cost_on(device, work)};
     size_t bytes = 0;
     if (!device->info.is_gpu) {
@@ -68,9 +67,8 @@ static void describe_uses(struct task *task, const struct task_request *request)
             !use->is_new && (use->changes ? tile->present != own : !(tile->present & own));
     }
     const pld_tile *moved = task->tiles;
-    task->is_alone |=
-        task->kernel && task->kernel->is_transfer &&
-        moved->rows * moved->columns * (int64_t)type_size(moved->type) > SMALL_TRANSFER_BYTES;
+    task->is_alone |= task->kernel && task->kernel->is_transfer &&
+                      tile_elements(moved) * (int64_t)type_size(moved->type) > SMALL_TRANSFER_BYTES;
 }
 
 static struct task *new_task(struct operation *operation, const struct task_request *request) {

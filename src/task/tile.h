@@ -132,6 +132,9 @@ static inline int64_t footing_fit(struct footing *footing, pld_tile *part, const
         const int64_t size = (int64_t)type_size(part->type), gain = (pitch - before) / size;
         if (part->rows > 1) part->row_stride += part->row_stride * size / before * gain;
         if (part->columns > 1) part->column_stride += part->column_stride * size / before * gain;
+        for (int i = 0; i < 2; i++)
+            if (part->more_extents[i] > 1)
+                part->more_strides[i] += part->more_strides[i] * size / before * gain;
     }
     footing->pitch = pitch;
     return (footing->first[AREA_LINES] - tile->area.from[AREA_LINES]) * pitch +

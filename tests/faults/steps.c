@@ -181,6 +181,49 @@ static pld_future trsm(struct scene *s) {
     return pld_trsm(side_of(the(s, Y)), pld_int(1), the(s, A), PLD_LOWER, true);
 }
 
+/* ---- Tensors, and the types that take stand-ins */
+
+static pld_array as_tensor(pld_array array) {
+    return pld_reshaped(array, 3, (int64_t[]){2, SIDE / 2, SIDE});
+}
+
+static pld_future permute(struct scene *s) {
+    const pld_array to = pld_reshaped(the(s, Y), 3, (int64_t[]){SIDE / 2, 2, SIDE});
+    return pld_add(to, to, pld_permuted(as_tensor(the(s, X)), (int[]){1, 0, 2}));
+}
+
+static pld_future sort_bytes(struct scene *s) {
+    s->made[0] = pld_like_as(the(s, X), PLD_U8);
+    pld_copy(s->made[0], the(s, X));
+    pld_sort_along(as_tensor(s->made[0]), 1, PLD_DESCENDING);
+    return pld_copy(the(s, Y), s->made[0]);
+}
+
+static pld_future top(struct scene *s) {
+    return pld_top(pld_slice(the(s, Y), 0, SIDE), pld_slice(the(s, INDICES), 0, SIDE), the(s, X),
+                   PLD_DESCENDING);
+}
+
+static pld_future by_key(struct scene *s) {
+    s->made[0] = pld_like(the(s, INDICES));
+    return pld_reduce_by_key(s->made[0], the(s, Y), the(s, COUNTER), PLD_SUM, the(s, INDICES),
+                             the(s, X));
+}
+
+static pld_future batch_gemm(struct scene *s) {
+    return pld_gemm(as_tensor(the(s, Y)), pld_int(1), as_tensor(the(s, X)), the(s, A), pld_int(0));
+}
+
+static pld_future fft(struct scene *s) {
+    s->made[0] = pld_matrix(PLD_C128, SIDE, SIDE / 2 + 1, PLD_ROW_MAJOR);
+    pld_fft(s->made[0], PLD_FORWARD, PLD_AXIS(0) | PLD_AXIS(1), the(s, A));
+    return pld_fft(the(s, C), PLD_INVERSE, PLD_AXIS(0) | PLD_AXIS(1), s->made[0]);
+}
+
+static pld_future convolve(struct scene *s) {
+    return pld_convolve(the(s, Y), the(s, X), pld_slice(the(s, X), 0, 3), PLD_CYCLIC);
+}
+
 /* ---- The user's code */
 
 PLD_FUNCTION(gap, double, (double, x, double, y), { return fabs(x - y); })
@@ -288,6 +331,7 @@ const struct step steps[] = {
     STEP(gemv), STEP(sparse_gemv), STEP(gemm), STEP(trsm),
     STEP(map), STEP(map_reduce), STEP(stencil), STEP(task), STEP(tasks_on_slices),
     STEP(record), STEP(poisson), STEP(scatter_floats), STEP(choose), STEP(draw),
+    STEP(permute), STEP(sort_bytes), STEP(top), STEP(by_key), STEP(batch_gemm), STEP(fft), STEP(convolve),
     {.name = "replay", .run = replay, .prepare = record_and_warm_up},
     {.name = "dealt_trsm", .run = trsm, .prepare = deal_first},
     {.name = "stencil_with_halos", .run = stencil, .prepare = give_halos},

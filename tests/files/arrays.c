@@ -74,6 +74,34 @@ START_TEST(views_round_trip) {
 }
 END_TEST
 
+START_TEST(tensors_round_trip) {
+    start();
+    const pld_type type = (pld_type)(PLD_I32 + _i / 2);
+    const pld_array all =
+        pld_tensor(type, 4, (int64_t[]){5, 3, 4, 2}, _i % 2 ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR);
+    pld_copy(pld_reshaped(all, 1, &(int64_t){pld_size(all)}), pld_index(0));
+    if (type == PLD_C64 || type == PLD_C128) pld_copy(pld_imaginary_part(all), pld_index(2));
+    const pld_array views[] = {all, pld_pick(all, 1, 2), pld_permuted(all, (int[]){2, 0, 3, 1}),
+                               pld_range(all, 2, 1, 4, 2), pld_range(all, 1, 1, 1, 1)};
+    for (int i = 0; i < COUNT(views); i++) {
+        pld_save("a.npy", views[i]);
+        const pld_array back = pld_load("a.npy", NULL);
+        OK(pld_check(back));
+        ck_assert(pld_type_of(back) == type && pld_layout_of(back) == pld_layout_of(views[i]));
+        for (int axis = 0; axis < pld_dimensions(views[i]); axis++)
+            ck_assert_int_eq(pld_extent(back, axis), pld_extent(views[i], axis));
+        char saved[120 * 16], loaded[sizeof saved];
+        const size_t bytes = pld_size(back) * type_size(type);
+        OK(pld_read(saved, bytes, views[i]));
+        OK(pld_read(loaded, bytes, back));
+        ck_assert_msg(!memcmp(saved, loaded, bytes), "view %d differs", i);
+    }
+    FAILS(pld_wait(pld_save("a.mtx", all)), PLD_E_ARGUMENT, "only a .npy file holds 4 dimensions");
+    FAILS(pld_wait(pld_save("a.csv", pld_vector(PLD_C64, 2))), PLD_E_ARGUMENT, "complex numbers");
+    OK(pld_shutdown());
+}
+END_TEST
+
 /* Text has no place for the shape of nothing. */
 START_TEST(empty_arrays_round_trip) {
     start();
@@ -161,7 +189,7 @@ START_TEST(refuses_bad_calls) {
                                   "decimal_mark"};
     for (int i = 0; i < COUNT(bad); i++)
         FAILS(pld_check(pld_load("a.txt", &bad[i])), PLD_E_ARGUMENT, fields[i]);
-    FAILS(pld_check(pld_load("a.txt", &(pld_load_options){.type = (pld_type)9})), PLD_E_ARGUMENT,
+    FAILS(pld_check(pld_load("a.txt", &(pld_load_options){.type = (pld_type)99})), PLD_E_ARGUMENT,
           "type");
     FAILS(pld_check(pld_load("absent", NULL)), PLD_E_FILE, "pld_load: absent: cannot open it");
     FAILS(pld_wait(pld_save(NULL, x)), PLD_E_ARGUMENT, "path");
@@ -240,6 +268,7 @@ END_TEST
 
 void add_array_tests(TCase *tests) {
     tcase_add_loop_test(tests, views_round_trip, 0, COUNT(names));
+    tcase_add_loop_test(tests, tensors_round_trip, 0, 2 * PLD_U64);
     tcase_add_loop_test(tests, empty_arrays_round_trip, 0, COUNT(names));
     tcase_add_test(tests, sparse_stays_sparse);
     tcase_add_test(tests, options_choose_column_and_type);

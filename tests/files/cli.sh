@@ -158,6 +158,50 @@ refuses 1 'not symmetric' eig -
 given '1 1\nnan 1\n1 0\n'
 refuses 1 NaN eig -
 
+# Fourier transforms, tensors, and unsigned and complex numbers
+# cells CELLS ARGUMENT...: prints these cells, in rows that end in |, to five decimals.
+cells() {
+    expected=$1
+    shift
+    pleiad "$@" <in >out 2>err || fail "pleiad $*: exit $?"
+    got=$(LC_ALL=C awk '{ for (i = 1; i <= NF; i++)
+        printf "%g%s", sprintf("%.5f", $i) + 0, (i < NF ? " " : "|") }' out | sed 's/-0\([ |]\)/0\1/g')
+    [ "$got" = "$expected" ] || fail "pleiad $*: $got, not $expected"
+}
+given '1\n2\n3\n4\n'
+cells '10 0|-2 2|-2 0|-2 -2|' fft -
+cells '10 0|-2 2|-2 0|' fft - --half --type f32
+prints '' fft - --half -o half.npy
+near '1 2 3 4' fft half.npy --inverse --half --length 4
+refuses 1 '4 or 5 numbers; give one as --length' fft half.npy --inverse --half
+refuses 1 'these are complex' fft half.npy --half
+refuses 1 'no order' sort half.npy
+refuses 1 'no order' reduce max half.npy
+cells '6 2|' reduce sum half.npy
+refuses 1 '--axes has 1' fft - --axes 1
+given '1 2\n3 5\n'
+cells '4 0 7 0|-2 0 -3 0|' fft - --axes 0
+prints '' fft - -o all.mtx
+cells '1 0 2 0|3 0 5 0|' fft all.mtx --inverse
+printf '\223NUMPY\1\0=\0%s\n\1\2\3\4\5\6\7\377' \
+    "{'descr': '|u1', 'fortran_order': False, 'shape': (2, 2, 2)}" >cube.npy
+prints 283 reduce sum cube.npy
+prints '14 269' reduce sum cube.npy --axes 0,2
+cells '2 4|6 255|' reduce max cube.npy --axes 2
+prints 4 reduce max cube.npy --axes 1,2 --then min
+prints '' fft cube.npy --axes 2 -o spectra.npy
+cells '283 0|-251 0|' reduce sum spectra.npy --axes 0,1
+refuses 1 'give --axes' reduce sum cube.npy --by rows
+refuses 1 'only a .npy file holds' fft cube.npy
+refuses 1 '3 dimensions' sort cube.npy
+refuses 1 '3 dimensions' eig cube.npy
+given '18446744073709551615\n1\n'
+prints '1 18446744073709551615' sort - --type u64
+refuses 1 'does not fit in u64' reduce sum - --type u64
+refuses 2 '--axes takes' fft absent --axes 0,0
+refuses 2 '--length needs' fft absent --length 4
+refuses 2 exclude reduce sum absent --by rows --axes 0
+
 # Output
 given '2\n1.5\n'
 for name in a.npy a.mtx a.csv; do

@@ -39,7 +39,23 @@ static const struct {
     {MM "coordinate real skew-symmetric\n2 2 1\n1 1 5\n", .expected = "!line 3: the diagonal"},
     {MM "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n", .expected = "!line 4: a symmetric"},
     {MM "coordinate real symmetric\n2 3 0\n", .expected = "!cannot be symmetric"},
-    {MM "coordinate complex general\n1 1 1\n1 1 1 1\n", .expected = "!\"complex\""},
+    {MM "coordinate complex general\n1 2 2\n1 2 1 2\n1 2 0.5 -3\n",
+     .expected = "c128 [0,0 1.5,-1]"},
+    {MM "coordinate complex hermitian\n2 2 2\n1 1 5 0\n2 1 1 2\n",
+     .expected = "c128 [5,0 1,-2; 1,2 0,0]"},
+    {MM "coordinate complex symmetric\n2 2 1\n2 1 1 2\n", "c64 [0,0 1,2; 1,2 0,0]", PLD_C64},
+    {MM "array complex hermitian\n2 2\n5 0\n1 2\n7 0\n", .expected = "c128 [5,0 1,-2; 1,2 7,0]"},
+    {MM "array complex skew-symmetric\n2 2\n1 2\n", .expected = "c128 [0,0 -1,-2; 1,2 0,0]"},
+    {MM "coordinate real hermitian\n2 2 1\n2 1 3\n", .expected = "f64 2x2 {1,0=3 0,1=3}"},
+    {MM "coordinate real general\n1 2 1\n1 2 3\n", "c64 [0,0 3,0]", PLD_C64},
+    {MM "array complex general\n1 1\n1 2\n", "!its imaginary part", PLD_F64},
+    {MM "array complex general\n1 1\n1\n", .expected = "!line 3: expected a value"},
+    {MM "array complex hermitian\n1 1\n1 2\n", .expected = "!line 3: the diagonal of a Hermitian"},
+
+    {MM "array integer general\n1 2\n255\n0\n", "u8 [255 0]", PLD_U8},
+    {MM "array integer general\n1 1\n256\n", "!line 3", PLD_U8},
+    {MM "array integer skew-symmetric\n2 2\n1\n", "!the negative", PLD_U32},
+    {MM "coordinate integer general\n1 1 0\n", "!cannot be u16", PLD_U16},
     {MM "coordinate real general\n2 2 1\n3 1 5\n",
      .expected = "!line 3: expected a row from 1 to 2"},
     {MM "coordinate real general\n2 2 1\n1 0 5\n", .expected = "!line 3: expected a column"},
@@ -82,15 +98,30 @@ static const struct {
     {"'>f2'", "False", "4,", BYTES("\xBE\0\0\1\x7C\0\x7E\0"),
      .expected = "f32 -1.5 5.9604645e-08 inf nan"},
     {"'<f8'", "False", "0, 3", BYTES(""), .expected = "f64 []"},
-    {"'>u8'", "False", "1,", BYTES("\x80\0\0\0\0\0\0\0"), .expected = "!does not fit in i64"},
+    {"'>u8'", "False", "1,", BYTES("\x80\0\0\0\0\0\0\0"), .expected = "u64 9223372036854775808"},
+    {"'>u8'", "False", "1,", BYTES("\x80\0\0\0\0\0\0\0"), .type = PLD_I64,
+     .expected = "!does not fit in i64"},
+    {"'>u8'", "False", "1,", BYTES("\0\0\0\0\0\0\0\7"), .expected = "i64 7"},
+    {"'>u2'", "False", "1,", BYTES("\xFF\xFE"), .type = PLD_U16, .expected = "u16 65534"},
+    {"'|i1'", "False", "1,", BYTES("\xFF"), .type = PLD_U8, .expected = "!does not fit in u8"},
     {"'>i4'", "False", "1,", BYTES("\1\0\0\1"), .type = PLD_F64, .expected = "f64 16777217"},
     {"'>i4'", "False", "1,", BYTES("\1\0\0\1"), .type = PLD_F32,
      .expected = "!element 0: 16777217"},
     {"'>i8'", "False", "1,", BYTES("\0\0\0\1\0\0\0\0"), .type = PLD_I32, .expected = "!fit in i32"},
     {"'>f2'", "False", "1, 2", BYTES("\x3C\0\x3E\0"), .type = PLD_I64,
      .expected = "!row 0, column 1: 1.5 would lose its fraction"},
-    {"'|i1'", "False", "1, 1, 1", BYTES("\1"), .expected = "!3 dimensions"},
-    {"'<c16'", "False", "0,", BYTES(""), .expected = "!complex"},
+    {"'|i1'", "False", "2, 1, 2", BYTES("\1\2\3\xFC"), .expected = "i32 2x1x2 C 1 2 3 -4"},
+    {"'|u1'", "True", "1, 2, 1, 2", BYTES("\1\2\3\xFC"), .expected = "u8 1x2x1x2 F 1 2 3 252"},
+    {"'<f4'", "False", "3, 0, 2", BYTES(""), .expected = "f32 3x0x2 C"},
+    {"'|i1'", "False", "2, 1, 1", BYTES("\1\2"), .expected = "!from a tensor", .column = "0"},
+    {"'|i1'", "False", "1, 1, 1, 1, 1", BYTES("\1"), .expected = "!5 dimensions"},
+    {"'|i1'", "False", "65536, 65536, 65536, 65536", BYTES(""), .expected = "!cut short at byte"},
+    {"'>c8'", "False", "1,", BYTES("\xBF\xC0\0\0\x40\0\0\0"), .expected = "c64 -1.5,2"},
+    {"'>c8'", "False", "1,", BYTES("\xBF\xC0\0\0\x40\0\0\0"), .type = PLD_C128,
+     .expected = "c128 -1.5,2"},
+    {"'>c8'", "False", "1,", BYTES("\xBF\xC0\0\0\x40\0\0\0"), .type = PLD_F32,
+     .expected = "!its imaginary part"},
+    {"'>f4'", "False", "1,", BYTES("\xBF\xC0\0\0"), .type = PLD_C64, .expected = "c64 -1.5,0"},
     {"'|O'", "False", "0,", BYTES(""), .expected = "!objects"},
     {"[('x', '<f8')]", "False", "0,", BYTES(""), .expected = "!structured"},
     {"'<f8'", "False", "1000000000000000,", BYTES("\1"), .expected = "!cut short at byte"},
@@ -125,23 +156,31 @@ END_TEST
 
 static const char *const names[] = {"a.npy", "a.mtx", "a.csv", "a.tsv", "a.txt"};
 
+enum { TYPES = PLD_U64 };
+
 /* Random bit patterns, in enough rows for several threads. Text keeps no NaN's payload. */
 START_TEST(round_trips) {
-    const char *path = names[_i / 4];
-    contents data = contents_dense((pld_type)(PLD_I32 + _i % 4), 2, 30000, 3), back;
+    const char *path = names[_i / TYPES];
+    const pld_type type = (pld_type)(PLD_I32 + _i % TYPES), part = type_of_parts(type);
+    contents data = contents_dense(type, 2, 30000, 3), back;
     data.layout = _i % 3 ? PLD_ROW_MAJOR : PLD_COLUMN_MAJOR;
     io_report report = {0};
+    if (!formats_can_hold(format_of(path), type, 2, &report)) {
+        ck_assert(type_is_complex(type) && _i >= 2 * TYPES);
+        return;
+    }
     ck_assert(contents_allocate(&data, false, &report));
-    size_t bytes = type_size(data.type);
+    const size_t bytes = type_size(type);
     uint64_t state = _i;
-    for (int64_t i = 0; i < data.count; i++) {
-        void *value = contents_value(&data, i);
+    for (size_t at = 0; at < contents_bytes(&data); at += type_size(part)) {
+        void *value = (char *)data.values + at;
         do {
-            memcpy(value, &(uint64_t){next_random(&state)}, bytes);
-        } while (type_is_real(data.type) && isnan(real_at(data.type, value, 0)));
+            memcpy(value, &(uint64_t){next_random(&state)}, type_size(part));
+        } while (type_is_real(part) && isnan(real_at(part, value, 0)));
     }
     ck_assert(formats_write(path, format_of(path), &data, 3, &report));
-    read_options options = {.type = bytes == 4 && _i >= 4 ? data.type : 0, .threads = 3};
+    const bool is_recorded = !type_is_unsigned(type) && (_i < TYPES || type_size(part) == 8);
+    read_options options = {.type = is_recorded ? 0 : type, .threads = 3};
     ck_assert_msg(peers_read(&back, NULL, path, READ_BY_FIRST, &options, &report), "%s",
                   report.message);
     ck_assert(back.type == data.type && back.rows == data.rows && back.columns == data.columns);
@@ -167,6 +206,6 @@ void add_format_tests(TCase *tests) {
     tcase_add_loop_test(tests, reads_matrix_market, 0, COUNT(markets));
     tcase_add_loop_test(tests, reads_npy, 0, COUNT(numpys));
     tcase_add_loop_test(tests, names_must_tell_the_truth, 0, 2);
-    tcase_add_loop_test(tests, round_trips, 0, 4 * COUNT(names));
+    tcase_add_loop_test(tests, round_trips, 0, TYPES * COUNT(names));
     tcase_add_test(tests, whole_reals_stay_real);
 }

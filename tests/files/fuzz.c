@@ -7,6 +7,7 @@ static const char *const seeds[] = {
     "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 2), }\n",
     "%%MatrixMarket matrix coordinate real symmetric\n% c\n3 3 2\n1 1 1.5\n3 2 -2e3\n",
     "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
+    "%%MatrixMarket matrix coordinate complex hermitian\n2 2 2\n1 1 5 0\n2 1 1 2\n",
     "Title\n\nsite,x,n\n\"a,\"\"b\",2.5,1\nc,\"1,000.5\",NA\n# note\n",
     "x;y\r\n1,5;2.000\r\n3;4\r\n",
     "3\n1 1.0 2.5-101\n2 1D2 1\n3 1 0\n",

@@ -74,7 +74,8 @@ const char *fault_in_reading(bool *is_read, const char *bytes, size_t size, unsi
     static const char *const columns[] = {NULL, NULL, NULL, "x", "\u00C4 b", "0", "1", "2020"};
     const read_options options = {.column = columns[choice % 8],
                                   .tridiagonal = choice / 8 % 4 == 1,
-                                  .type = (pld_type)(choice / 32 % 8 % 5),
+                                  .type = (const pld_type[]){0, PLD_I32, PLD_I64, PLD_F32, PLD_F64,
+                                                             0, PLD_U8, PLD_C64}[choice / 32 % 8],
                                   .skip_missing = choice >> 8 & 1,
                                   .skip_lines = choice >> 9 & 1,
                                   .header = (const int[]){0, 0, 1, PLD_NONE}[choice >> 10 & 3],

@@ -169,6 +169,41 @@ static void views_round_trip(const char *name) {
     OK(pld_wait(pld_free(wrapped)));
 }
 
+static bool same_bytes(pld_array a, pld_array b, size_t element_bytes) {
+    const size_t bytes = pld_size(a) * element_bytes;
+    char *both = malloc(2 * bytes);
+    OK(pld_read(both, bytes, a));
+    OK(pld_read(both + bytes, bytes, b));
+    const bool same = pld_type_of(a) == pld_type_of(b) && !memcmp(both, both + bytes, bytes);
+    free(both);
+    return same;
+}
+
+static void tensors_go_by_parts(pld_layout layout) {
+    const pld_array waves = pld_tensor(PLD_C64, 3, (int64_t[]){41, 30, 37}, layout),
+                    levels = pld_like_as(waves, PLD_U16);
+    pld_random_normal(pld_real_part(waves), 1);
+    pld_random_normal(pld_imaginary_part(waves), 2);
+    pld_random_uniform(levels, 3);
+    const pld_array views[] = {waves, pld_permuted(waves, (int[]){1, 2, 0}), pld_pick(waves, 1, 7),
+                               levels, pld_new_axis(pld_range(levels, 2, 3, 30, 2), 0)};
+    for (int i = 0; i < COUNT(views); i++) {
+        pld_save("a.npy", views[i]);
+        const pld_array back = pld_load("a.npy", NULL);
+        check(pld_dimensions(back) == pld_dimensions(views[i]) &&
+                  same_bytes(back, views[i], i < 3 ? 8 : 2),
+              "tensor", i);
+        pld_free(back);
+    }
+    /* Only the last rank's part shows that the values need PLD_U64. */
+    const pld_array counts = counting(pld_vector(PLD_U64, SIZE));
+    pld_save("a.npy", counts);
+    CHECK(pld_type_of(pld_load("a.npy", NULL)) == PLD_I64);
+    pld_copy(pld_at(counts, SIZE - 1), pld_uint(UINT64_MAX));
+    pld_save("a.npy", counts);
+    CHECK(same_bytes(pld_load("a.npy", NULL), counts, 8));
+}
+
 static void options_apply_to_parts(pld_layout layout) {
     pld_array matrix = counting(pld_matrix(PLD_F64, SIZE, 3, layout));
     pld_save("a.npy", matrix);
@@ -295,6 +330,8 @@ int main(void) {
     a_rank_touches_only_its_part(pld_matrix(PLD_F64, 1501, 1009, PLD_COLUMN_MAJOR));
     views_round_trip("a.npy");
     views_round_trip("a.mtx");
+    tensors_go_by_parts(PLD_ROW_MAJOR);
+    tensors_go_by_parts(PLD_COLUMN_MAJOR);
     options_apply_to_parts(PLD_ROW_MAJOR);
     options_apply_to_parts(PLD_COLUMN_MAJOR);
     streams_go_through_rank_0();

@@ -45,8 +45,12 @@ const char *file_text(const char *path) {
 
 static void describe_value(FILE *out, const contents *data, const char *before, const void *value) {
     char text[NUMBER_BYTES];
-    *number_print(text, data->type, value, false) = '\0';
+    const pld_type part = type_of_parts(data->type);
+    *number_print(text, part, value, false) = '\0';
     fprintf(out, "%s%s", before, text);
+    if (part == data->type) return;
+    *number_print(text, part, (const char *)value + type_size(part), false) = '\0';
+    fprintf(out, ",%s", text);
 }
 
 static void describe(FILE *out, const contents *data) {
@@ -59,6 +63,14 @@ static void describe(FILE *out, const contents *data) {
             describe_value(out, data, "=", contents_value(data, i));
         }
         fputs("}", out);
+        return;
+    }
+    if (data->dimensions > 2) { /* in the order of memory */
+        for (int axis = 0; axis < data->dimensions; axis++)
+            fprintf(out, "%s%" PRId64, axis ? "x" : " ", data->extents[axis]);
+        fputs(data->layout == PLD_ROW_MAJOR ? " C" : " F", out);
+        for (int64_t i = 0; i < data->count; i++)
+            describe_value(out, data, " ", contents_value(data, i));
         return;
     }
     const char *opening[] = {" (", "", " ["}, *closing[] = {")", "", "]"};

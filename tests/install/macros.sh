@@ -35,7 +35,7 @@ for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++17' 'clang -x c -std=c11
     echo "== $compiler"
     rejects 'PLD_FUNCTION(f, float, (short, x), { return x; })' 'parameter x must be'
     rejects 'PLD_FUNCTION(f, float, (float *, x), { return *x; })' 'parameter x must be'
-    rejects 'PLD_FUNCTION(f, unsigned, (int, x), { return 1; })' 'f: the result must be'
+    rejects 'PLD_FUNCTION(f, short, (int, x), { return 1; })' 'f: the result must be'
     rejects 'PLD_FUNCTION(f, float, (float x), { return 1; })' 'f: the parameters are 1 to 12 pairs'
     printf '#include <tgmath.h>\n#include "tests/ops/bodies.h"\n' | compile -fsyntax-only - ||
         fail "after <tgmath.h>"

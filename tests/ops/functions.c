@@ -26,7 +26,7 @@ START_TEST(bad_maps_are_refused) {
     REFUSED(pld_map(pld_real(1), &twin, x), "out is a constant");
     REFUSED(pld_map(narrow, &twin, x), "out is PLD_F32, and twin gives PLD_F64");
     other.pld_code.version++;
-    REFUSED(pld_map(out, &other, x), "f has version 3, and this library reads up to version 2");
+    REFUSED(pld_map(out, &other, x), "f has version 4, and this library reads up to version 3");
     other.pld_code.version = 0;
     REFUSED(pld_map(out, &other, x), "f was not made by PLD_FUNCTION");
     OK(pld_recover(out));

@@ -236,7 +236,7 @@ START_TEST(refusals_name_the_cause) {
     REFUSED(pld_reduce(one, &(pld_reducer){0}, PLD_ALL, x), "op was not made by");
     pld_reducer later = least;
     later.pld_combine.pld_code.version++;
-    REFUSED(pld_reduce(one, &later, PLD_ALL, x), "op has version 3");
+    REFUSED(pld_reduce(one, &later, PLD_ALL, x), "op has version 4");
     REFUSED(pld_reduce_2d(bits, &least, PLD_EACH_ROW, PLD_SUM, m), "but first is least");
     REFUSED(pld_reduce_2d(one, PLD_SUM, PLD_EACH_ROW, &any_bit, m), "but then is any_bit");
     REFUSED(pld_scatter(pld_like(x), &most, pld_row(m, 0), pld_int(1)), "but op is most");

@@ -60,7 +60,8 @@ START_TEST(mistakes_are_refused) {
     REFUSED(pld_stencil(out, &shift, &(pld_window){INT64_MAX, .edge = PLD_UNTOUCHED}, x, one),
             "from 0 to 2147483647");
     REFUSED(pld_stencil(out, &shift, &(pld_window){.radius = 1}, x, one), "edge is 0");
-    REFUSED(pld_stencil(out, &shift, &(pld_window){1, PLD_PADDED, 0, {1}}, x, one), "reserved");
+    REFUSED(pld_stencil(out, &shift, &(pld_window){0, PLD_PADDED, 0, {1, -1}}, x, one),
+            "radii[1] is -1");
     REFUSED(pld_stencil(out, NULL, &nearest, x, one), "NULL");
     REFUSED(pld_stencil(out, &shift, &nearest, x), "shift");
     REFUSED(pld_stencil(out, &shift, &nearest, ramp(11), one), "has 11 elements");
@@ -262,14 +263,18 @@ START_TEST(a_huge_radius_serves_a_narrow_matrix) {
 }
 END_TEST
 
+static int64_t farthest_offset(const pld_internal_code *code) {
+    return most_of(stencil_farthest_offset(code, 0), stencil_farthest_offset(code, 1));
+}
+
 /* Such a stencil takes the kernel that has no check. */
 START_TEST(plain_offsets_are_read_from_the_text) {
-    EXPECT(stencil_farthest_offset(&cross.pld_code) == 1);
-    EXPECT(stencil_farthest_offset(&gap.pld_code) == 3);
-    EXPECT(stencil_farthest_offset(&dozen.pld_code) == 1);
+    EXPECT(farthest_offset(&cross.pld_code) == 1);
+    EXPECT(farthest_offset(&gap.pld_code) == 3);
+    EXPECT(farthest_offset(&dozen.pld_code) == 1);
     const pld_function *const unknown[] = {&shift, &sum_of_five, &either, &through_a_helper};
     for (int i = 0; i < COUNT(unknown); i++)
-        EXPECT(stencil_farthest_offset(&unknown[i]->pld_code) == INT64_MAX);
+        EXPECT(farthest_offset(&unknown[i]->pld_code) == INT64_MAX);
 }
 END_TEST
 
@@ -339,6 +344,9 @@ START_TEST(only_halos_move) {
 }
 END_TEST
 
+PLD_FUNCTION(in_a_cube, double, (pld_near_f64, u),
+             { return PLD_AT(u, 1, -2, 0) - PLD_AT(u, 0, 0, 1); })
+
 START_TEST(kernels_compile_for_a_gpu) {
 #ifdef HAVE_CUDA
     static double memory;
@@ -348,11 +356,24 @@ START_TEST(kernels_compile_for_a_gpu) {
         for (int i = 0; i < COUNT(tiles); i++)
             tiles[i] = (pld_tile){&memory, PLD_F64, extent, width, width, .column_stride = 1};
         const struct stencil_argument argument = {
-            &weigh, 2, {2, 2}, .is_watched = true, .rule = EDGE_PADDED};
+            &weigh, {2, 2}, {2, 2}, .dimensions = 2, .is_watched = true, .rule = EDGE_PADDED};
         if (stencil_compile(tiles, &argument, 90)) FAIL("%s", kernel_take_reason());
-        const struct stencil_argument others = {
-            extent == 10 ? first_version() : &either, 3, {3}, .rule = EDGE_CYCLIC};
+        const struct stencil_argument others = {extent == 10 ? first_version() : &either,
+                                                {3, 3},
+                                                {3},
+                                                .dimensions = 2,
+                                                .rule = EDGE_CYCLIC};
         if (stencil_compile(tiles, &others, 90)) FAIL("%s", kernel_take_reason());
+        const struct stencil_argument of_tensor = {&in_a_cube,
+                                                   {1, 2, 1},
+                                                   {1, 2, 1},
+                                                   {extent, 2, width / 2},
+                                                   3,
+                                                   {0, 1, 2},
+                                                   .is_watched = extent == 10,
+                                                   .rule =
+                                                       extent == 1000 ? EDGE_PADDED : EDGE_CYCLIC};
+        if (stencil_compile(tiles, &of_tensor, 90)) FAIL("%s", kernel_take_reason());
     }
 #else
     skip_test("the build has no CUDA");

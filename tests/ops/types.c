@@ -20,7 +20,7 @@ static const struct {
     {PLD_F64, 8, true, {"PLD_F64", "double", "f64", "f8"}, {.f64 = -3}},
 };
 
-static const pld_type unknown[] = {(pld_type)0, (pld_type)(PLD_F64 + 1), (pld_type)255,
+static const pld_type unknown[] = {(pld_type)0, (pld_type)(PLD_U64 + 1), (pld_type)255,
                                    (pld_type)-1};
 
 START_TEST(each_type_has_its_row) {

@@ -38,9 +38,21 @@ static double *random_weights(uint64_t *random) {
     return weights;
 }
 
+static int slowest_axis(pld_array array) {
+    return pld_dimensions(array) > 1 && pld_layout_of(array) == PLD_COLUMN_MAJOR
+               ? pld_dimensions(array) - 1
+               : 0;
+}
+
+/* A tensor is dealt as a matrix with a line for each index of its slowest axis. */
+static int64_t dealt_extent(pld_array array, int axis) {
+    if (pld_dimensions(array) <= 2) return pld_extent(array, axis);
+    const int64_t lines = pld_extent(array, slowest_axis(array));
+    return axis == (slowest_axis(array) > 0) || !lines ? lines : pld_size(array) / lines;
+}
+
 static void distribute_like_another(pld_array array, pld_distribution distribution) {
-    const bool by_columns = pld_dimensions(array) == 2 && pld_layout_of(array) == PLD_COLUMN_MAJOR;
-    const pld_array other = pld_vector(PLD_I32, pld_extent(array, by_columns));
+    const pld_array other = pld_vector(PLD_I32, pld_extent(array, slowest_axis(array)));
     pld_distribute(other, &(pld_distribution){.kind = PLD_BLOCK, .weights = distribution.weights});
     distribution.weights = NULL;
     distribution.like = &other;
@@ -55,8 +67,8 @@ static void choose_tiles(pld_distribution *cyclic, pld_array array, uint64_t *ra
         devices += cyclic->weights[i] > 0;
     if (devices && random_below(random, 2))
         cyclic->grid[random_below(random, 2)] = 1 + random_below(random, devices);
-    for (int axis = 0; axis < pld_dimensions(array); axis++) {
-        const int64_t extent = pld_extent(array, axis);
+    for (int axis = 0; axis < pld_dimensions(array) && axis < 2; axis++) {
+        const int64_t extent = dealt_extent(array, axis);
         cyclic->tile[axis] = 1 + extent / 6 + random_below(random, 1 + extent / 2);
     }
     if (pld_size(array) < 2000 && !random_below(random, 8)) cyclic->tile[0] = 0;
@@ -67,21 +79,21 @@ static pld_status spoil(const pld_tile *tile, const void *unused) {
     const size_t size = type_size(tile->type);
     for (int64_t r = 0; r < tile->rows; r++)
         for (int64_t c = 0; c < tile->columns; c++)
-            memset((char *)tile->data +
-                       (size_t)(r * tile->row_stride + c * tile->column_stride) * size,
-                   0x55, size);
+            for (int64_t k = 0; k < tile->more_extents[0]; k++)
+                for (int64_t l = 0; l < tile->more_extents[1]; l++) {
+                    const int64_t at = r * tile->row_stride + c * tile->column_stride +
+                                       k * tile->more_strides[0] + l * tile->more_strides[1];
+                    memset((char *)tile->data + (size_t)at * size, 0x55, size);
+                }
     return PLD_OK;
 }
 
 static pld_array random_block(pld_array array, uint64_t *random) {
-    int64_t from[2] = {0}, to[2] = {0};
     for (int axis = 0; axis < pld_dimensions(array); axis++) {
-        const int64_t extent = pld_extent(array, axis);
-        from[axis] = random_below(random, extent);
-        to[axis] = from[axis] + 1 + random_below(random, extent - from[axis]);
+        const int64_t extent = pld_extent(array, axis), from = random_below(random, extent);
+        array = pld_range(array, axis, from, from + 1 + random_below(random, extent - from), 1);
     }
-    return pld_dimensions(array) == 1 ? pld_slice(array, from[0], to[0])
-                                      : pld_block(array, from[0], to[0], from[1], to[1]);
+    return array;
 }
 
 static void use_any_place(uint64_t *random) {

@@ -6,7 +6,7 @@
 START_TEST(bad_arrays_carry_their_cause) {
     start_runtime(setting_named("one-tile"));
     INVALID(pld_vector(PLD_F32, -3), "pld_vector: length is -3");
-    INVALID(pld_scalar(9), "type is 9");
+    INVALID(pld_scalar(99), "type is 99");
     INVALID(pld_matrix(PLD_F32, 2, -2, PLD_ROW_MAJOR), "columns is -2");
     INVALID(pld_matrix(PLD_F32, 2, 2, 0), "layout is 0");
     INVALID((pld_array){0}, "zeroed");
@@ -46,7 +46,7 @@ START_TEST(bad_views_carry_their_cause) {
     INVALID(pld_transposed(x), "matrix");
     INVALID(pld_values(m), "sparse");
     INVALID(pld_with_zeros(x), "sparse");
-    INVALID(pld_index(2), "dimension is 2");
+    INVALID(pld_index(4), "dimension is 4");
     EXPECT(pld_size(pld_strided(x, INT64_MAX)) == 1 && pld_extent(x, 1) == -1);
     EXPECT(pld_layout_of(pld_transposed(m)) == PLD_ROW_MAJOR && pld_extent(pld_like(m), 1) == 4);
     EXPECT(pld_type_of(pld_like_as(m, PLD_F32)) == PLD_F32 && pld_size(sparse) == 4);

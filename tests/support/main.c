@@ -65,6 +65,7 @@ static const struct {
     {"window", add_window_tests},
     {"fusion", add_fusion_tests},
     {"sums", add_sum_tests},
+    {"tensors", add_tensor_tests},
     {"harness", add_harness_tests},
     {"programs", add_program_tests},
 };

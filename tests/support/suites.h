@@ -43,5 +43,6 @@ void add_graphs_tests(Suite *suite);
 void add_window_tests(Suite *suite);
 void add_fusion_tests(Suite *suite);
 void add_sum_tests(Suite *suite);
+void add_tensor_tests(Suite *suite);
 
 #endif

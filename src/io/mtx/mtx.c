@@ -1,5 +1,6 @@
 /* Matrix Market: a banner, comments, a line of sizes, and then entries with indices from 1
  * (coordinate) or all values by columns (array). A symmetric matrix stores one triangle. */
+#include "codelets/common/number.h"
 #include "io/codecs.h"
 #include "io/number.h"
 
@@ -11,7 +12,7 @@ typedef struct {
     span line;        /* what is left of the current one */
     const char *next; /* line */
     io_report *report;
-    bool coordinate, pattern, integer, mirrored, skew;
+    bool coordinate, pattern, integer, is_complex, mirrored, skew, hermitian;
     int64_t stored; /* entries that the header promises */
 } reader;
 
@@ -73,13 +74,17 @@ static bool read_banner(reader *in) {
     word = take_word(&in->line);
     in->pattern = in->coordinate && span_is(word, "pattern");
     in->integer = in->pattern || span_is(word, "integer") || span_is(word, "unsigned-integer");
-    if (!in->integer && !span_is(word, "real") && !span_is(word, "double"))
-        return fail_word(in, word, in->coordinate ? "real, integer or pattern" : "real or integer");
+    in->is_complex = span_is(word, "complex");
+    if (!in->integer && !in->is_complex && !span_is(word, "real") && !span_is(word, "double"))
+        return fail_word(in, word,
+                         in->coordinate ? "real, complex, integer or pattern"
+                                        : "real, complex or integer");
     word = take_word(&in->line);
     in->skew = span_is(word, "skew-symmetric");
-    in->mirrored = in->skew || span_is(word, "symmetric") || span_is(word, "hermitian");
+    in->hermitian = span_is(word, "hermitian");
+    in->mirrored = in->skew || in->hermitian || span_is(word, "symmetric");
     if (!in->mirrored && !span_is(word, "general"))
-        return fail_word(in, word, "general, symmetric or skew-symmetric");
+        return fail_word(in, word, "general, symmetric, skew-symmetric or hermitian");
     return true;
 }
 
@@ -99,7 +104,7 @@ static bool read_sizes(contents *data, reader *in, pld_type type) {
         (in->coordinate && !take_size(&in->stored, in, "the number of entries")) || !end_line(in))
         return false;
     *data = contents_dense(type, 2, rows, columns);
-    data->declared_symmetric = in->mirrored && !in->skew;
+    data->declared_symmetric = in->mirrored && !in->skew && !(in->hermitian && in->is_complex);
 
     /* Even a sparse matrix takes a word for each row, and its reductions one for each column. */
     int64_t limit = io_memory_bytes() / (int64_t)sizeof(int64_t);
@@ -129,12 +134,12 @@ static bool negate(void *value, pld_type type) {
     case PLD_I64: return !__builtin_sub_overflow(0, *(int64_t *)value, (int64_t *)value);
     case PLD_F32: *(float *)value = -*(float *)value; return true;
     case PLD_F64: *(double *)value = -*(double *)value; return true;
+    default: return !number_at(type, value, 0).integer;
     }
-    return false;
 }
 
-/* Reads a value, and its image across the diagonal unless `image` is NULL. */
-static bool take_value(void *value, void *image, pld_type type, reader *in) {
+/* Reads a number, and its image across the diagonal unless `image` is NULL. */
+static bool take_number(void *value, void *image, bool negates, pld_type type, reader *in) {
     span word = in->pattern ? span_of("1") : take_word(&in->line);
     if (word.at == word.end) return fail_word(in, word, "a value");
     number_status status = number_parse(value, type, word);
@@ -146,9 +151,21 @@ static bool take_value(void *value, void *image, pld_type type, reader *in) {
                             number_complaint(status, type).text);
     if (!image) return true;
     memcpy(image, value, type_size(type));
-    return !in->skew || negate(image, type) ||
+    return !negates || negate(image, type) ||
            io_fail_more(blame(in), "the negative of %s does not fit in %s", excerpt_of(word).text,
                         type_short_name(type));
+}
+
+/* The same for a value, which is two numbers in a complex file. */
+static bool take_value(char *value, char *image, pld_type type, reader *in) {
+    const pld_type part = type_of_parts(type);
+    const size_t size = type_size(part);
+    if (!take_number(value, image, in->skew, part, in)) return false;
+    if (in->is_complex && !take_number(value + size, image ? image + size : NULL,
+                                       in->skew || in->hermitian, part, in))
+        return false;
+    return !in->is_complex || !in->hermitian || image || real_at(part, value, 1) == 0 ||
+           io_fail_more(blame(in), "the diagonal of a Hermitian matrix must be real");
 }
 
 static bool take_index(int64_t *index, int64_t extent, reader *in, const char *what) {
@@ -182,7 +199,9 @@ static bool read_coordinate(contents *data, reader *in) {
         if (in_triangle[0] && in_triangle[1])
             return io_fail_more(
                 blame(in), "a symmetric file stores one triangle, and this has entries in both");
-        if (in->skew && row == column && real_at(data->type, value, 0) != 0)
+        if (in->skew && row == column &&
+            (number_at(data->type, value, 0).real != 0 ||
+             number_at(data->type, value, 0).imaginary != 0))
             return io_fail_more(blame(in), "the diagonal of a skew-symmetric matrix must be zero");
 
         for (int copy = 0; copy <= twice; copy++, data->count++) {
@@ -190,7 +209,7 @@ static bool read_coordinate(contents *data, reader *in) {
             data->column_indices[data->count] = copy ? row : column;
         }
     }
-    return repeats_check(data, in->report);
+    return type_is_complex(data->type) || repeats_check(data, in->report);
 }
 
 static bool read_array(contents *data, reader *in) {
@@ -214,14 +233,22 @@ bool mtx_read(contents *data, span text, const read_options *options, io_report 
     reader in = {.text = text, .next = text.at, .report = report};
     if (!read_banner(&in)) return false;
     if (options->only_start) return true;
-    pld_type type = options->type ? options->type : in.integer ? PLD_I64 : PLD_F64;
+    /* The caller converts between real and complex. */
+    pld_type type = options->type ? type_of_parts(options->type) : in.integer ? PLD_I64 : PLD_F64;
+    if (in.is_complex) type = type_is_real(type) ? type_as_complex(type) : PLD_C128;
+    if (in.coordinate && type_is_unsigned(type))
+        return io_fail(report, "it holds a sparse matrix, which cannot be %s",
+                       type_short_name(type));
     span below_banner = {in.next, text.end};
     if (!read_sizes(data, &in, type)) return false;
     data->has_words = span_has(below_banner, '%');
     if (!(in.coordinate ? read_coordinate(data, &in) : read_array(data, &in))) return false;
-    return !next_line(&in) ||
-           io_fail_more(blame(&in), "there are more entries than the %" PRId64 " declared",
-                        in.stored);
+    if (next_line(&in))
+        return io_fail_more(blame(&in), "there are more entries than the %" PRId64 " declared",
+                            in.stored);
+    /* A sparse matrix cannot be complex. */
+    return !in.coordinate || !(in.is_complex || type_is_complex(options->type)) ||
+           contents_make_dense(data, report);
 }
 
 static char *print_entry(char *to, int64_t entry, const void *context) {
@@ -244,10 +271,14 @@ void mtx_write(sink *out, const contents *data) {
     bool sparse = contents_is_sparse(data);
     char head[160], entries[NUMBER_BYTES] = "";
     if (sparse) snprintf(entries, sizeof entries, " %" PRId64, data->count);
-    int length = snprintf(
-        head, sizeof head, "%%%%MatrixMarket matrix %s %s general\n%" PRId64 " %" PRId64 "%s\n",
-        sparse ? "coordinate" : "array", type_is_real(data->type) ? "real" : "integer", data->rows,
-        data->columns, entries);
+    int length = snprintf(head, sizeof head,
+                          "%%%%MatrixMarket matrix %s %s general\n%" PRId64 " %" PRId64 "%s\n",
+                          sparse ? "coordinate" : "array",
+                          type_is_complex(data->type) ? "complex"
+                          : type_is_real(data->type)  ? "real"
+                          : data->type == PLD_U64     ? "unsigned-integer"
+                                                      : "integer",
+                          data->rows, data->columns, entries);
     sink_write(out, head, length);
     sink_print_each(out, data->count, (size_t)3 * NUMBER_BYTES, print_entry, data);
 }

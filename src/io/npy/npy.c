@@ -16,7 +16,7 @@ typedef struct {
     span descr;
     bool has_order, fortran_order, has_shape, structured;
     int dimensions;
-    int64_t extents[2];
+    int64_t extents[PLD_MOST_DIMENSIONS];
 } header;
 
 static bool take(span *text, const char *token) {
@@ -38,7 +38,7 @@ static bool take_shape(header *head, span *text) {
         while (text->at < text->end && is_digit(*text->at)) text->at++;
         int64_t extent;
         if (!charconv_parse(&extent, PLD_I64, digits, text->at)) return false;
-        if (head->dimensions < 2) head->extents[head->dimensions] = extent;
+        if (head->dimensions < PLD_MOST_DIMENSIONS) head->extents[head->dimensions] = extent;
         take(text, "L"); /* Python 2's long integers */
         take(text, ",");
     }
@@ -114,7 +114,7 @@ static size_t read_header(header *head, const source *file, io_report *report) {
 
 static const char *kind_name(char kind) {
     switch (kind) {
-    case 'c': return "complex numbers";
+    case 'c': return "complex numbers of an unusual width";
     case 'O': return "Python objects";
     case 'S':
     case 'U': return "strings";
@@ -129,20 +129,21 @@ static const char *kind_name(char kind) {
 
 static bool read_element(npy_element *item, span descr, io_report *report) {
     static const struct {
-        char code[3];
+        char code[4];
         pld_type widened;
-    } known[] = {{"b1", PLD_I32}, {"i1", PLD_I32}, {"u1", PLD_I32},
-                 {"i2", PLD_I32}, {"u2", PLD_I32}, {"u4", PLD_I64},
-                 {"u8", PLD_I64}, {"f2", PLD_F32}, ELEMENT_TYPES(NPY_ROW, )};
+    } known[] = {
+        {"b1", PLD_I32}, {"i1", PLD_I32}, {"i2", PLD_I32}, {"f2", PLD_F32}, ALL_TYPES(NPY_ROW, )};
     span code = descr;
     bool big_endian = *code.at == '>' || (*code.at != '<' && own_order == '>');
     if (span_has(span_of("<>|="), *code.at)) code.at++;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (span_length(code) == 2 && memcmp(code.at, known[i].code, 2) == 0) {
-            *item = (npy_element){code.at[0], code.at[1] - '0', big_endian, known[i].widened};
+        if (span_length(code) == strlen(known[i].code) &&
+            memcmp(code.at, known[i].code, span_length(code)) == 0) {
+            *item = (npy_element){code.at[0], (int)strtol(known[i].code + 1, NULL, 10), big_endian,
+                                  known[i].widened};
             return true;
         }
-    return io_fail(report, "it holds %s (%s); only integers and real numbers are read",
+    return io_fail(report, "it holds %s (%s); only integers, real and complex numbers are read",
                    kind_name(*code.at), excerpt_of(descr).text);
 }
 
@@ -155,19 +156,16 @@ static uint32_t float_bits_of_half(uint32_t half) {
 
 static bool widen(contents *data, const char *from, npy_element item, io_report *report) {
     if (!contents_allocate_beside(data, false, data->count * item.bytes, report)) return false;
-    uint64_t sign = UINT64_C(1) << (8 * item.bytes - 1);
-    for (int64_t i = 0; i < data->count; i++) {
-        uint64_t bits = unsigned_at(from + i * item.bytes, item.bytes, item.big_endian);
-        if (item.kind == 'u' && bits > INT64_MAX)
-            return io_fail(report, "element %" PRId64 ": %" PRIu64 " does not fit in i64",
-                           data->first_line * contents_width(data) + i, bits);
+    const int parts = item.kind == 'c' ? 2 : 1, bytes = item.bytes / parts;
+    const size_t size = type_size(type_of_parts(data->type));
+    const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
+    for (int64_t i = 0; i < data->count * parts; i++) {
+        uint64_t bits = unsigned_at(from + i * bytes, bytes, item.big_endian);
         if (item.kind == 'i') bits = (bits ^ sign) - sign;
         if (item.kind == 'b') bits = bits != 0;
         if (item.kind == 'f' && item.bytes == 2) bits = float_bits_of_half((uint32_t)bits);
-        if (type_size(data->type) == 4)
-            memcpy(contents_value(data, i), &(uint32_t){(uint32_t)bits}, 4);
-        else
-            memcpy(contents_value(data, i), &bits, 8);
+        memcpy((char *)data->values + i * size,
+               (char *)&bits + (own_order == '<' ? 0 : sizeof bits - size), size);
     }
     return true;
 }
@@ -190,10 +188,11 @@ bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_
     npy_element item = {.bytes = 1};
     size_t offset = read_header(&head, start, report);
     if (!offset || !read_element(&item, head.descr, report)) return false;
-    if (head.dimensions > 2)
-        return io_fail(report, "it has %d dimensions, and an array has at most 2", head.dimensions);
-    contents data = contents_dense(item.widened, head.dimensions, head.extents[0], head.extents[1]);
-    if (head.fortran_order && head.dimensions == 2) data.layout = PLD_COLUMN_MAJOR;
+    if (head.dimensions > PLD_MOST_DIMENSIONS)
+        return io_fail(report, "it has %d dimensions, and an array has at most %d", head.dimensions,
+                       PLD_MOST_DIMENSIONS);
+    contents data = contents_shaped(item.widened, head.dimensions, head.extents,
+                                    head.fortran_order ? PLD_COLUMN_MAJOR : PLD_ROW_MAJOR);
     ptrdiff_t end;
     if (__builtin_mul_overflow(data.count, item.bytes, &end) ||
         __builtin_add_overflow(end, offset, &end))
@@ -204,13 +203,25 @@ bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_
 
 bool npy_decode(contents *data, source *stored, size_t offset, npy_element item,
                 io_report *report) {
-    bool usable = item.kind != 'u' && (size_t)item.bytes == type_size(data->type) &&
+    bool usable = (size_t)item.bytes == type_size(data->type) &&
                   item.big_endian == (own_order == '>') && offset % item.bytes == 0;
     if (!usable) return widen(data, stored->bytes + offset, item, report);
     data->block = stored->bytes;
     data->values = stored->bytes + offset;
     stored->bytes = NULL;
     return true;
+}
+
+pld_type npy_usual_type(const contents *stored, bool all_fit) {
+    if (!type_is_unsigned(stored->type) || stored->dimensions > 2 || !all_fit) return stored->type;
+    return type_is_narrow(stored->type) ? PLD_I32 : PLD_I64;
+}
+
+bool npy_all_fit(const contents *decoded) {
+    uint64_t bits = 0;
+    for (int64_t i = 0; decoded->type == PLD_U64 && i < decoded->count; i++)
+        bits |= ((const uint64_t *)decoded->values)[i];
+    return bits <= INT64_MAX;
 }
 
 bool npy_read(contents *data, source *file, io_report *report) {
@@ -222,11 +233,12 @@ bool npy_read(contents *data, source *file, io_report *report) {
 
 void npy_write_header(sink *out, const contents *data) {
     enum { START = MAGIC_BYTES + 4, SIZE = NPY_WRITTEN_HEADER_BYTES };
-    char shape[48] = "", head[SIZE + 1] = NPY_MAGIC "\1";
-    if (data->dimensions == 1) snprintf(shape, sizeof shape, "%" PRId64 ",", data->rows);
-    if (data->dimensions == 2)
-        snprintf(shape, sizeof shape, "%" PRId64 ", %" PRId64, data->rows, data->columns);
-    bool fortran_order = data->dimensions == 2 && data->layout == PLD_COLUMN_MAJOR;
+    char shape[64] = "", head[SIZE + 1] = NPY_MAGIC "\1";
+    for (int axis = 0, length = 0; axis < data->dimensions; axis++)
+        length +=
+            snprintf(shape + length, sizeof shape - length, "%s%" PRId64 "%s", axis ? ", " : "",
+                     contents_extent(data, axis), data->dimensions == 1 ? "," : "");
+    bool fortran_order = data->dimensions > 1 && data->layout == PLD_COLUMN_MAJOR;
     int end = START + snprintf(head + START, sizeof head - START,
                                "{'descr': '%c%s', 'fortran_order': %s, 'shape': (%s), }", own_order,
                                type_names_of(data->type).npy_code, fortran_order ? "True" : "False",

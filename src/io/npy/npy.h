@@ -10,11 +10,11 @@
 
 enum {
     NPY_PREFIX_BYTES = 12,         /* these say how long any header is */
-    NPY_WRITTEN_HEADER_BYTES = 128 /* a multiple of 64, as the format asks */
+    NPY_WRITTEN_HEADER_BYTES = 128 /* a multiple of 64, as the format asks; any shape fits */
 };
 
 typedef struct {
-    char kind; /* b, i, u or f */
+    char kind; /* b, i, u, f or c */
     int bytes;
     bool big_endian;
     pld_type widened;
@@ -36,6 +36,11 @@ bool npy_describe(npy_header *about, const source *start, size_t file_bytes, io_
 /* Gives `data` its values from those stored at `offset`. It may take the bytes over, which leaves
  * NULL in their place. */
 bool npy_decode(contents *data, source *stored, size_t offset, npy_element item, io_report *report);
+
+/* The type that a file loads as, unless another is asked for. Unsigned vectors and matrices become
+ * signed, if `all_fit` an int64_t. */
+pld_type npy_usual_type(const contents *stored, bool all_fit);
+bool npy_all_fit(const contents *decoded);
 
 void npy_write_header(sink *out, const contents *data);
 

@@ -35,11 +35,32 @@ static bool read_header(npy_file *file, source *start, io_report *report) {
     return npy_describe(&file->header, start, about.st_size, report);
 }
 
+/* Only unsigned 64-bit integers have to be looked at. */
+static bool find_usual_type(pld_type *type, npy_file *file, io_report *report) {
+    enum { STEP = 1 << 17 }; /* elements */
+    const contents *stored = &file->header.stored;
+    const int64_t width = contents_width(stored), lines = width ? stored->count / width : 0,
+                  step = width < STEP && width ? STEP / width : 1;
+    bool all_fit = true, done = true;
+    for (int64_t from = 0;
+         stored->type == PLD_U64 && stored->dimensions <= 2 && from < lines && all_fit && done;
+         from += step) {
+        contents part;
+        done = npy_read_lines(&part, file, from, from + step < lines ? from + step : lines, report);
+        all_fit = !done || npy_all_fit(&part);
+        contents_free(&part);
+    }
+    *type = npy_usual_type(stored, all_fit);
+    return done;
+}
+
 static bool apply_options(npy_file *file, const read_options *options, io_report *report) {
     contents *stored = &file->header.stored;
     file->loaded = *stored;
     if (options->column) {
-        if (!column_find(&file->column, stored->columns, options->column, report)) return false;
+        if (!columns_exist(stored, options->column, report) ||
+            !column_find(&file->column, stored->columns, options->column, report))
+            return false;
         file->loaded = contents_dense(stored->type, 1, stored->rows, 1);
     }
     if (options->column && stored->layout == PLD_COLUMN_MAJOR) { /* it is stored as a vector is */
@@ -47,8 +68,10 @@ static bool apply_options(npy_file *file, const read_options *options, io_report
         file->column = -1;
         *stored = file->loaded;
     }
-    if (options->type) file->loaded.type = options->type;
-    return true;
+    pld_type type = options->type;
+    const bool done = type || find_usual_type(&type, file, report);
+    file->loaded.type = type;
+    return done;
 }
 
 bool npy_open(npy_file *file, const char *path, const read_options *options, io_report *report) {

@@ -75,9 +75,8 @@ static lines next_round(schedule *plan) {
 }
 
 static pld_array view_of_lines(pld_array array, const contents *shape, lines some) {
-    if (shape->dimensions == 1) return pld_slice(array, some.from, some.to);
-    return shape->layout == PLD_ROW_MAJOR ? pld_block(array, some.from, some.to, 0, shape->columns)
-                                          : pld_block(array, 0, shape->rows, some.from, some.to);
+    return pld_range(array, shape->layout == PLD_ROW_MAJOR ? 0 : shape->dimensions - 1, some.from,
+                     some.to, 1);
 }
 
 static bool read_parts(pld_array array, const npy_file *file, io_report *report) {

@@ -10,7 +10,7 @@ extern const peers library_peers;
 /* After a failure there is no array to free. */
 bool parts_load(pld_array *array, const char *path, const read_options *options, io_report *report);
 
-/* Of a dense vector or matrix, to a regular file. */
+/* Of a dense array that is no scalar, to a regular file. */
 bool parts_save(const char *path, pld_array array, io_report *report);
 
 #endif

@@ -189,7 +189,7 @@ static bool may_plan(const struct call *call, struct array *sparse, const struct
            !vector->array->grid.is_dealt && !distribution_is_copy(vector->array->distribution) &&
            !view_is_cut(vector, COLUMNS) &&
            (vector->extent[COLUMNS] == 1 || vector->stride[ROWS] > vector->stride[COLUMNS]) &&
-           vector->stride[ROWS] % vector->array->leading == 0 &&
+           vector->stride[ROWS] % view_leading(vector) == 0 &&
            starts.array->grid.count <= most_tiles && vector->array->grid.count <= most_tiles;
 }
 
@@ -197,7 +197,7 @@ static bool may_plan(const struct call *call, struct array *sparse, const struct
 const struct sparse_plan *sparse_plan_for(struct call *call, struct array *sparse,
                                           const struct view *vector, bool insides) {
     if (!may_plan(call, sparse, vector)) return NULL;
-    const int64_t leading = vector->array->leading;
+    const int64_t leading = view_leading(vector);
     const int64_t words[] = {(int64_t)sparse->cut_count, (int64_t)vector->array->grid.hash, insides,
                              vector->offset / leading, vector->stride[ROWS] / leading};
     const uint64_t key = hash_words(HASH_START, words, sizeof words);

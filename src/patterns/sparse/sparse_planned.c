@@ -227,7 +227,7 @@ static bool lies_beside(const struct view *view, const struct array *starts) {
     const struct array *array = view->array;
     return array && !array->grid.is_dealt && !distribution_is_copy(array->distribution) &&
            array->grid.rank_hash == starts->grid.rank_hash && array->lines == starts->lines &&
-           view->offset < array->leading && view->stride[ROWS] == array->leading;
+           view->offset < view_leading(view) && view->stride[ROWS] == view_leading(view);
 }
 
 bool planned_product(struct call *call, struct product_views p) {

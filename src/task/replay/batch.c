@@ -123,7 +123,7 @@ static void account(struct batch *batch, struct step *step, const struct task_re
     batch->seconds += GRAPH_NODE_SECONDS;
     if (!step->kernel->is_transfer) return;
     const pld_tile *tile = step->tiles;
-    const int64_t bytes = tile->rows * tile->columns * (int64_t)type_size(tile->type);
+    const int64_t bytes = tile_elements(tile) * (int64_t)type_size(tile->type);
     *(request->operands->access == PLD_READ ? &step->bytes_from_gpu : &step->bytes_to_gpu) = bytes;
     batch->seconds += (double)bytes / device->link;
 }

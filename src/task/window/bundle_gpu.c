@@ -44,6 +44,9 @@ static void describe(struct repeats *repeats, const struct task *task) {
                                 tile->first_row,        tile->first_column, tile_source(tile),
                                 tile_constant(tile).i64};
         repeats_add(repeats, seen, sizeof seen);
+        if (!tile_is_tensor(tile) && !type_is_complex(tile->type)) continue;
+        repeats_add(repeats, tile->more_extents, sizeof tile->more_extents);
+        repeats_add(repeats, tile->more_strides, sizeof tile->more_strides);
     }
 }
 

@@ -149,7 +149,7 @@ static bool is_like(const struct task *a, const struct task *b) {
 static bool ends_pass(const struct task *task) {
     const struct pass_step step = {task->kernel, task->argument, task->tiles, NULL, task->flops};
     const int64_t size = pass_step_size(&step);
-    return !size || (size > 1 && task->tiles->rows * task->tiles->columns <= 1);
+    return !size || (size > 1 && tile_elements(task->tiles) <= 1);
 }
 
 /* A full window is cut where a loop begins again, so that each time it holds the same; or else
