@@ -7,6 +7,7 @@ bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c 
 	bench/operations/products.c bench/operations/products.h bench/operations/reducers.c \
 	bench/operations/reducers.h bench/operations/selection.c bench/operations/selection.h \
 	bench/operations/sort_cpu.c bench/operations/sort_pairs.c bench/operations/stencils.c \
+	bench/operations/fourier.c bench/operations/tensors.c bench/operations/tensors.h \
 	bench/operations/vectors.c bench/operations/vectors.h bench/programs/cholesky.c \
 	bench/programs/cholesky.h bench/programs/gradients.c bench/programs/gradients.h \
 	bench/programs/graphs.c bench/programs/growth.c bench/programs/placement.c \
@@ -18,16 +19,17 @@ bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
 	bench/baselines/selection_cuda.cu bench/gpu.h bench/operations/products_gpu.c \
 	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
+	bench/operations/tensors_gpu.c \
 	bench/programs/graphs.h bench/programs/streaming.c
 endif
 if HAVE_MPI
 bench_bench_SOURCES += bench/baselines/plain_mpi.h bench/programs/beside_mpi.c
 endif
 bench_bench_LDADD = libpleiad.la $(MPI_LIBS) $(OPENBLAS_LIBS) $(LAPACKE_LIBS) $(STARPU_LIBS) \
-	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) -lm
+	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) $(FFTW_MPI_LIBS) -lfftw3_threads -lfftw3 -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
-bench_bench_LDADD += libcore.la -lcublas -lcusparse
+bench_bench_LDADD += libcore.la -lcublas -lcusparse -lcufft
 endif
 EXTRA_DIST += bench/chart.py bench/predict.py bench/baselines/peers.py bench/baselines/programs.py
 nodist_EXTRA_bench_trace_hooks_SOURCES = tests/link_as.cc

@@ -58,7 +58,7 @@ struct job {
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
     vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[],
-    tasks_jobs[], cholesky_jobs[], mpi_jobs[];
+    tasks_jobs[], cholesky_jobs[], mpi_jobs[], tensor_jobs[], fourier_jobs[];
 
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);
@@ -109,6 +109,10 @@ double time_median(const struct trial *trial, void *state, int fewest, double bu
 
 /* The same after a run that warms up, with the usual limits. */
 double time_warm(const struct trial *trial, void *state);
+
+/* On ranks: the median of the slowest one's times. All see the same, so they stop together. A
+ * trial's `restore` must end in a collective call, so that they also start together. */
+double time_together(const struct trial *trial, void *state);
 
 /* Only differences mean anything. The host's figure is its peak so far. */
 double bytes_in_use(bool on_gpu);

@@ -54,7 +54,7 @@ static const struct job main_jobs[] = {
 static const struct job *const groups[] = {
     main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
     vectors_jobs,  products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs,
-    programs_jobs, tasks_jobs,     cholesky_jobs,
+    programs_jobs, tasks_jobs,     cholesky_jobs, tensor_jobs,   fourier_jobs,
 #ifdef HAVE_MPI
     mpi_jobs
 #endif
@@ -124,6 +124,7 @@ static const struct {
               {"Programs on the CPUs", "programs-cpu"},
               [GPU_TABLE] = {"On the GPU", NULL},
               [CPU_TABLE] = {"On the CPUs", NULL},
+              {"Tensors and transforms", "tensors-"},
               {"Task graphs", "tasks-"},
               {"Default placement", "placement-"},
               {"Ranks", "ranks-"},

@@ -25,9 +25,7 @@ static double largest_of_ranks(double mine) {
     return mine;
 }
 
-/* The median of the slowest rank's times. All ranks see the same, so they stop together. A trial's
- * `restore` must end in a collective call, so that they also start together. */
-static double time_together(const struct trial *trial, void *state) {
+double time_together(const struct trial *trial, void *state) {
     enum { MOST_RUNS = 5 };
     double times[MOST_RUNS], spent = 0;
     int runs = 0;

@@ -1,14 +1,17 @@
 # What a program links unless it has a list of its own.
 LDADD = libpleiad.la -lm
 
-noinst_PROGRAMS += examples/adaptive_optics examples/conjugate_gradients examples/demo \
+noinst_PROGRAMS += examples/adaptive_optics examples/closed_loop examples/heat_3d \
+	examples/conjugate_gradients examples/demo \
 	examples/diamond examples/first examples/functions examples/heat examples/histogram \
 	examples/lanczos examples/nbody examples/profile examples/ranking examples/tutorial \
 	examples/wavefront
-TESTS += examples/blas.sh examples/demo examples/diamond examples/first examples/functions \
+TESTS += examples/blas.sh examples/closed_loop examples/heat_3d \
+	examples/demo examples/diamond examples/first examples/functions \
 	examples/heat examples/histogram examples/nbody examples/profile examples/ranking \
 	examples/tutorial examples/wavefront
 EXTRA_DIST += examples/blas.sh examples/cluster.sbatch examples/cluster.sh
+examples_closed_loop_SOURCES = examples/closed_loop.c examples/closed_loop.h
 
 if HAVE_CUDA
 noinst_PROGRAMS += examples/kernel

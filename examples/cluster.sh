@@ -16,3 +16,10 @@ test "$(echo "$report" | grep -c 'checked:')" = 3
 
 on_three_ranks -x PLEIAD_CLUSTER=1 examples/wavefront
 [ ! -x examples/cholesky ] || on_three_ranks -x PLEIAD_CLUSTER=1 examples/cholesky 500 64
+
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/heat_3d 0 20 "$folder"
+examples/heat_3d 20 30 "$folder"
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/heat_3d 30 50 "$folder"
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/closed_loop

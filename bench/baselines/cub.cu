@@ -67,7 +67,11 @@ template <typename Key> static void sort_keys(cub_buffers *b) {
     b->spare = keys.Alternate();
 }
 
-void cub_sort(cub_buffers *b) { b->type == PLD_F32 ? sort_keys<float>(b) : sort_keys<double>(b); }
+void cub_sort(cub_buffers *b) {
+    (b->type == PLD_F32   ? sort_keys<float>
+     : b->type == PLD_U64 ? sort_keys<uint64_t>
+                          : sort_keys<double>)(b);
+}
 
 void cub_sum(cub_buffers *b) {
     require_cuda(cub::DeviceReduce::Sum(b->scratch, b->scratch_bytes,

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 ITERATIONS = 200
+ROW = 64
 
 
 def median(
@@ -63,6 +64,86 @@ def torch_sort(torch: Any, count: int) -> float:
     keys = torch.rand(count, device="cuda") * 2 - 1
     require(in_order(torch.sort(keys).values), "sorted keys")
     return median(on_gpu(torch, lambda: torch.sort(keys)))
+
+
+def torch_sort_rows(torch: Any, count: int) -> float:
+    keys = torch.rand(count // ROW, ROW, device="cuda")
+    require(in_order(torch.sort(keys).values[-1]), "sorted rows")
+    return median(on_gpu(torch, lambda: torch.sort(keys)), budget=0.3)
+
+
+def torch_scan_rows(torch: Any, count: int) -> float:
+    x = torch.rand(count // ROW, ROW, device="cuda")
+    out = torch.cumsum(x, 1)
+    require(torch.allclose(out[:, -1], x.sum(1)), "running sums")
+    return median(on_gpu(torch, lambda: torch.cumsum(x, 1, out=out)), budget=0.3)
+
+
+def torch_top(torch: Any, count: int) -> float:
+    keys = torch.randn(count, device="cuda")
+    require(torch.topk(keys, 1000).values[0] == keys.max(), "the greatest key first")
+    return median(on_gpu(torch, lambda: torch.topk(keys, 1000)), budget=0.3)
+
+
+class Telescope:
+    """examples/closed_loop.h in CuPy. NumPy makes what does not change."""
+
+    LENSLET, SPOT, PHOTONS, GAIN = 32, 64, 2000, 0.5
+
+    def __init__(self, cupy: Any, grid: int) -> None:
+        np = importlib.import_module("numpy")
+        side, modes, spot = grid * self.LENSLET, grid // 2, self.SPOT
+        squares = np.fft.fftfreq(side, 1 / side)[:, None] ** 2 + np.arange(side // 2 + 1) ** 2
+        squares[0, 0] = np.inf
+        noise = np.fft.rfft2(np.random.default_rng(1).normal(size=(side, side)))
+        screen = np.fft.irfft2(noise * squares ** (-11 / 12))
+        screen *= 0.6 * grid ** (5 / 6) / screen.std()
+        waves = np.pi * np.arange(modes)[:, None] / grid
+        angles = waves * (np.arange(grid) + 0.5)
+        value, slope = np.cos(angles), -waves * np.sin(angles) * spot / self.LENSLET / (2 * np.pi)
+        pairs = [(slope, value), (value, slope)]
+        control = np.stack([np.einsum("ir,jc->ijrc", *pair) for pair in pairs], -1)
+        control = control.reshape(modes * modes, -1)
+        control[1:] /= (control[1:] ** 2).sum(1, keepdims=True)
+        at = np.fft.fftfreq(spot, 1 / spot) * (np.arange(spot) != spot // 2)
+        weights = np.stack([np.ones(spot * spot), np.repeat(at, spot), np.tile(at, spot)], 1)
+        cosines = np.cos(waves * (np.arange(side) + 0.5) / self.LENSLET)
+        self.screen, self.cosines, self.control, self.weights = (
+            cupy.asarray(each, dtype="float32") for each in (screen, cosines, control, weights)
+        )
+        self.cupy, self.grid, self.residual = cupy, grid, self.screen
+        self.commands = cupy.zeros((modes, modes), "float32")
+        self.fields = cupy.zeros((grid, grid, spot, spot), "complex64")
+
+    def frame(self, poisson: Callable[[Any], Any]) -> None:
+        cupy, grid, side = self.cupy, self.grid, self.LENSLET
+        self.residual = self.screen - self.cosines.T @ (self.commands @ self.cosines)
+        phases = self.residual.reshape(grid, side, grid, side).transpose(0, 2, 1, 3)
+        cupy.exp(1j * phases, out=self.fields[:, :, :side, :side])
+        spots = cupy.fft.fft2(self.fields)
+        means = (spots.real**2 + spots.imag**2) * (self.PHOTONS / (self.SPOT * side) ** 2)
+        moments = poisson(means).astype("float32").reshape(grid * grid, -1) @ self.weights
+        slopes = moments[:, 1:] / moments[:, :1]
+        self.commands += self.GAIN * (self.control @ slopes.ravel()).reshape(self.commands.shape)
+
+
+def cupy_frame(cupy: Any, grid: int) -> float:
+    """With the faster of CuPy's two generators."""
+    frames = 20
+    telescope = Telescope(cupy, grid)
+
+    def seconds_with(poisson: Callable[[Any], Any]) -> float:
+        def take_frames() -> None:
+            for _ in range(frames):
+                telescope.frame(poisson)
+
+        run = on_gpu(cupy, take_frames)
+        run()
+        return median(run, budget=0.3) / frames
+
+    seconds = min(map(seconds_with, [cupy.random.poisson, cupy.random.default_rng(1).poisson]))
+    require(telescope.residual.get().std() < telescope.screen.get().std() / 3, "the loop to close")
+    return seconds
 
 
 def cupy_sort(cupy: Any, count: int) -> float:
@@ -127,6 +208,10 @@ def numpy_text(numpy: Any, lines: int) -> float:
 # The first word of a name is its library.
 JOBS: dict[str, tuple[Callable[[Any, int], float], int]] = {
     "torch-sort": (torch_sort, 1 << 28),
+    "torch-sort-rows": (torch_sort_rows, 1 << 26),
+    "torch-scan-rows": (torch_scan_rows, 1 << 26),
+    "torch-top": (torch_top, 1 << 28),
+    "cupy-frame": (cupy_frame, 32),
     "cupy-sort": (cupy_sort, 1 << 28),
     "cupy-round-trip": (cupy_round_trip, 1 << 28),
     "cupy-gradients": (cupy_gradients, 1000),
