@@ -22,7 +22,7 @@ def tested_programs() -> list[list[str]]:
     tests += read(*re.findall(r"examples/\w+\.sh", tests))
     examples = [
         f"examples/{path.name}"
-        for path in ROOT.glob("examples/*.c")
+        for path in ROOT.glob("examples/*.[ch]")
         if re.search(rf"\b{path.stem}\b", tests)
     ]
     return [read(pattern).splitlines() for pattern in ["tests/*/*.c", *examples]]
