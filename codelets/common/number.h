@@ -29,6 +29,13 @@ union any_element {
 #undef TYPE_ROW
 };
 
+/* In a GPU's memory a complex number is aligned to its size, and so moves in one instruction. */
+#ifdef __CUDA_ARCH__
+#define PAIR_AT(T, data, at) (*(T *)__builtin_assume_aligned((T *)(data) + (at), sizeof(T)))
+#else
+#define PAIR_AT(T, data, at) (((T *)(data))[at])
+#endif
+
 FOLDED struct number number_at(pld_type type, const void *data, int64_t at) {
     switch (type) {
 #define TYPE_ROW(NAME, T, ...) \
@@ -37,7 +44,7 @@ FOLDED struct number number_at(pld_type type, const void *data, int64_t at) {
 #undef TYPE_ROW
 #define TYPE_ROW(NAME, T, ...)                                           \
     case NAME: {                                                         \
-        const T pair = ((const T *)data)[at];                            \
+        const T pair = PAIR_AT(const T, data, at);                       \
         return number_of_parts(TYPE_COMPLEX, pair.real, pair.imaginary); \
     }
         COMPLEX_TYPES(TYPE_ROW, )
@@ -93,8 +100,8 @@ FOLDED void number_put(pld_type type, void *data, int64_t at, struct number x) {
     case PLD_I64: ((int64_t *)data)[at] = number_as_signed(x); break;
     case PLD_F32: ((float *)data)[at] = narrow.real; break;
     case PLD_F64: ((double *)data)[at] = wide.real; break;
-    case PLD_C64: ((struct complex_64 *)data)[at] = narrow; break;
-    case PLD_C128: ((struct complex_128 *)data)[at] = wide; break;
+    case PLD_C64: PAIR_AT(struct complex_64, data, at) = narrow; break;
+    case PLD_C128: PAIR_AT(struct complex_128, data, at) = wide; break;
 #define TYPE_ROW(NAME, T, ...) \
     case NAME: ((T *)data)[at] = (T)number_as_unsigned(x, type_greatest(NAME)); break;
         UNSIGNED_TYPES(TYPE_ROW, )

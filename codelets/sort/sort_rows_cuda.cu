@@ -163,11 +163,14 @@ template <typename Key, bool POSITIONS> void launch_sort(Sorting job, void *stre
 
 /* ---- Groups. Some lanes share each, and have several loads in flight. */
 
-constexpr int LOAD_BITS = 3, LOADS = 1 << LOAD_BITS;
+constexpr int LOAD_BITS = 2, LOADS = 1 << LOAD_BITS, PACK_BYTES = 16;
 
 __device__ int64_t thread_number() { return int64_t{blockIdx.x} * THREADS + threadIdx.x; }
 
-template <typename Key>
+template <typename Key, int SIZE> struct alignas(SIZE * sizeof(Key)) Pack { Key keys[SIZE]; };
+
+/* The rows and the groups count packs of SIZE keys. */
+template <typename Key, int SIZE>
 __global__ __launch_bounds__(THREADS) void find_leaders(const rows out, const rows in,
                                                         const groups_argument how, int lane_bits) {
     const int lanes = 1 << lane_bits, lane = int(threadIdx.x) & (lanes - 1);
@@ -175,22 +178,32 @@ __global__ __launch_bounds__(THREADS) void find_leaders(const rows out, const ro
     const int64_t row = out.count == 1 && number < out.length ? 0 : number / out.length;
     const int64_t group = number - row * out.length;
     const int64_t end = row < out.count ? min(in.length, (group + 1) << how.group_bits) : 0;
-    const Key *keys = static_cast<const Key *>(in.data);
+    const auto *packs = static_cast<const Pack<Key, SIZE> *>(in.data);
     const enum type_class kind = type_class_of(in.type);
     Key least = ~Key{0};
     for (int64_t first = (group << how.group_bits) + lane; first < end; first += LOADS * lanes) {
-        Key loaded[LOADS];
+        Pack<Key, SIZE> loaded[LOADS];
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
-            loaded[i] = keys[rows_offset(&in, row, min(first + i * lanes, end - 1))];
+            loaded[i] = packs[rows_offset(&in, row, min(first + i * lanes, end - 1))];
 #pragma unroll
-        for (const Key bits : loaded) least = min(least, encoded(bits, kind, how.descending));
+        for (int i = 0; i < LOADS * SIZE; i++)
+            least = min(least, encoded(loaded[i / SIZE].keys[i % SIZE], kind, how.descending));
     }
     for (int mask = 1; mask < lanes; mask *= 2)
         least = min(least, __shfl_xor_sync(~0U, least, mask));
     if (!lane && row < out.count)
         static_cast<Key *>(out.data)[rows_offset(&out, row, group)] =
             Key(sort_bits_of(least, in.type, how.descending));
+}
+
+template <typename Key, int SIZE>
+void launch_leaders(const rows &out, rows in, groups_argument how, void *stream) {
+    in.length /= SIZE, in.row_stride /= SIZE, how.group_bits -= bits_for(SIZE);
+    const int lane_bits = int(most_of(0, least_of(bits_for(WARP), how.group_bits - LOAD_BITS)));
+    launcher(find_leaders<Key, SIZE>,
+             unsigned(divide_up(out.count * out.length << lane_bits, THREADS)), THREADS, 0,
+             stream)(out, in, how, lane_bits);
 }
 
 __global__ __launch_bounds__(THREADS) void pick(const picking job) {
@@ -215,10 +228,15 @@ pld_status sort_rows_cuda(const pld_tile *tiles, const void *argument, void *str
 pld_status group_leaders_cuda(const pld_tile *tiles, const void *argument, void *stream) {
     const auto &how = *static_cast<const groups_argument *>(argument);
     const rows out = rows_of_tile(&tiles[SORT_ROWS_OUT]), in = rows_of_tile(&tiles[SORT_ROWS_KEYS]);
-    const int lane_bits = int(most_of(0, least_of(bits_for(WARP), how.group_bits - LOAD_BITS)));
-    const auto blocks = unsigned(divide_up(out.count * out.length << lane_bits, THREADS));
     with_word(in.type, [&](auto zero) {
-        launcher(find_leaders<decltype(zero)>, blocks, THREADS, 0, stream)(out, in, how, lane_bits);
+        using Key = decltype(zero);
+        constexpr int SIZE = PACK_BYTES / sizeof(Key);
+        const bool has_packs =
+            in.stride == 1 && uintptr_t(in.data) % PACK_BYTES == 0 &&
+            (in.length | (in.count > 1 ? in.row_stride : 0) | int64_t{1} << how.group_bits) %
+                    SIZE ==
+                0;
+        (has_packs ? launch_leaders<Key, SIZE> : launch_leaders<Key, 1>)(out, in, how, stream);
     });
     return launch_status();
 }

@@ -75,6 +75,7 @@ static void fit_to_tensor(struct variant *variant, const struct stencil_plan *pl
 static void write_source(struct jit_source *source, const struct jit_request *request) {
     const struct variant *variant = request->variant;
     const pld_internal_code *code = request->codes[0];
+    const char *within = variant->is_huge ? "long" : "int";
     function_print(source, code, variant->modes);
     jit_print(
         source,
@@ -84,13 +85,13 @@ static void write_source(struct jit_source *source, const struct jit_request *re
         "    static constexpr bool GENERAL = %d, DOWN = %d, STACKED = %d, HAS_SIDES = %d,\n"
         "        CONSECUTIVE = %d, NARROW = %d, WRAPS_ONCE = %d, WATCHED = %d, SHORTENED = %d;\n"
         "    static constexpr int AXES[] = {%d, %d, %d, %d}, REACHES[] = {%d, %d, %d, %d};\n"
-        "};\nusing Within = %s;\n",
+        "};\nusing Within = %s;\nusing Count = unsigned %s;\n",
         THREADS, variant->each, (int)most_of(1, variant->near_count), variant->rule,
         variant->reach[LINE], variant->reach[ALONG], variant->is_general, variant->down,
         variant->is_stacked, variant->has_sides, variant->is_out_consecutive, variant->is_narrow,
         variant->wraps_once, variant->is_watched, variant->is_shortened, variant->axes[0],
         variant->axes[1], variant->axes[2], variant->axes[3], variant->reach[0], variant->reach[1],
-        variant->reach[2], variant->reach[3], variant->is_huge ? "long" : "int");
+        variant->reach[2], variant->reach[3], within, within);
     jit_print(source,
               "template <template <typename, bool> class Centre, typename Near, typename At>\n"
               "__device__ inline auto evaluate(const Function &f, const Near *nears, At at) {\n"

@@ -73,6 +73,8 @@ template <typename T, bool Consecutive> struct Centre {
         const near_band &band = near.bands[Variant::HAS_SIDES ? band_at(&near, line, 0) : MIDDLE];
         const T *plane = static_cast<const T *>(band.data) +
                          (line - (Variant::HAS_SIDES ? band.first[LINE] : 0)) * band.stride[LINE];
+        /* With the plane's address hidden from the compiler, each load's takes one instruction. */
+        if (ReadOnly) asm("" : "+l"(plane));
         const T *address =
             Consecutive && !Variant::HAS_SIDES ? plane + along : plane + along * band.stride[ALONG];
         const T value = ReadOnly ? __ldg(address) : *address;
@@ -118,23 +120,27 @@ __device__ inline void look_for_strays(const Function &function, const Nears &ne
             stray, most_of(most_of(radius[0], radius[1]), most_of(radius[2], radius[3])));
 }
 
-/* threadIdx.y counts the lines of the fastest axis, through the others. */
-extern "C" __global__ void __launch_bounds__(Variant::THREADS)
+/* threadIdx.y counts the lines of the fastest axis, through the others. Told that half of a
+ * multiprocessor's threads will do, the compiler starts all of a thread's loads at once. */
+extern "C" __global__ void __launch_bounds__(Variant::THREADS,
+                                             Variant::EACH > 1 ? 1024 / Variant::THREADS : 1)
     stencil(const __grid_constant__ Function function, const __grid_constant__ Nears nears,
             const __grid_constant__ stencil_piece piece, unsigned blocks_across, int64_t *report,
             const __grid_constant__ tensor_shape shape) {
     constexpr int EACH = Variant::EACH;
     Position first = {};
     first.shape = &shape;
-    Within rest = Within(blockIdx.x / blocks_across) * blockDim.y + threadIdx.y;
+    Count rest = Count(blockIdx.x / blocks_across) * blockDim.y + threadIdx.y;
     first.index[3] = Within(blockIdx.x % blocks_across) * blockDim.x + threadIdx.x;
-    first.index[2] = rest % Within(shape.extent[2]), rest /= Within(shape.extent[2]);
+    first.index[2] = rest % Count(shape.extent[2]), rest /= Count(shape.extent[2]);
     if constexpr (Variant::AXES[1] >= 0)
-        first.index[1] = rest % Within(shape.extent[1]), rest /= Within(shape.extent[1]);
-    first.line = int64_t{rest} * EACH;
+        first.index[1] = rest % Count(shape.extent[1]), rest /= Count(shape.extent[1]);
+    first.line = int64_t(rest) * EACH;
 #pragma unroll
-    for (int place = 1; place < TENSOR_AXES; place++) {
-        if (first.index[place] < shape.from[place] || first.index[place] >= shape.to[place]) return;
+    for (int place = Variant::AXES[1] >= 0 ? 1 : 2; place < TENSOR_AXES; place++) {
+        if (first.index[place] < Within(shape.from[place]) ||
+            first.index[place] >= Within(shape.to[place]))
+            return;
         first.along = first.along * shape.extent[place] + first.index[place];
     }
     const int count = int(least_of(EACH, shape.extent[0] - first.line));

@@ -33,16 +33,12 @@
 
 enum type_class { TYPE_INTEGER, TYPE_REAL, TYPE_COMPLEX, TYPE_UNSIGNED };
 
-/* On the host, the caller's complex numbers are aligned only as their parts are. */
-#ifdef __CUDACC__
-#define PAIR_OF(T) alignas(2 * sizeof(T))
-#else
-#define PAIR_OF(T)
-#endif
-struct PAIR_OF(float) complex_64 {
+/* They are aligned only as their parts are, like the caller's on the host; and alike for C and
+ * CUDA, which share structs that hold them. */
+struct complex_64 {
     float real, imaginary;
 };
-struct PAIR_OF(double) complex_128 {
+struct complex_128 {
     double real, imaginary;
 };
 

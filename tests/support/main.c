@@ -5,6 +5,7 @@
  *   CK_INCLUDE_TAGS=gpu        only what needs a GPU; CK_EXCLUDE_TAGS=gpu leaves that out
  *   CK_FORK=no                 one process, for a debugger or compute-sanitizer; no time limits
  *   PLEIAD_TEST_MACHINE=NAME   the settings that ranks.sh or gpus.sh has prepared a machine for
+ *   PLEIAD_TEST_NAME=TEXT      only the tests whose name contains TEXT
  *   PLEIAD_TEST_ROW=TEXT       only the rows whose name contains TEXT
  *   PLEIAD_TEST_THIN=N         about one row in N
  *   PLEIAD_TEST_FULL=1         every small row of the harness, and many more large ones; slow

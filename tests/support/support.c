@@ -238,8 +238,13 @@ static TCase *add_case(Suite *suite, const char *name) {
     return tcase;
 }
 
+static bool is_wanted(const TTest *test, enum machine machine) {
+    const char *wanted = getenv("PLEIAD_TEST_NAME");
+    return machine == this_machine() && (!wanted || strstr(test->name, wanted));
+}
+
 void add_test_on(Suite *suite, const TTest *test, enum machine machine) {
-    if (machine == this_machine()) tcase_add_test(add_case(suite, test->name), test);
+    if (is_wanted(test, machine)) tcase_add_test(add_case(suite, test->name), test);
 }
 
 void add_test(Suite *suite, const TTest *test) { add_test_on(suite, test, PLAIN); }
@@ -249,7 +254,7 @@ static void add_tagged(Suite *suite, const TTest *test, const char *setting_name
     char name[64];
     for (int used; sscanf(setting_names, "%63s%n", name, &used) == 1; setting_names += used) {
         const struct setting *setting = setting_named(name);
-        if (setting->machine != this_machine()) continue;
+        if (!is_wanted(test, setting->machine)) continue;
         int index = (int)(setting - settings);
         TCase *tcase = add_case(suite, setting->name);
         tcase_add_loop_test(tcase, test, index, index + 1);
