@@ -1,6 +1,6 @@
 #include "codelets/select/join.h"
 
-#include "codelets/map/elementwise.h"
+#include "codelets/copy/copy.h"
 
 static pld_tile slice_of(const pld_tile *vector, int64_t from, int64_t count) {
     pld_tile slice = *vector;
@@ -11,7 +11,6 @@ static pld_tile slice_of(const pld_tile *vector, int64_t from, int64_t count) {
 
 pld_status join_parts(const pld_tile *out, const pld_tile *parts, struct join_argument argument,
                       void *stream) {
-    const struct elementwise_argument copy = {ELEMENTWISE_copy};
     pld_status status = PLD_OK;
     int64_t start = -argument.skipped; /* of a part, in the output */
     for (int64_t i = 0; i < argument.parts && !status; start += parts[i++].rows) {
@@ -19,8 +18,7 @@ pld_status join_parts(const pld_tile *out, const pld_tile *parts, struct join_ar
         if (first >= end) continue;
         const pld_tile tiles[2 + TILE_EXTRAS] = {slice_of(out, first, end - first),
                                                  slice_of(&parts[i], first - start, end - first)};
-        status = stream ? elementwise_kernel.cuda(tiles, &copy, stream)
-                        : elementwise_kernel.cpu(tiles, &copy);
+        status = stream ? copy_kernel.cuda(tiles, NULL, stream) : copy_kernel.cpu(tiles, NULL);
     }
     return status;
 }

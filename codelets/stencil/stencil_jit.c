@@ -2,7 +2,7 @@
 #include "codelets/jit/jit.h"
 #include "codelets/stencil/stencil.h"
 
-enum { THREADS = 256, EACH = 8, TENSOR_WIDTH = 64 };
+enum { THREADS = 256, EACH = 8, TENSOR_THREADS = 128, TENSOR_WIDTH = 32 };
 
 /* A smaller piece takes little more than its launch, and would not fill a card with several
  * elements to a thread. One general kernel serves all those, which saves compiles. */
@@ -86,12 +86,13 @@ static void write_source(struct jit_source *source, const struct jit_request *re
         "        CONSECUTIVE = %d, NARROW = %d, WRAPS_ONCE = %d, WATCHED = %d, SHORTENED = %d;\n"
         "    static constexpr int AXES[] = {%d, %d, %d, %d}, REACHES[] = {%d, %d, %d, %d};\n"
         "};\nusing Within = %s;\nusing Count = unsigned %s;\n",
-        THREADS, variant->each, (int)most_of(1, variant->near_count), variant->rule,
-        variant->reach[LINE], variant->reach[ALONG], variant->is_general, variant->down,
-        variant->is_stacked, variant->has_sides, variant->is_out_consecutive, variant->is_narrow,
-        variant->wraps_once, variant->is_watched, variant->is_shortened, variant->axes[0],
-        variant->axes[1], variant->axes[2], variant->axes[3], variant->reach[0], variant->reach[1],
-        variant->reach[2], variant->reach[3], within, within);
+        variant->is_tensor ? TENSOR_THREADS : THREADS, variant->each,
+        (int)most_of(1, variant->near_count), variant->rule, variant->reach[LINE],
+        variant->reach[ALONG], variant->is_general, variant->down, variant->is_stacked,
+        variant->has_sides, variant->is_out_consecutive, variant->is_narrow, variant->wraps_once,
+        variant->is_watched, variant->is_shortened, variant->axes[0], variant->axes[1],
+        variant->axes[2], variant->axes[3], variant->reach[0], variant->reach[1], variant->reach[2],
+        variant->reach[3], within, within);
     jit_print(source,
               "template <template <typename, bool> class Centre, typename Near, typename At>\n"
               "__device__ inline auto evaluate(const Function &f, const Near *nears, At at) {\n"
@@ -142,8 +143,8 @@ static struct jit_grid grid_for_tensor(unsigned *blocks_across, const struct var
     while (across / 2 >= extent[TENSOR_FAST]) across /= 2;
     const int64_t lines = divide_up(extent[0], variant->each) * extent[1] * extent[2];
     *blocks_across = (unsigned)divide_up(extent[TENSOR_FAST], across);
-    return (struct jit_grid){{*blocks_across * (unsigned)divide_up(lines, THREADS / across)},
-                             {across, THREADS / across},
+    return (struct jit_grid){{*blocks_across * (unsigned)divide_up(lines, TENSOR_THREADS / across)},
+                             {across, TENSOR_THREADS / across},
                              0};
 }
 

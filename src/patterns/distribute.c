@@ -169,6 +169,7 @@ static void distribute_automatically(struct call *call, struct array *array,
 
 void distribute_for(struct call *call, struct array *array) {
     const struct distribution *distribution = array->distribution;
+    if (!distribution) return; /* a temporary array that follows the tiles of another */
     bool is_cut_so = distribution->count == call->allowance.gpu_count;
     for (int i = 0; i < distribution->count && is_cut_so; i++)
         is_cut_so = place_allows(&call->allowance, distribution->shares[i].device);
