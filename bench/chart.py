@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the benchmark's ratios: chart.py <figures.md >speed.svg
 
-There is a bar for each row with a ratio in the tables of the GPU and the CPUs, on a log scale.
+There is a bar for each row with a ratio in these tables, on a log scale.
 """
 
 import html
@@ -9,7 +9,13 @@ import math
 import sys
 from collections.abc import Iterable
 
-TABLES = ("Programs on the GPU", "Programs on the CPUs", "On the GPU", "On the CPUs")
+TABLES = (
+    "Programs on the GPU",
+    "Programs on the CPUs",
+    "On the GPU",
+    "On the CPUs",
+    "Tensors and transforms",
+)
 WIDTH, LINE, MIDDLE, PER_DOUBLING, MOST_DOUBLINGS = 1040, 17, 840, 50, 3
 FASTER, SLOWER, GRID = "#2a7ab0", "#d1602a", "#cccccc"
 
