@@ -118,7 +118,7 @@ ANY_DEVICE bool number_fits(pld_type type, struct number x) {
     const int64_t least = type_is_unsigned(type) ? 0 : -(int64_t)greatest - 1;
     if (x.kind == TYPE_INTEGER && x.integer < 0) return x.integer >= least;
     if (number_is_whole(x)) return (uint64_t)x.integer <= greatest;
-    const double limit = 2 * (double)(greatest - greatest / 2);
+    const double limit = 2 * (double)((greatest >> 1) + 1);
     return x.kind == TYPE_REAL && x.real >= (double)least && x.real < limit &&
            x.real == trunc(x.real);
 }

@@ -3,16 +3,48 @@
 #include "codelets/copy/copy.h"
 
 #include "codelets/common/prefetch.h"
+#include "codelets/common/simd.h"
 #include "codelets/common/stage.h"
 
 #include <omp.h>
 
 enum { PATCH = 1024, SIDE = 32, RUN = 128 };
 
+SIMD_BODY void narrow_as(pld_type to_type, void *restrict to, const float *restrict from,
+                         int64_t count) {
+    const float greatest = (float)type_greatest(to_type);
+    for (int64_t i = 0; i < count; i++) {
+        const float positive = from[i] > 0 ? from[i] : 0;
+        const int32_t whole = (int32_t)(positive < greatest ? positive : greatest);
+        if (to_type == PLD_U8)
+            ((uint8_t *)to)[i] = (uint8_t)whole;
+        else
+            ((uint16_t *)to)[i] = (uint16_t)whole;
+    }
+}
+
+SIMD_BODY void narrow_body(pld_type to_type, void *to, const float *from, int64_t count) {
+    if (to_type == PLD_U8)
+        narrow_as(PLD_U8, to, from, count);
+    else
+        narrow_as(PLD_U16, to, from, count);
+}
+
+/* Floats become pixels often enough to have a loop of their own, which vectorises. */
+SIMD_FUNCTION(narrow_floats, narrow_body,
+              (pld_type to_type, void *to, const float *from, int64_t count),
+              (to_type, to, from, count))
+
 static void convert_line(const struct copy *copy, struct copy_start start, int64_t count) {
     const int64_t to_step = copy->to_stride[COPY_FAST], from_step = copy->from_stride[COPY_FAST];
     const void *from = copy->from;
     void *to = copy->to;
+    if (copy->from_type == PLD_F32 && type_is_narrow(copy->to_type) && to_step == 1 &&
+        from_step == 1) {
+        narrow_floats(copy->to_type, (char *)to + start.to * (int64_t)type_size(copy->to_type),
+                      (const float *)from + start.from, count);
+        return;
+    }
     struct number numbers[RUN];
     for (int64_t first = 0; first < count; first += RUN) {
         const int64_t length = least_of(RUN, count - first);

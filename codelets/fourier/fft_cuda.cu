@@ -12,10 +12,11 @@
 
 namespace {
 
-#define CUFFT_CALLS(X)                                                                       \
-    X(Create)                                                                                \
-    X(Destroy) X(SetAutoAllocation) X(MakePlanMany64) X(SetStream) X(SetWorkArea) X(ExecC2C) \
-        X(ExecR2C) X(ExecC2R) X(ExecZ2Z) X(ExecD2Z) X(ExecZ2D)
+// clang-format off
+#define CUFFT_CALLS(X) \
+    X(Create) X(Destroy) X(SetAutoAllocation) X(MakePlanMany64) X(SetStream) X(SetWorkArea) \
+    X(ExecC2C) X(ExecR2C) X(ExecC2R) X(ExecZ2Z) X(ExecD2Z) X(ExecZ2D)
+// clang-format on
 
 /* The plans' lock guards the loading. */
 struct {

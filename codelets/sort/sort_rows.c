@@ -2,6 +2,7 @@
 #include "codelets/sort/sort_rows.h"
 
 #include "codelets/common/simd.h"
+#include "codelets/sort/sort_network.h"
 #include "codelets/sort/sort_parts.h"
 
 #include <omp.h>
@@ -12,17 +13,20 @@ static int64_t room_for(const pld_tile *tiles) {
     return sort_spare_bytes(tiles[SORT_ROWS_KEYS].columns, sizeof(uint64_t));
 }
 
-static size_t sort_rows_scratch(const pld_tile *tiles, const void *argument, int threads) {
-    (void)argument;
-    return (size_t)(4 * room_for(tiles) * threads);
+static bool are_short(const pld_tile *tiles) { return tiles->columns <= NETWORK_LONGEST; }
+
+static int64_t bytes_for_a_thread(const pld_tile *tiles) {
+    return are_short(tiles) ? NETWORK_SCRATCH_BYTES : 4 * room_for(tiles);
 }
 
-static void sort_row(const pld_tile *tiles, const struct sort_rows_argument *how, int64_t row,
-                     char *scratch) {
-    const struct rows in = rows_of_tile(&tiles[SORT_ROWS_KEYS]),
-                      out = rows_of_tile(&tiles[SORT_ROWS_OUT]);
+static size_t sort_rows_scratch(const pld_tile *tiles, const void *argument, int threads) {
+    (void)argument;
+    return (size_t)(bytes_for_a_thread(tiles) * threads);
+}
+
+static void sort_row(struct rows out, struct rows in, const struct sort_rows_argument *how,
+                     int64_t row, char *scratch, int64_t room) {
     const size_t size = type_size(in.type), out_size = type_size(out.type);
-    const int64_t room = room_for(tiles);
     char *first_out = (char *)out.data + rows_offset(&out, row, 0) * (int64_t)out_size;
     const bool is_in_output = !how->gives_positions && out.stride == 1;
     void *keys = is_in_output ? first_out : scratch;
@@ -41,10 +45,19 @@ static void sort_row(const pld_tile *tiles, const struct sort_rows_argument *how
 }
 
 static pld_status sort_rows_cpu(const pld_tile *tiles, const void *argument) {
-    char *scratch = tiles[SORT_ROWS_OPERANDS + TILE_SCRATCH].data;
+    const struct rows in = rows_of_tile(&tiles[SORT_ROWS_KEYS]),
+                      out = rows_of_tile(&tiles[SORT_ROWS_OUT]);
+    if (!in.data || !out.data) return PLD_OK;
+    char *all_scratch = tiles[SORT_ROWS_OPERANDS + TILE_SCRATCH].data;
+    const int64_t together = are_short(tiles) ? network_rows(in.type) : 1;
 #pragma omp parallel for schedule(guided)
-    for (int64_t row = 0; row < tiles->rows; row++)
-        sort_row(tiles, argument, row, scratch + 4 * room_for(tiles) * omp_get_thread_num());
+    for (int64_t row = 0; row < in.count; row += together) {
+        char *scratch = all_scratch + bytes_for_a_thread(tiles) * omp_get_thread_num();
+        if (are_short(tiles))
+            network_sort(&out, &in, argument, row, scratch);
+        else
+            sort_row(out, in, argument, row, scratch, room_for(tiles));
+    }
     return PLD_OK;
 }
 

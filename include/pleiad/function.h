@@ -42,8 +42,8 @@ typedef struct pld_function {
                                              const pld_internal_source *__restrict pld_sources, \
                                              int64_t pld_count) {                               \
         for (int64_t pld_i = 0; pld_i < pld_count; pld_i++)                                     \
-            PLD_INTERNAL_CAST(PLD_INTERNAL_STORED(result) *, pld_out)                           \
-        [pld_i] = pld_body_##name(pld_sources, pld_i, PLD_INTERNAL_NULL);                       \
+            PLD_INTERNAL_OUT(result, pld_i) =                                                   \
+                pld_body_##name(pld_sources, pld_i, PLD_INTERNAL_NULL);                         \
     }                                                                                           \
     PLD_INTERNAL_COPIES(pld_loop_##name,                                                        \
                         (void *__restrict pld_out,                                              \

@@ -347,13 +347,14 @@ static inline int pld_internal_count(const pld_array *pld_list) {
 #define PLD_INTERNAL_IS_NEAR_OR(k, type, name) \
     (PLD_INTERNAL_FORM(type) & 0xf0) == PLD_INTERNAL_NEAR ||
 
+#define PLD_INTERNAL_OUT(result, i) (PLD_INTERNAL_CAST(PLD_INTERNAL_STORED(result) *, pld_out)[i])
+
 #define PLD_INTERNAL_WATCHED_LOOP(name, result, body)                                             \
     PLD_INTERNAL_OPTIMISED static int64_t name(void *__restrict pld_out,                          \
                                                const pld_internal_source *__restrict pld_sources, \
                                                int64_t pld_count, pld_internal_watch pld_watch) { \
         for (int64_t pld_i = 0; pld_i < pld_count && pld_out; pld_i++)                            \
-            PLD_INTERNAL_CAST(PLD_INTERNAL_STORED(result) *, pld_out)                             \
-            [pld_i] = body(pld_sources, pld_i, &pld_watch);                                       \
+            PLD_INTERNAL_OUT(result, pld_i) = body(pld_sources, pld_i, &pld_watch);               \
         for (int64_t pld_i = 0; pld_i < pld_count && !pld_out; pld_i++) {                         \
             pld_internal_watch pld_own = pld_watch;                                               \
             pld_own.stray = 0;                                                                    \

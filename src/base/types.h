@@ -128,7 +128,7 @@ ANY_DEVICE pld_type type_as_complex(pld_type type) {
 
 /* Of an integer type. */
 ANY_DEVICE uint64_t type_greatest(pld_type type) {
-    return UINT64_MAX >> (64 - 8 * type_size(type) + !type_is_unsigned(type));
+    return UINT64_MAX >> ((64 - 8 * type_size(type) + !type_is_unsigned(type)) % 64);
 }
 
 /* A type as the library's messages, C, the command and .npy files spell it. */

@@ -58,8 +58,9 @@ void piece_describe(struct task_operand *to, struct call *call,
 }
 
 /* The elementwise kernel's copies can join a pass. It takes two axes, and widens what is narrow. */
-static bool needs_copy_kernel(const struct job *job, const struct task_operand *operands) {
-    if (job->kernel != &elementwise_kernel ||
+static bool needs_copy_kernel(const struct job *job, int count,
+                              const struct task_operand *operands) {
+    if (count < 2 || job->kernel != &elementwise_kernel ||
         ((const struct elementwise_argument *)job->argument)->operation != ELEMENTWISE_copy)
         return false;
     const pld_tile *to = &operands[0].part, *from = &operands[1].part;
@@ -73,7 +74,7 @@ void piece_launch(struct call *call, const struct device *device, const struct j
     task_submit(
         call->operation,
         &(struct task_request){
-            needs_copy_kernel(job, operands) ? &copy_kernel : job->kernel, job->argument,
+            needs_copy_kernel(job, count, operands) ? &copy_kernel : job->kernel, job->argument,
             job->argument_bytes, device, call->allowance.threads, job->flops, count, operands,
             .call = call->name, .purpose = job->argument == &copy ? "internal copy" : NULL,
             .is_one_of_many = array && array->grid.has_many_tiles && out->access != PLD_READ,

@@ -204,7 +204,7 @@ pld_future pld_distribute(pld_array array, const pld_distribution *distribution)
     call_note_use(&call, view.array, true);
     CALL_REQUIRE(&call, !view.is_derived, "it takes an array, not a view or a constant");
     CALL_REQUIRE(&call, distribution, "distribution is NULL");
-    if (call_ok(&call) && view.array->sparsity && !view.array->sparsity->row_starts)
+    if (view.array && view.array->sparsity && !view.array->sparsity->row_starts)
         operation_refuse(call.operation, PLD_E_MEMORY,
                          "the starts of all rows could not be gathered");
     if (distribution) check(&call, distribution);
@@ -212,7 +212,7 @@ pld_future pld_distribute(pld_array array, const pld_distribution *distribution)
     if (call_ok(&call) && view_is_tensor(&view))
         matrix = view.layout == PLD_ROW_MAJOR ? view_of_lines(view.array)
                                               : view_transposed(view_of_lines(view.array));
-    if (distribution && call_ok(&call)) apply(&call, &matrix, distribution);
+    if (distribution && matrix.array && call_ok(&call)) apply(&call, &matrix, distribution);
     return call_end(&call);
 }
 

@@ -82,8 +82,7 @@ enum binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM };
 static value quotient(pld_type type, value a, value b) {
     if (!type_is_integer(type)) return a / b;
     if (b == 0 || b == -1) return wrapped_product(type, a, b);
-    return type_is_unsigned(type) ? (long double)((uint64_t)creall(a) / (uint64_t)creall(b))
-                                  : (long double)((int64_t)creall(a) / (int64_t)creall(b));
+    return (creall(a) - fmodl(creall(a), creall(b))) / creall(b);
 }
 
 static void arithmetic(void) {

@@ -80,7 +80,7 @@ PLD_FUNCTION(in_4d, uint64_t, (pld_near_u64, u, uint64_t, w), {
 /* The same, with offsets that only the run shows. */
 PLD_FUNCTION(looping_3d, float, (pld_near_f32, u, float, w), {
     for (int k = 0; k < 3; k++)
-        w += (float)(k + 1) * PLD_AT(u, k == 1 ? -1 : k / 2, k / 2 * 2, k == 2 ? -1 : k);
+        w += (float)(k + 1) * PLD_AT(u, k == 1 ? -1 : k / 2, k - k % 2, k == 2 ? -1 : k);
     return w;
 })
 

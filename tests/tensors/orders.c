@@ -55,7 +55,7 @@ static struct shape draw_lines(int *axis, bool is_last) {
     *axis = is_last ? shape.dimensions - 1 : (int)draw(shape.dimensions);
     if (!is_large_row() || chance(2)) return shape;
     for (int i = 0; i < shape.dimensions; i++)
-        shape.extent[i] = i == *axis ? ONE_OF(300, 1500, 9000, 20000) + draw(9) : 1 + draw(2);
+        shape.extent[i] = i == *axis ? ONE_OF(60, 250, 1500, 9000, 20000) + draw(9) : 1 + draw(2);
     return shape;
 }
 

@@ -4,6 +4,7 @@
 #include "codelets/fourier/plans.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 #define EXTENTS(...) \
@@ -148,6 +149,83 @@ START_TEST(complex_arithmetic_is_right_at_the_extremes) {
 }
 END_TEST
 
+START_TEST(floats_become_the_nearest_pixels) {
+    if (!start_placed(setting_at(_i))) return;
+    const float levels[] = {NAN, -INFINITY, -1, 0.9F, 254.9F, 256, 65534.5F, 3e9F, INFINITY};
+    const pld_array x = TENSOR(PLD_F32, COUNT(levels));
+    const pld_array narrow = pld_like_as(x, PLD_U8), wide = pld_like_as(x, PLD_U16);
+    uint8_t bytes[COUNT(levels)];
+    uint16_t words[COUNT(levels)];
+    OK(pld_write(x, levels, sizeof levels));
+    pld_copy(narrow, x);
+    pld_copy(wide, x);
+    OK(pld_read(bytes, sizeof bytes, narrow));
+    OK(pld_read(words, sizeof words, wide));
+    EXPECT(!memcmp(bytes, (uint8_t[]){0, 0, 0, 0, 254, 255, 255, 255, 255}, sizeof bytes));
+    EXPECT(!memcmp(words, (uint16_t[]){0, 0, 0, 0, 254, 256, 65534, 65535, 65535}, sizeof words));
+}
+END_TEST
+
+START_TEST(rows_of_every_short_length_are_sorted) {
+    enum { ROWS = 19, PRIME = 263 };
+    if (!start_placed(setting_at(_i))) return;
+    static int64_t given[ROWS * PRIME], sorted[ROWS * PRIME], places[ROWS * PRIME];
+    for (int64_t length = 1; length < PRIME; length++) {
+        const size_t bytes = (size_t)(ROWS * length) * sizeof *given;
+        const pld_array wide = TENSOR(PLD_I64, ROWS, length), indices = pld_like(wide);
+        const pld_array keys = pld_like_as(wide, (pld_type)(PLD_I32 + length % 4));
+        for (int64_t i = 0; i < ROWS * length; i++)
+            given[i] = (i * i * (i / length + 5) + 7) % PRIME / 3 - 40;
+        OK(pld_write(wide, given, bytes));
+        pld_copy(keys, wide);
+        pld_argsort_along(indices, keys, 1, PLD_ASCENDING);
+        pld_sort_along(keys, 1, PLD_ASCENDING);
+        pld_copy(wide, keys);
+        OK(pld_read(sorted, bytes, wide));
+        OK(pld_read(places, bytes, indices));
+        for (int64_t i = 0; i < ROWS * length; i++) {
+            const bool follows = i % length == 0 || sorted[i - 1] < sorted[i] ||
+                                 (sorted[i - 1] == sorted[i] && places[i - 1] < places[i]);
+            if (!follows || sorted[i] != given[i - i % length + places[i]])
+                FAIL("element %" PRId64 ", in rows of %" PRId64, i, length);
+        }
+        pld_free(wide), pld_free(indices), pld_free(keys);
+    }
+}
+END_TEST
+
+/* Bin (i, j, k) of 2 x 3 x 4 takes the greatest sample whose low bits say so. */
+static pld_status keep_greatest(const pld_tile *tiles, const void *unused) {
+    const pld_tile *samples = &tiles[0], *bins = &tiles[1];
+    for (int64_t i = 0; i < samples->rows; i++) {
+        const uint32_t x = ((const uint32_t *)samples->data)[i * samples->row_stride], at = x % 24;
+        uint32_t *bin = (uint32_t *)bins->data + at / 12 * bins->row_stride +
+                        at / 4 % 3 * bins->column_stride + at % 4 * bins->more_strides[0];
+        if (x > *bin) *bin = x;
+    }
+    return (void)unused, PLD_OK;
+}
+
+START_TEST(codelets_accumulate_into_unsigned_tensors) {
+    start_runtime(setting_at(_i));
+    enum { SAMPLES = 3000 };
+    uint32_t samples[SAMPLES], wanted[24] = {0}, got[24];
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        const uint32_t x = samples[i] = i * 2654435761U;
+        if (x > wanted[x % 24]) wanted[x % 24] = x;
+    }
+    const pld_array x = TENSOR(PLD_U32, SAMPLES), bins = TENSOR(PLD_U32, 2, 3, 4);
+    pld_distribute(x, &(pld_distribution){.kind = PLD_BLOCK});
+    pld_distribute(bins, &(pld_distribution){.kind = PLD_COPY, .combine = PLD_MAX});
+    OK(pld_write(x, samples, sizeof samples));
+    pld_task(&(pld_codelet){.name = "keep_greatest", .cpu = keep_greatest}, 2,
+             (pld_operand[]){{x, .access = PLD_READ}, {bins, PLD_ACCUMULATE, .whole = true}}, NULL,
+             0);
+    OK(pld_read(got, sizeof got, bins));
+    EXPECT(!memcmp(got, wanted, sizeof got));
+}
+END_TEST
+
 START_TEST(equal_keys_of_reals_are_one) {
     if (!start_placed(setting_at(_i))) return;
     const pld_array keys = TENSOR(PLD_F64, 5), distinct = TENSOR(PLD_F64, 3),
@@ -197,7 +275,7 @@ PLD_FUNCTION(across, double, (pld_near_f64, u),
              { return PLD_AT(u, -1, 0, 0) + PLD_AT(u, 1, 5, 0); })
 
 START_TEST(only_what_must_cross_does) {
-    enum { SIDE = 48, PLANE = SIDE * SIDE * sizeof(double), SLACK = 16 << 10 };
+    enum { SIDE = 48, PLANE = sizeof(double) * SIDE * SIDE, SLACK = 16 << 10 };
     if (!start_runtime(setting_at(_i))) return;
     const int64_t peers = peer_count();
     const pld_array cube = TENSOR(PLD_F64, SIDE, SIDE, SIDE),
@@ -248,6 +326,9 @@ void add_tensor_tests(Suite *suite) {
     add_test_in(suite, views_follow_their_rules, "one-tile");
     add_test_in(suite, bad_calls_name_their_cause, "one-tile gpu-one-tile ranks");
     add_test_in(suite, complex_arithmetic_is_right_at_the_extremes, "one-tile gpu-one-tile");
+    add_test_in(suite, floats_become_the_nearest_pixels, "one-tile gpu-one-tile");
+    add_test_in(suite, rows_of_every_short_length_are_sorted, "one-tile simd-base gpu-one-tile");
+    add_test_in(suite, codelets_accumulate_into_unsigned_tensors, "one-tile three-memories ranks");
     add_test_in(suite, equal_keys_of_reals_are_one, "one-tile gpu-one-tile ranks");
     add_test_in(suite, plans_are_bounded_in_number, "one-tile gpu-one-tile");
     add_test_in(suite, marks_pass_through_stand_ins,

@@ -10,6 +10,12 @@
 
 #include <complex.h>
 
+/* glibc defines these only for gcc. */
+#ifndef CMPLX
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))
+#endif
+
 /* It holds every element of every type exactly. */
 typedef long double complex value;
 

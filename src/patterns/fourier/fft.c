@@ -35,7 +35,7 @@ static void line_by_line(struct call *call, enum fft_kind kind, int axis, struct
     }
     const int other = !axis;
     for (int64_t i = 0; i < x.extent[other] && call_ok(call); i++)
-        line_by_line(call, kind, most_of(axis - 1, 0), view_pick(out, other, i),
+        line_by_line(call, kind, axis - (axis > 0), view_pick(out, other, i),
                      view_pick(x, other, i));
 }
 
