@@ -27,9 +27,9 @@ union line {
 SIMD_BODY void order(union line *a, union line *b, size_t size, bool has_positions) {
     if (size == sizeof(uint32_t)) {
         ORDER_LANES(uint32_t, narrow)
-    } else {
-        ORDER_LANES(uint64_t, wide)
+        return;
     }
+    ORDER_LANES(uint64_t, wide)
 }
 
 SIMD_BODY void merge_exchange(union line *lines, int length, size_t size, bool has_positions) {

@@ -30,7 +30,8 @@ static bool set_type(request *asked, const char *value) {
 
 static bool set_column(request *asked, const char *value) {
     asked->reading.column = value;
-    asked->reading.skip_missing = true;
+    asked->reading.skip_missing =
+        asked->command != FFT; /* where it would shift the later samples */
     return span_length(span_trim(span_of(value))) > 0;
 }
 

@@ -179,6 +179,9 @@ refuses 1 'no order' sort half.npy
 refuses 1 'no order' reduce max half.npy
 cells '6 2|' reduce sum half.npy
 refuses 1 '--axes has 1' fft - --axes 1
+given 't,x\n0,1\n1,NA\n'
+pleiad fft - --column x <in 2>err | grep -c nan | grep -qx 2 || fail 'fft skipped a missing cell'
+said NaN
 given '1 2\n3 5\n'
 cells '4 0 7 0|-2 0 -3 0|' fft - --axes 0
 prints '' fft - -o all.mtx
