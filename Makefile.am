@@ -76,6 +76,10 @@ include tests/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
 
+# The test programs wait for make to look at config.h. So must the scripts, or in a parallel run
+# they would all go first, and the longest test last.
+$(TEST_LOGS): config.h
+
 # nvcc takes -fPIC only through -Xcompiler, and Automake tracks no headers for it. libtool takes a
 # word without a dash for the source file, so options are joined to their values, or pass through
 # -Wc. NVCC_LAUNCHER may name ccache. codelets/map/formulas.cuh says why some files have no fmad.

@@ -27,7 +27,7 @@ static inline enum simd_set simd_chosen(void) {
  * `arguments`, compiled for each instruction set. An OpenMP region belongs outside the body: the
  * compiler outlines it before inlining, for the base instruction set. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(SIMD_BASE_ONLY) /* for builds that must be quick */
 #define SIMD_FUNCTION(name, body, parameters, arguments) \
     SIMD_COPIES(name, body, parameters, arguments) /* expands `name` before it is pasted */
 #define SIMD_COPIES(name, body, parameters, arguments)                                            \
