@@ -4,7 +4,7 @@
 #include "tests/support/helpers.h"
 #include "tests/support/suites.h"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(SIMD_BASE_ONLY)
 
 /* ---- The library's loops. A call from the body tells which copy it lies in. */
 
@@ -70,7 +70,7 @@ END_TEST
 
 void add_instruction_set_tests(Suite *suite) {
     const char *const each_set = "simd-base simd-avx2 simd-avx512";
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(SIMD_BASE_ONLY)
     add_test_in(suite, the_librarys_loops_use_the_set, each_set);
 #endif
     add_test_in(suite, the_users_loops_use_the_set, each_set);
