@@ -67,6 +67,7 @@ static const struct {
     {"fusion", add_fusion_tests},
     {"sums", add_sum_tests},
     {"tensors", add_tensor_tests},
+    {"tensor-streaming", add_tensor_streaming_tests},
     {"harness", add_harness_tests},
     {"programs", add_program_tests},
 };

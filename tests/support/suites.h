@@ -44,5 +44,6 @@ void add_window_tests(Suite *suite);
 void add_fusion_tests(Suite *suite);
 void add_sum_tests(Suite *suite);
 void add_tensor_tests(Suite *suite);
+void add_tensor_streaming_tests(Suite *suite);
 
 #endif
