@@ -15,6 +15,7 @@ AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 include_HEADERS = include/pleiad.h
 pkginclude_HEADERS = include/pleiad/array.h include/pleiad/blas.h include/pleiad/device.h \
 	include/pleiad/distribution.h include/pleiad/eigen.h include/pleiad/elementwise.h \
+    include/pleiad/factor.h \
 	include/pleiad/file.h include/pleiad/fourier.h include/pleiad/function.h \
 	include/pleiad/future.h include/pleiad/graph.h include/pleiad/internal_code.h \
 	include/pleiad/internal_math.h include/pleiad/random.h include/pleiad/reduce.h \
@@ -57,6 +58,7 @@ libcore_la_LIBADD = $(MPI_LIBS) $(STARPU_LIBS) $(CUDA_LIBS) $(HWY_LIBS) -lm
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES = $(cmake_DATA)

@@ -1,7 +1,8 @@
 EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
 bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c \
-	bench/baselines/vqsort.cc bench/bench.h bench/command.c bench/command.h bench/main.c \
+	bench/baselines/vqsort.cc bench/bench.h bench/command.c bench/command.h \
+    bench/factors/factors.h bench/factors/on_cpus.c bench/factors/problems.c bench/main.c \
 	bench/measure.c bench/operations/eigen.c bench/operations/functions.c \
 	bench/operations/functions.h bench/operations/functions_first.c bench/operations/keys.c \
 	bench/operations/products.c bench/operations/products.h bench/operations/reducers.c \
@@ -17,7 +18,8 @@ bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c 
 if HAVE_CUDA
 bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
-	bench/baselines/selection_cuda.cu bench/gpu.h bench/operations/products_gpu.c \
+	bench/baselines/selection_cuda.cu bench/gpu.h \
+    bench/factors/on_gpu.c bench/operations/products_gpu.c \
 	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
 	bench/operations/tensors_gpu.c \
 	bench/programs/graphs.h bench/programs/streaming.c
@@ -25,11 +27,14 @@ endif
 if HAVE_MPI
 bench_bench_SOURCES += bench/baselines/plain_mpi.h bench/programs/beside_mpi.c
 endif
+if HAVE_SCALAPACK
+bench_bench_SOURCES += bench/factors/on_ranks.c
+endif
 bench_bench_LDADD = libpleiad.la $(MPI_LIBS) $(OPENBLAS_LIBS) $(LAPACKE_LIBS) $(STARPU_LIBS) \
-	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) $(FFTW_MPI_LIBS) -lfftw3_threads -lfftw3 -lm
+	$(HWY_LIBS) $(CUDA_LIBS) $(DL_LIBS) $(SCALAPACK_LIBS) $(FFTW_MPI_LIBS) -lfftw3_threads -lfftw3 -lm
 if HAVE_CUDA
 # One baseline launches a kernel of the library's from a plain StarPU task.
-bench_bench_LDADD += libcore.la -lcublas -lcusparse -lcufft
+bench_bench_LDADD += libcore.la -lcublas -lcusolver -lcusparse -lcufft
 endif
 EXTRA_DIST += bench/chart.py bench/predict.py bench/baselines/peers.py bench/baselines/programs.py
 nodist_EXTRA_bench_trace_hooks_SOURCES = tests/link_as.cc

@@ -58,7 +58,7 @@ struct job {
 /* Each table ends with a job that has no name. */
 extern const struct job functions_jobs[], reducers_jobs[], stencils_jobs[], selection_jobs[],
     vectors_jobs[], products_jobs[], trace_jobs[], graphs_jobs[], growth_jobs[], programs_jobs[],
-    tasks_jobs[], cholesky_jobs[], mpi_jobs[], tensor_jobs[], fourier_jobs[];
+    tasks_jobs[], cholesky_jobs[], mpi_jobs[], tensor_jobs[], fourier_jobs[], factor_jobs[];
 
 void choose_placement(const struct job *job);
 void choose_placement_of_chain(const struct job *job);
@@ -69,12 +69,15 @@ void eigenvalues(const struct job *job);
 void *run_dsterf(void *job);
 void *run_dstebz(void *job);
 void *run_dsterf_on_clusters(void *job);
+void eigenvectors(const struct job *job);
+void *run_dstemr(void *job);
 void overlap_transfers(const struct job *job);
 void stream_through_gpu(const struct job *job);
 void scale_eigenvalues(const struct job *job);
 void scale_sort(const struct job *job);
 struct rank_figures eigenvalues_on_rank(int64_t order);
 struct rank_figures sort_on_rank(int64_t count);
+int ranks_for_cores(void); /* from 2 to MOST_RANKS */
 struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks);
 void run_as_rank(const struct job *job, int64_t size);
 

@@ -52,15 +52,15 @@ static const struct job main_jobs[] = {
     {0}};
 
 static const struct job *const groups[] = {
-    main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs,
-    vectors_jobs,  products_jobs,  trace_jobs,    graphs_jobs,   growth_jobs,
-    programs_jobs, tasks_jobs,     cholesky_jobs, tensor_jobs,   fourier_jobs,
+    main_jobs,     functions_jobs, reducers_jobs, stencils_jobs, selection_jobs, vectors_jobs,
+    products_jobs, trace_jobs,     graphs_jobs,   growth_jobs,   programs_jobs,  tasks_jobs,
+    cholesky_jobs, tensor_jobs,    fourier_jobs,  factor_jobs,
 #ifdef HAVE_MPI
     mpi_jobs
 #endif
 };
 
-enum { MOST_JOBS = 160 };
+enum { MOST_JOBS = 192 };
 static struct job jobs[MOST_JOBS];
 static int job_count;
 
@@ -125,6 +125,7 @@ static const struct {
               [GPU_TABLE] = {"On the GPU", NULL},
               [CPU_TABLE] = {"On the CPUs", NULL},
               {"Tensors and transforms", "tensors-"},
+              {"Factorisations", "factor-"},
               {"Task graphs", "tasks-"},
               {"Default placement", "placement-"},
               {"Ranks", "ranks-"},

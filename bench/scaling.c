@@ -21,6 +21,12 @@ static __attribute__((noreturn)) void become_mpirun(const struct job *job, int64
     fail("Open MPI's mpirun on the PATH");
 }
 
+int ranks_for_cores(void) {
+    int ranks = MOST_RANKS;
+    while (ranks > 2 && ranks > machine.cores) ranks /= 2;
+    return ranks;
+}
+
 struct rank_figures run_on_ranks(const struct job *job, int64_t size, int ranks) {
     int ends[2];
     require(pipe(ends) == 0, "a pipe");

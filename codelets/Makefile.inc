@@ -17,6 +17,7 @@ include codelets/product/Makefile.inc
 include codelets/fourier/Makefile.inc
 include codelets/sparse/Makefile.inc
 include codelets/eigen/Makefile.inc
+include codelets/factor/Makefile.inc
 include codelets/random/Makefile.inc
 include codelets/custom/Makefile.inc
 

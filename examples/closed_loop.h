@@ -70,17 +70,13 @@ PLD_FUNCTION(response, float, (int32_t, mode, int32_t, slope, int32_t, modes, in
     return (float)(gradient / LENSLET * SPOT / (2 * LOOP_PI));
 })
 
-PLD_FUNCTION(square, float, (float, x), { return x * x; })
-
-/* The modes' responses are orthogonal, so each row only has to be divided by its square. That of
- * the flat mode is 0, and stays so. */
+/* The control matrix undoes the modes' responses. No spot moves with the flat mode, and the cutoff
+ * keeps that out. */
 static inline void make_control(const struct telescope *t) {
-    const pld_array squares = pld_vector(PLD_F32, t->modes * t->modes);
-    pld_map(t->control, &response, pld_index(0), pld_index(1), pld_int(t->modes), pld_int(t->grid));
-    pld_map_reduce(squares, PLD_SUM, PLD_EACH_ROW, &square, t->control);
-    pld_copy(pld_at(squares, 0), pld_real(1));
-    pld_divide(t->control, t->control, pld_as_column(squares));
-    pld_free(squares);
+    const pld_array responses = pld_like(t->control);
+    pld_map(responses, &response, pld_index(0), pld_index(1), pld_int(t->modes), pld_int(t->grid));
+    pld_pseudoinverse(t->control, pld_transposed(responses), 1e-3);
+    pld_free(responses);
 }
 
 /* A pixel's weight in a spot's total, and in its two moments. The spot lies around pixel (0, 0). */

@@ -23,3 +23,5 @@ on_three_ranks -x PLEIAD_CLUSTER=1 examples/heat_3d 0 20 "$folder"
 examples/heat_3d 20 30 "$folder"
 on_three_ranks -x PLEIAD_CLUSTER=1 examples/heat_3d 30 50 "$folder"
 on_three_ranks -x PLEIAD_CLUSTER=1 examples/closed_loop
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/preconditioned
+on_three_ranks -x PLEIAD_CLUSTER=1 examples/schroedinger

@@ -16,6 +16,7 @@
 #include <pleiad/distribution.h>
 #include <pleiad/eigen.h>
 #include <pleiad/elementwise.h>
+#include <pleiad/factor.h>
 #include <pleiad/file.h>
 #include <pleiad/fourier.h>
 #include <pleiad/function.h>

@@ -1,5 +1,5 @@
-# PLEIAD_BLAS: finds a CBLAS, which the library loads at the first product on a CPU. Defines
-# CBLAS_LIBRARY, and sets DL_LIBS.
+# PLEIAD_BLAS: finds a CBLAS, which the library loads at the first product on a CPU, and names the
+# LAPACK for its first factorisation there. Defines CBLAS_LIBRARY and LAPACK_LIBRARY, and sets DL_LIBS.
 AC_DEFUN([PLEIAD_BLAS], [
 AC_ARG_WITH([cblas],
   [AS_HELP_STRING([--with-cblas=FILE],
@@ -23,4 +23,23 @@ AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[
   [AC_MSG_RESULT([assumed])])
 LIBS=$pleiad_saved_LIBS
 AC_DEFINE_UNQUOTED([CBLAS_LIBRARY], ["$with_cblas"], [The CBLAS to load.])
+
+AC_ARG_WITH([lapack],
+  [AS_HELP_STRING([--with-lapack=FILE],
+    [the name or path of a shared LAPACK with 32-bit integers @<:@the CBLAS's@:>@])],
+  [], [with_lapack=yes])
+AS_CASE([$with_lapack],
+  [yes], [with_lapack=$with_cblas],
+  [no], [AC_MSG_ERROR([--without-lapack is not needed: only a factorisation on a CPU loads LAPACK])])
+AC_DEFINE_UNQUOTED([LAPACK_LIBRARY], ["$with_lapack"], [The LAPACK to load.])
+
+# Only the benchmark links it.
+pleiad_saved_LIBS=$LIBS
+LIBS=
+AS_IF([test "$have_mpi" != no],
+  [AC_SEARCH_LIBS([pdpotrf_], [scalapack-openmpi scalapack],
+    [AC_DEFINE([HAVE_SCALAPACK], [1], [The benchmark can compare with ScaLAPACK.])])])
+AC_SUBST([SCALAPACK_LIBS], [$LIBS])
+AM_CONDITIONAL([HAVE_SCALAPACK], [test -n "$LIBS"])
+LIBS=$pleiad_saved_LIBS
 ])

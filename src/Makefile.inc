@@ -62,7 +62,8 @@ libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h \
 	src/patterns/fourier/fft.c src/patterns/fourier/fft.h src/patterns/fourier/fft_long.c src/patterns/fourier/fft_rows.c src/patterns/products/product_any.h src/patterns/products/product_batch.c src/patterns/products/product_complex.c src/patterns/reduce_axes.c src/patterns/reduce_axes.h src/patterns/terms.c src/patterns/terms.h \
 	src/patterns/arithmetic.c src/patterns/arithmetic.h src/patterns/boxes.c src/patterns/boxes.h src/patterns/stand_in.c src/patterns/stand_in.h src/patterns/combine.c \
 	src/patterns/combine.h src/patterns/custom.c src/patterns/custom.h src/patterns/distribute.c \
-	src/patterns/distribute.h src/patterns/fold.c src/patterns/fold.h src/patterns/fold_chain.c \
+	src/patterns/distribute.h \
+    src/patterns/factor/cholesky.c src/patterns/factor/decompose.c src/patterns/factor/factor.h src/patterns/factor/lu.c src/patterns/factor/solve.c src/patterns/factor/steps.c src/patterns/factor/steps.h src/patterns/factor/tall.c src/patterns/factor/tall.h src/patterns/factor/tiling.c src/patterns/factor/tiling.h src/patterns/sparse/sparse_solve.c src/patterns/sparse/sparse_solve.h src/patterns/fold.c src/patterns/fold.h src/patterns/fold_chain.c \
 	src/patterns/fold_chain.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
 	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/moving/compact.c \
 	src/patterns/moving/compact.h src/patterns/moving/exchange.c src/patterns/moving/exchange.h \
@@ -82,6 +83,7 @@ libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h \
 libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
 	src/ops/compare.c \
 	src/ops/convolve.c src/ops/fft.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \
+    src/ops/decompose.c src/ops/eigen.h src/ops/factor.c src/ops/factor.h \
 	src/ops/elementwise.c src/ops/elementwise.h src/ops/function.c src/ops/function.h \
 	src/ops/lifetime.c src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c \
 	src/ops/product.c src/ops/random.c src/ops/read_write.c src/ops/record.c src/ops/reduce.c \

@@ -9,7 +9,7 @@ TESTS += tests/cluster/gpus.sh
 endif
 endif
 if HAVE_CUDA
-check_LTLIBRARIES = tests/libsimulatedgpus.la tests/libnvtxlistener.la
+check_LTLIBRARIES += tests/libsimulatedgpus.la tests/libnvtxlistener.la
 check_PROGRAMS += tests/static_runtime
 TESTS += tests/static_runtime
 endif
@@ -20,6 +20,7 @@ AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \
 	tests/cluster/grids.h tests/cluster/halos.c tests/cluster/local.c tests/cluster/movement.c \
 	tests/cluster/replays.c tests/cluster/rules.c tests/cluster/sharing.c tests/cluster/traffic.c \
+    tests/factors/dense.c tests/factors/eigenvectors.c tests/factors/factors.h tests/factors/harness.c tests/factors/large.c tests/factors/rules.c tests/factors/sparse.c \
 	tests/faults/faults.c tests/faults/faults.h tests/faults/host.c tests/faults/injected.c \
 	tests/faults/steps.c tests/faults/surroundings.c tests/ops/bodies.h tests/ops/cases.c \
 	tests/ops/cases.h tests/ops/cases_eigen.c tests/ops/cases_elementwise.c \
@@ -71,6 +72,16 @@ tests_libsimulatedgpus_la_LDFLAGS = $(TEST_MODULE)
 tests_libsimulatedgpus_la_LIBADD = -ldl
 tests_libnvtxlistener_la_SOURCES = tests/trace/nvtx_listener.c
 tests_libnvtxlistener_la_LDFLAGS = $(TEST_MODULE)
+
+check_LTLIBRARIES += tests/libblasshim.la tests/liblapackshim.la
+TESTS += tests/netlib/netlib.sh
+EXTRA_DIST += tests/factors/collection.py tests/netlib/netlib.sh
+tests_libblasshim_la_SOURCES = tests/netlib/blas.c tests/netlib/shim.c tests/netlib/shim.h
+tests_libblasshim_la_LDFLAGS = $(TEST_MODULE)
+tests_libblasshim_la_LIBADD = libpleiad.la $(DL_LIBS)
+tests_liblapackshim_la_SOURCES = tests/netlib/lapack.c tests/netlib/shim.c tests/netlib/shim.h
+tests_liblapackshim_la_LDFLAGS = $(TEST_MODULE)
+tests_liblapackshim_la_LIBADD = libpleiad.la $(DL_LIBS)
 
 tests_static_runtime_SOURCES = tests/ops/static_runtime.cu
 nodist_EXTRA_tests_static_runtime_SOURCES = tests/link_as.cc

@@ -75,6 +75,25 @@ void *run_dstebz(void *job) {
     return p;
 }
 
+void *run_dstemr(void *job) {
+    struct problem *p = make_problem(job, "LAPACK dstemr");
+    const size_t order = (size_t)p->order;
+    double *copy = malloc(2 * p->bytes), *vectors = malloc(order * p->bytes);
+    lapack_int count, *supports = calloc(2 * order, sizeof *supports);
+    require(copy && vectors && supports, "enough host memory");
+    memcpy(copy, p->diagonal, 2 * p->bytes);
+    memset(vectors, 1, order * p->bytes);
+    const double start = seconds_now();
+    const lapack_int info =
+        LAPACKE_dstemr(LAPACK_COL_MAJOR, 'V', 'A', p->order, copy, copy + order, 0, 0, 0, 0, &count,
+                       p->expected, vectors, p->order, p->order, supports, &(lapack_logical){0});
+    p->seconds = seconds_now() - start;
+    require(info == 0 && count == p->order, "dstemr to succeed");
+    p->epsilons = 4 * sqrt(p->order);
+    free(copy), free(vectors), free(supports);
+    return p;
+}
+
 /* From the caller's memory to the caller's memory, as LAPACK works. */
 static void run_pleiad(void *state) {
     const struct problem *p = state;
@@ -109,4 +128,54 @@ void eigenvalues(const struct job *job) {
            job->needs_gpu ? "the GPU"
            : job->columns ? "one core"
                           : "the CPUs");
+}
+
+/* ---- With their vectors, which stay on the device */
+
+struct with_vectors {
+    struct problem *p;
+    pld_array diagonal, off_diagonal, values, vectors;
+};
+
+static void run_vectors(void *state) {
+    const struct with_vectors *s = state;
+    require_ok(pld_wait(
+        pld_tridiag_eigenvectors(s->values, s->vectors, s->diagonal, s->off_diagonal, NULL)));
+}
+
+/* V diag(values) V^T x must be the matrix times x. */
+static void check_vectors(void *state) {
+    const struct with_vectors *s = state;
+    struct problem *p = s->p;
+    const pld_array y = pld_like(s->values);
+    require_ok(pld_read(p->found, p->bytes, s->values));
+    check_pleiad(p);
+    pld_gemv(y, pld_int(1), pld_transposed(s->vectors), s->diagonal, pld_int(0));
+    pld_multiply(y, y, s->values);
+    pld_gemv(y, pld_int(1), s->vectors, y, pld_int(0));
+    require_ok(pld_read(p->found, p->bytes, y));
+    const double *x = p->diagonal, *beside = p->off_diagonal;
+    for (int i = 0; i < p->order; i++) {
+        const double wanted = x[i] * x[i] + (i ? beside[i - 1] * x[i - 1] : 0) +
+                              (i + 1 < p->order ? beside[i] * x[i + 1] : 0);
+        require(fabs(p->found[i] - wanted) < 1e-12, "vectors that give the matrix back");
+    }
+    pld_free(y);
+    spoil_array(s->vectors);
+}
+
+void eigenvectors(const struct job *job) {
+    struct problem *p = job->prepared;
+    pld_use(job->needs_gpu ? pld_on_device(0) : pld_cpus(0));
+    struct with_vectors s = {p, pld_vector(PLD_F64, p->order), pld_vector(PLD_F64, p->order - 1),
+                             pld_vector(PLD_F64, p->order),
+                             pld_matrix(PLD_F64, p->order, p->order, PLD_COLUMN_MAJOR)};
+    require_ok(pld_write(s.diagonal, p->diagonal, p->bytes));
+    require_ok(pld_write(s.off_diagonal, p->off_diagonal, p->bytes - sizeof(double)));
+    report(job,
+           (struct figures){SECONDS,
+                            time_warm(&(struct trial){NULL, run_vectors, check_vectors}, &s),
+                            p->seconds, FOR_SCALE "LAPACK dstemr on one core"},
+           "all tridiagonal eigenvectors, n = %d, f64, on %s", p->order,
+           job->needs_gpu ? "the GPU" : "the CPUs");
 }

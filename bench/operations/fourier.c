@@ -101,8 +101,7 @@ static struct rank_figures transform_on_rank(int64_t side) {
 }
 
 static void transform_on_ranks(const struct job *job) {
-    int ranks = MOST_RANKS;
-    while (ranks > 2 && ranks > machine.cores) ranks /= 2;
+    const int ranks = ranks_for_cores();
     const struct rank_figures found = run_on_ranks(job, side_for(job), ranks);
     report(job, (struct figures){SECONDS, found.seconds, found.baseline, "FFTW's MPI"},
            "FFT of %ld^3 c128 on %d ranks of one core", side_for(job), ranks);

@@ -39,6 +39,19 @@ FOLDED int64_t csr_column(const struct csr *csr, int64_t entry) {
     return integer_at(csr->column_type == PLD_I32 ? PLD_I32 : PLD_I64, csr->columns, entry);
 }
 
+/* Among some entries of one row, the first whose column is at least this; or `high`. */
+ANY_DEVICE int64_t csr_first_from(const struct csr *csr, int64_t low, int64_t high,
+                                  int64_t column) {
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (csr_column(csr, middle) < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Work is shared out by steps, one for each entry and one for each row's end, so that neither long
  * rows nor empty ones unbalance it. This many come before the row. */
 FOLDED int64_t csr_steps_before(const struct csr *csr, int64_t row) {

@@ -15,6 +15,7 @@ struct eigen_argument {
     double tolerance; /* absolute; 0: as exact as the type allows */
     bool between;     /* selects those in (low, high], rather than all */
     double low, high;
+    bool stays_scaled; /* gives the eigenvalues in the plan's own unit, where none overflows */
 };
 
 /* The plan is a contiguous PLD_F64 vector of this length, the same on every kind of device. */
@@ -29,6 +30,19 @@ extern const struct kernel eigen_plan_kernel;
  * + i, or stays as it is if there is none. */
 enum { BISECT_OUT, BISECT_PLAN, BISECT_OPERANDS };
 extern const struct kernel eigen_bisect_kernel;
+
+/* The output has whole columns, of any strides. Each gets the eigenvector for one of the estimates,
+ * which bisection gave as PLD_F64 with `stays_scaled`. The last two are what the plan was made of.
+ */
+enum {
+    VECTORS_OUT,
+    VECTORS_ESTIMATES,
+    VECTORS_PLAN,
+    VECTORS_DIAGONAL,
+    VECTORS_OFF_DIAGONAL,
+    VECTORS_OPERANDS
+};
+extern const struct kernel eigen_vectors_kernel;
 
 #ifdef __cplusplus
 }

@@ -169,6 +169,9 @@ ANY_DEVICE void store_eigenvalue(const pld_tile *out, int64_t i, const struct se
                                  uint64_t cell, const struct eigen_argument *argument) {
     double value = rounded_to(out->type, eigenvalue_in(search, cell, out->type));
     if (argument->between) value = move_between(value, out->type, argument->low, argument->high);
+    if (argument->stays_scaled)
+        value = scaled(cell_value(search, cell),
+                       (int)(search->plan.exponent - search->plan.norm_exponent));
     if (out->type == PLD_F32)
         ((float *)out->data)[i * out->row_stride] = (float)value;
     else

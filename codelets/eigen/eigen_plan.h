@@ -28,8 +28,10 @@ enum { STRETCH = 16 }; /* rows between two rescalings of a Sturm sequence */
 struct plan {
     double is_diagonal;     /* such a matrix is not scaled, and gives its entries exactly */
     double exponent;        /* the rows are the matrix over 2^exponent */
+    double norm_exponent;   /* the same, but a diagonal matrix too is inside (-1, 1) over this */
     double lowest, highest; /* the Gerschgorin interval of the rows, inside (-1, 1) */
     double first, count;    /* the selected eigenvalues */
+    double padding;         /* so that rows are aligned */
 };
 
 /* Rows follow the head, padded to whole stretches with rows whose eigenvalues lie above the rest.
@@ -135,11 +137,11 @@ ANY_DEVICE struct interval bound_rows(const struct matrix *matrix, struct survey
 
 /* Selects every eigenvalue. */
 ANY_DEVICE struct plan plan_head(int64_t order, struct survey survey, struct interval bounds) {
-    struct plan plan = {1, 0, 0, 0, 0, (double)order};
+    struct plan plan = {1, 0, (double)entry_exponent(survey), 0, 0, 0, (double)order, 0};
     if (survey.largest_off_diagonal == 0) return plan;
     const int further = exponent_above(larger(-bounds.low, bounds.high));
     plan.is_diagonal = 0;
-    plan.exponent = entry_exponent(survey) + further;
+    plan.exponent = plan.norm_exponent = entry_exponent(survey) + further;
     plan.lowest = scaled(bounds.low, -further);
     plan.highest = scaled(bounds.high, -further);
     return plan;
@@ -194,7 +196,7 @@ ANY_DEVICE void select_between(struct plan *plan, const pld_tile *count, int64_t
 
 /* Leaves a plan that selects nothing. */
 ANY_DEVICE void report_fault(struct plan *plan, int64_t *report, int64_t fault) {
-    const struct plan empty = {1, 0, 0, 0, 0, 0};
+    const struct plan empty = {1, 0, 0, 0, 0, 0, 0, 0};
     *plan = empty;
     *report = fault + 1;
 }

@@ -72,6 +72,8 @@ static pthread_cond_t one_has_left = PTHREAD_COND_INITIALIZER;
 static int inside, buffers; /* threads; and how many OpenBLAS is known to have */
 static int programs_threads;
 static _Thread_local int own_threads;
+static bool is_reserved; /* for a task with OpenBLAS's threads */
+static _Thread_local bool has_reserved;
 
 /* OpenBLAS maps a buffer for each thread that is inside it, and keeps them. If mmap fails, as under
  * `ulimit -v`, it tries for ever. So where that can happen, it is made to take them beforehand. */
@@ -110,6 +112,7 @@ static int threads_with_buffers(int threads) {
 pld_status cblas_enter(void) {
     const int team = (int)least_of(omp_get_max_threads(), CBLAS_MOST_THREADS);
     pthread_mutex_lock(&lock);
+    while (is_reserved && !has_reserved) pthread_cond_wait(&one_has_left, &lock);
     const pld_status status = load();
     own_threads = status ? 0 : threads_with_buffers(team);
     if (own_threads && !inside && set_threads) {
@@ -125,11 +128,36 @@ pld_status cblas_enter(void) {
     return PLD_OK;
 }
 
+static void end_reservation(void) {
+    if (has_reserved) is_reserved = has_reserved = false;
+    pthread_cond_broadcast(&one_has_left);
+}
+
+/* OpenBLAS's threads take their own buffers, which could not be made sure of. */
+pld_status cblas_enter_with_threads(void) {
+    if (omp_get_max_threads() == 1 || address_space_is_limited()) return cblas_enter();
+    pthread_mutex_lock(&lock);
+    while (is_reserved) pthread_cond_wait(&one_has_left, &lock);
+    is_reserved = has_reserved = true;
+    while (inside) pthread_cond_wait(&one_has_left, &lock);
+    pthread_mutex_unlock(&lock);
+
+    const pld_status status = cblas_enter();
+    pthread_mutex_lock(&lock);
+    if (status)
+        end_reservation();
+    else if (set_threads)
+        set_threads(own_threads);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 void cblas_leave(void) {
     pthread_mutex_lock(&lock);
     inside -= own_threads;
-    if (!inside && programs_threads > 1 && get_threads() == 1) set_threads(programs_threads);
-    pthread_cond_broadcast(&one_has_left);
+    if (!inside && set_threads && (has_reserved || (programs_threads > 1 && get_threads() == 1)))
+        set_threads(programs_threads);
+    end_reservation();
     pthread_mutex_unlock(&lock);
 }
 

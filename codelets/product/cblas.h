@@ -13,6 +13,10 @@ enum { CBLAS_EXTENT_LIMIT = 1 << 30, CBLAS_MOST_THREADS = 64 };
 pld_status cblas_enter(void);
 void cblas_leave(void);
 
+/* In place of cblas_enter, for a routine that a team cannot cut up. OpenBLAS then uses as many
+ * threads of its own. That number is the whole process's, so other tasks are kept out. */
+pld_status cblas_enter_with_threads(void);
+
 /* For a real type. A solution takes no factors. */
 void cblas_run(pld_type type, const struct terms *terms, union element alpha, union element beta);
 

@@ -1,11 +1,10 @@
 /* Dense products on a GPU: which kernel does which, and the calls of cuBLAS. */
+#include "codelets/common/stream_handles.cuh"
 #include "codelets/product/product_cuda.cuh"
 #include "codelets/product/product_parts.h"
 #include "codelets/product/product_terms.h"
 
 #include <cublas_v2.h>
-#include <mutex>
-#include <new>
 
 namespace {
 
@@ -13,49 +12,26 @@ namespace {
  * nothing while a CUDA graph captures it. */
 constexpr size_t WORKSPACE_BYTES = 32 << 20;
 
-/* One for each worker's stream, made at its first use. Its default mode never rounds to TF32. */
+/* Its default mode never rounds to TF32. */
 struct Handle {
-    cudaStream_t stream;
-    int ordinal;
     cublasHandle_t cublas;
     void *workspace;
-    Handle *next;
+
+    cublasStatus_t open(cudaStream_t stream) {
+        if (cudaMalloc(&workspace, WORKSPACE_BYTES)) return CUBLAS_STATUS_ALLOC_FAILED;
+        cublasStatus_t status = cublasCreate(&cublas);
+        if (!status) status = cublasSetStream(cublas, stream);
+        if (!status) status = cublasSetWorkspace(cublas, workspace, WORKSPACE_BYTES);
+        return status;
+    }
+
+    void close() {
+        if (cublas) cublasDestroy(cublas);
+        cudaFree(workspace);
+    }
 };
 
-std::mutex handles_lock;
-Handle *handles;
-
-void destroy(Handle *handle) {
-    if (handle->cublas) cublasDestroy(handle->cublas);
-    cudaFree(handle->workspace);
-    delete handle;
-}
-
-cublasStatus_t equip(Handle *handle) {
-    cudaGetDevice(&handle->ordinal);
-    if (cudaMalloc(&handle->workspace, WORKSPACE_BYTES)) return CUBLAS_STATUS_ALLOC_FAILED;
-    cublasStatus_t status = cublasCreate(&handle->cublas);
-    if (!status) status = cublasSetStream(handle->cublas, handle->stream);
-    if (!status) status = cublasSetWorkspace(handle->cublas, handle->workspace, WORKSPACE_BYTES);
-    return status;
-}
-
-cublasStatus_t find_handle(cublasHandle_t *found, cudaStream_t stream) {
-    const std::lock_guard<std::mutex> guard(handles_lock);
-    Handle *handle = handles;
-    while (handle && handle->stream != stream) handle = handle->next;
-    if (!handle) {
-        handle = new (std::nothrow) Handle{stream, 0, nullptr, nullptr, handles};
-        if (!handle) return CUBLAS_STATUS_ALLOC_FAILED;
-        if (const cublasStatus_t status = equip(handle)) {
-            destroy(handle);
-            return status;
-        }
-        handles = handle;
-    }
-    *found = handle->cublas;
-    return CUBLAS_STATUS_SUCCESS;
-}
+StreamHandles<Handle, cublasStatus_t, CUBLAS_STATUS_ALLOC_FAILED> handles;
 
 template <typename T, typename Single, typename Double>
 constexpr auto either(Single for_float, Double for_double) {
@@ -95,8 +71,9 @@ cublasStatus_t call(cublasHandle_t handle, const terms &t, const T *alpha, const
 /* Calls `function` with the stream's handle, set to take factors from the device or the host. */
 template <typename Function>
 pld_status with_cublas(bool on_device, cudaStream_t stream, Function function) {
-    cublasHandle_t handle = nullptr;
-    cublasStatus_t status = find_handle(&handle, stream);
+    Handle found = {};
+    cublasStatus_t status = handles.find(&found, stream);
+    const cublasHandle_t handle = found.cublas;
     if (!status)
         status = cublasSetPointerMode(handle, on_device ? CUBLAS_POINTER_MODE_DEVICE
                                                         : CUBLAS_POINTER_MODE_HOST);
@@ -310,11 +287,4 @@ pld_status product_batch_cuda(const pld_tile *tiles, const void *, void *raw_str
     return launch_status();
 }
 
-void product_cuda_stop(void) {
-    const std::lock_guard<std::mutex> guard(handles_lock);
-    while (Handle *handle = handles) {
-        handles = handle->next;
-        cudaSetDevice(handle->ordinal);
-        destroy(handle);
-    }
-}
+void product_cuda_stop(void) { handles.close_all(); }

@@ -1,4 +1,5 @@
 /* Sorting on CPUs: a team divides the keys into buckets by a sample, and one thread sorts each. */
+#include "codelets/common/bits.h"
 #include "codelets/common/prefetch.h"
 #include "codelets/common/simd.h"
 #include "codelets/common/words.h"
@@ -52,14 +53,6 @@ struct sort {
 static int64_t share_start(const struct sort *sort, int share) {
     const int64_t blocks_each = divide_up(divide_up(sort->count, sort->block_keys), sort->shares);
     return least_of(share * blocks_each * sort->block_keys, sort->count);
-}
-
-/* SplitMix64's output function: sample positions that no regular input follows. */
-static uint64_t scramble(uint64_t x) {
-    x = (x + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return x ^ (x >> 31);
 }
 
 /* Where each bucket starts in the sorted keys, and then their count. */

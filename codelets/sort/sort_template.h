@@ -46,7 +46,7 @@ static const KEY *WIDE(draw_quantiles)(const struct sort *sort) {
     const KEY *keys = sort->keys;
     KEY *samples = sort->spare;
     const int64_t count = (int64_t)sort->buckets * SAMPLES_PER_BUCKET;
-    for (int64_t i = 0; i < count; i++) samples[i] = keys[scramble(i) % (uint64_t)sort->count];
+    for (int64_t i = 0; i < count; i++) samples[i] = keys[scrambled(i) % (uint64_t)sort->count];
     WIDE(encode)(samples, samples, count, sort);
     WIDE(vqsort)(samples, count);
     for (int64_t b = 1; b < sort->buckets; b++) samples[b - 1] = samples[b * SAMPLES_PER_BUCKET];

@@ -16,3 +16,15 @@ pld_status expand_cuda(const pld_tile *tiles, const void *, void *stream) {
         tiles[EXPAND_OUT], expanded_rows(tiles));
     return launch_status();
 }
+
+static __global__ void diagonal(const pld_tile out, const csr x) {
+    const int64_t row = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (row < out.rows) take_diagonal(&out, &x, row);
+}
+
+pld_status diagonal_cuda(const pld_tile *tiles, const void *, void *stream) {
+    constexpr int THREADS = LANES * ROWS_IN_BLOCK;
+    launcher(diagonal, unsigned(divide_up(tiles[EXPAND_OUT].rows, THREADS)), THREADS, 0,
+             stream)(tiles[EXPAND_OUT], expanded_rows(tiles));
+    return launch_status();
+}

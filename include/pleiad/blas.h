@@ -79,7 +79,8 @@ pld_future pld_syrk(pld_array c, pld_triangle stored, pld_array alpha, pld_array
 
 /* Overwrites `b`, a matrix or a vector of reals, with the x for which a x = alpha b. `a` is
  * triangular, and with `unit_diagonal` its diagonal is taken to be 1. A zero on the diagonal is no
- * failure: it gives infinities or NaN. */
+ * failure: it gives infinities or NaN. A sparse `a` takes time and memory that follow its entries.
+ */
 pld_future pld_trsm(pld_array b, pld_array alpha, pld_array a, pld_triangle stored,
                     bool unit_diagonal);
 

@@ -1,8 +1,8 @@
-/* Eigenvalues of a symmetric tridiagonal matrix, by bisection. */
+/* Eigenvalues and eigenvectors of symmetric matrices, tridiagonal or dense. */
 #ifndef PLEIAD_EIGEN_H
 #define PLEIAD_EIGEN_H
 
-#include <pleiad/array.h>
+#include <pleiad/blas.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,6 +26,18 @@ pld_future pld_tridiag_eigenvalues(pld_array out, pld_array diagonal, pld_array 
 pld_future pld_tridiag_eigenvalues_between(pld_array out, pld_array count, pld_array diagonal,
                                            pld_array off_diagonal, double low, double high,
                                            const pld_eigen_options *options);
+
+/* `values` is as for pld_tridiag_eigenvalues, and `vectors` has a column for each, of norm 1. They
+ * are orthogonal, also within a cluster, and to those that another call gives for other indices. */
+pld_future pld_tridiag_eigenvectors(pld_array values, pld_array vectors, pld_array diagonal,
+                                    pld_array off_diagonal, const pld_eigen_options *options);
+
+/* The same for a dense matrix, of which one triangle is read. The vectors of one call are
+ * orthogonal. A tolerance saves no time. */
+pld_future pld_eigenvalues(pld_array values, pld_array a, pld_triangle stored,
+                           const pld_eigen_options *options);
+pld_future pld_eigenvectors(pld_array values, pld_array vectors, pld_array a, pld_triangle stored,
+                            const pld_eigen_options *options);
 
 #ifdef __cplusplus
 }

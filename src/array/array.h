@@ -53,6 +53,7 @@ struct array {
 
     /* A temporary array belongs to one call, and is not in the table. */
     bool temporary;
+    bool is_read_often;         /* so other ranks keep its parcels, though it is temporary */
     struct array *next, **back; /* in its list */
     uint32_t slot;
     uint64_t generation;

@@ -35,6 +35,24 @@ struct distribution *distribution_clone(struct operation *operation,
     return distribution;
 }
 
+void distribution_deal(struct distribution *distribution, const int64_t tile[2],
+                       const int64_t grid[2], int line_axis) {
+    distribution->kind = PLD_BLOCK_CYCLIC;
+    distribution->count = (int)(grid[0] * grid[1]);
+    for (int axis = 0; axis < 2; axis++) {
+        const int stored = axis != line_axis;
+        distribution->tile[stored] = least_of(tile[axis], INT64_MAX / 4);
+        distribution->grid[stored] = grid[axis];
+        distribution->steps[stored] = axis == 0 ? grid[1] : 1;
+    }
+}
+
+int64_t squarest_grid(int64_t places) {
+    int64_t rows = (int64_t)sqrt((double)places);
+    while (places % rows) rows--;
+    return rows;
+}
+
 /* The line that has this fraction of the array before it. */
 static int64_t line_at(long double fraction, int64_t lines, const int64_t *row_starts) {
     if (!row_starts || !row_starts[lines]) return llroundl(fraction * lines);

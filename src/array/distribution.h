@@ -45,6 +45,14 @@ struct distribution *distribution_on(struct operation *operation, pld_spread kin
 struct distribution *distribution_clone(struct operation *operation,
                                         const struct distribution *model);
 
+/* Makes its shares PLD_BLOCK_CYCLIC. A tile and the grid have rows and columns; `line_axis` says
+ * which of those are the array's lines. */
+void distribution_deal(struct distribution *distribution, const int64_t tile[2],
+                       const int64_t grid[2], int line_axis);
+
+/* The rows of the grid that is most nearly square, and not tall. */
+int64_t squarest_grid(int64_t places);
+
 /* The library's own choice, for an array of this size first used under this placement. */
 struct distribution *distribution_automatic(struct operation *operation,
                                             const struct allowance *allowance, int64_t lines,

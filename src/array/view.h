@@ -143,6 +143,22 @@ struct view view_part(struct view view, struct piece piece);
 struct view view_slice(struct view vector, int64_t from, int64_t to);
 struct view view_transposed(struct view view);
 
+static inline struct view view_block(const struct view *view, int64_t from_row, int64_t to_row,
+                                     int64_t from_column, int64_t to_column) {
+    return view_part(*view, (struct piece){{from_row, from_column},
+                                           {to_row - from_row, to_column - from_column}});
+}
+
+static inline struct view view_slice_rows(const struct view *view, int64_t from, int64_t to) {
+    return view_block(view, from, to, 0, view->extent[COLUMNS]);
+}
+
+/* A vector as a matrix. A matrix stays as it is. */
+static inline struct view view_as_column(struct view view) {
+    view.dimensions = 2;
+    return view;
+}
+
 /* What the view stores, as a dense view: for a sparse one, its values. */
 struct view view_stored(const struct view *view);
 

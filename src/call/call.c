@@ -70,6 +70,7 @@ struct call call_begin_regardless(const char *name) {
                  "in a cluster a callback may not call it, since all ranks must make their calls "
                  "in one order");
     fingerprint_begin(&call);
+    if (in_cluster() && !enclosing && call_ok(&call)) call.operation->identity = cluster_hash();
     return call;
 }
 

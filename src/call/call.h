@@ -31,7 +31,8 @@ struct call {
     bool has_codelet; /* of the user's, for which work on other parts of its arrays should not wait
                        */
     bool is_enclosed; /* it is part of a replay */
-    bool takes_local; /* its operand differs from rank to rank */
+    bool has_many_tasks; /* for now, so that each takes one core and no team */
+    bool takes_local;    /* its operand differs from rank to rank */
 
     bool has_written; /* a task that writes an output has been submitted */
     int output_count;
@@ -126,7 +127,10 @@ struct view call_temporary_vector(struct call *call, pld_type type, int64_t leng
 /* Whether call_temporary can follow the model's tiles: they must cut it between its lines. */
 bool may_be_cut_like(const struct view *model);
 
-/* A temporary vector with this distribution, which it then owns. */
+/* A temporary array in the model's shape with this distribution, which it then owns. With
+ * `in_place`, it lies in the very memory that the model's array wraps. The second is a vector. */
+struct view call_temporary_spread(struct call *call, pld_type type, const struct view *model,
+                                  struct distribution *distribution, bool in_place);
 struct view call_temporary_distribution(struct call *call, pld_type type,
                                         struct distribution *distribution);
 

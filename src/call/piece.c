@@ -57,7 +57,8 @@ static struct crossing crossing_of(const struct piece_operand *operand, int from
 /* What is only read by the caller would push out what tasks read again. */
 static bool is_worth_keeping(const struct job *job, const struct piece_operand *operand,
                              struct crossing crossing) {
-    return operand->access == PLD_READ && !operand->view->array->temporary &&
+    const struct array *array = operand->view->array;
+    return operand->access == PLD_READ && (!array->temporary || array->is_read_often) &&
            !job->kernel->is_transfer && kept_has_room(crossing);
 }
 

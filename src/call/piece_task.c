@@ -77,7 +77,8 @@ void piece_launch(struct call *call, const struct device *device, const struct j
             needs_copy_kernel(job, count, operands) ? &copy_kernel : job->kernel, job->argument,
             job->argument_bytes, device, call->allowance.threads, job->flops, count, operands,
             .call = call->name, .purpose = job->argument == &copy ? "internal copy" : NULL,
-            .is_one_of_many = array && array->grid.has_many_tiles && out->access != PLD_READ,
+            .is_one_of_many = call->has_many_tasks ||
+                              (array && array->grid.has_many_tiles && out->access != PLD_READ),
             .may_be_long = call->has_codelet || call->operation->holdup.slots,
             .choices = call->choices});
     for (int i = 0; i < count && call_ok(call); i++)

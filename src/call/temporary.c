@@ -83,16 +83,26 @@ struct view call_temporary_vector(struct call *call, pld_type type, int64_t leng
     return call_temporary(call, type, &(struct view){.dimensions = 1, .extent = {length, 1}}, at);
 }
 
-struct view call_temporary_distribution(struct call *call, pld_type type,
-                                        struct distribution *distribution) {
-    struct array *array = distribution ? new_temporary(call, type, distribution->lines, 1) : NULL;
+struct view call_temporary_spread(struct call *call, pld_type type, const struct view *model,
+                                  struct distribution *distribution, bool in_place) {
+    struct array *array =
+        distribution ? new_temporary(call, type, distribution->lines, line_width(model)) : NULL;
     if (!array) {
         free(distribution);
         return (struct view){.type = (uint8_t)type};
     }
     array->distribution = distribution;
+    if (distribution_is_cyclic(distribution)) array->kind = PLD_BLOCK_CYCLIC;
+    if (in_place) array->wrapping = model->array->wrapping, array->leading = model->array->leading;
     array_settle(call->operation, array);
-    return view_of_vector(array);
+    return call_ok(call) ? view_of_shape(array, model) : (struct view){.type = (uint8_t)type};
+}
+
+struct view call_temporary_distribution(struct call *call, pld_type type,
+                                        struct distribution *distribution) {
+    const struct view vector = {.dimensions = 1,
+                                .extent = {distribution ? distribution->lines : 0, 1}};
+    return call_temporary_spread(call, type, &vector, distribution, false);
 }
 
 struct array *call_keep(struct call *call, const struct view *temporary) {

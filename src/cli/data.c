@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,13 +29,16 @@ static bool read_parts(input *in, const request *asked) {
     return true;
 }
 
-static bool output_replaces_input(const request *asked) {
+static bool are_one_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool replaces_input(const char *output, const request *asked) {
     struct stat input_file, output_file;
-    return asked->output && !path_is_stream(asked->output) &&
-           stat(asked->output, &output_file) == 0 &&
+    return output && !path_is_stream(output) && stat(output, &output_file) == 0 &&
            (asked->input ? stat(asked->input, &input_file) : fstat(STDIN_FILENO, &input_file)) ==
                0 &&
-           input_file.st_dev == output_file.st_dev && input_file.st_ino == output_file.st_ino;
+           are_one_file(&input_file, &output_file);
 }
 
 /* Only a sort that keeps all that a file holds may replace it. */
@@ -43,9 +48,41 @@ static bool check_input_survives(const request *asked, bool holds_more_than_valu
                        : holds_more_than_values         ? "all but its values"
                        : asked->reading.type == PLD_F32 ? "the digits that f32 does not hold"
                                                         : NULL;
-    return !lost || !output_replaces_input(asked) ||
-           complain_of_input(asked, "-o %s would replace it, and lose %s; write to another file",
-                             asked->output, lost);
+    const char *const outputs[] = {asked->output, asked->vectors, asked->vt};
+    const char *const options[] = {"-o", asked->command == SVD ? "--u" : "--vectors", "--vt"};
+    for (size_t i = 0; lost && i < sizeof outputs / sizeof *outputs; i++)
+        if (replaces_input(outputs[i], asked))
+            return complain_of_input(asked,
+                                     "%s %s would replace it, and lose %s; write to another file",
+                                     options[i], outputs[i], lost);
+    return true;
+}
+
+/* The file need not exist yet, but its folder must. */
+static bool locate(struct stat *folder, const char **name, const char *path) {
+    char parent[PATH_MAX];
+    const char *slash = strrchr(path, '/');
+    *name = slash ? slash + 1 : path;
+    snprintf(parent, sizeof parent, "%.*s.", (int)(*name - path), path);
+    return stat(parent, folder) == 0;
+}
+
+static bool are_one_output(const char *a, const char *b) {
+    struct stat first, second;
+    const char *first_name, *second_name;
+    if (!a || !b || path_is_stream(a)) return false;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0) return are_one_file(&first, &second);
+    return locate(&first, &first_name, a) && locate(&second, &second_name, b) &&
+           are_one_file(&first, &second) && strcmp(first_name, second_name) == 0;
+}
+
+static bool check_outputs_differ(const request *asked) {
+    const char *twice =
+        are_one_output(asked->output, asked->vectors) || are_one_output(asked->output, asked->vt)
+            ? asked->output
+        : are_one_output(asked->vectors, asked->vt) ? asked->vt
+                                                    : NULL;
+    return !twice || complain("%s is given for two results", twice);
 }
 
 bool data_read(input *in, const request *asked, bool whole) {
@@ -67,7 +104,8 @@ bool data_read(input *in, const request *asked, bool whole) {
     progress_clear();
     for (int i = 0; i < report.note_count; i++) say_note(asked, report.notes[i]);
     if (report.status != PLD_OK) return complain_of_input(asked, "%s", report.message);
-    return done && check_input_survives(asked, in->data.has_words || report.note_count > 0);
+    return done && check_outputs_differ(asked) &&
+           check_input_survives(asked, in->data.has_words || report.note_count > 0);
 }
 
 bool data_run(const request *asked, bool (*work)(input *, const request *)) {
@@ -158,4 +196,10 @@ bool data_write(const request *asked, pld_array result, const contents *wrapped)
     contents_free(&copy);
     progress_clear();
     return done;
+}
+
+bool data_write_to(const char *output, const request *asked, pld_array result) {
+    request other = *asked;
+    other.output = output;
+    return !output || job_agree(data_write(&other, result, NULL));
 }

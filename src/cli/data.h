@@ -34,4 +34,7 @@ bool data_check_axes(const request *asked, int dimensions);
 /* `wrapped` is what the result wraps, or NULL. */
 bool data_write(const request *asked, pld_array result, const contents *wrapped);
 
+/* A further result, unless `output` is NULL. The ranks then agree. */
+bool data_write_to(const char *output, const request *asked, pld_array result);
+
 #endif

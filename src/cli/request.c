@@ -7,6 +7,8 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
+enum { ON_REALS = EIG | SOLVE | SVD, ON_FILES = SORT | REDUCE | FFT | ON_REALS };
+
 static bool set_on(request *asked, const char *value) {
     span text = span_of(value);
     if (span_is(text, "any") || span_is(text, "cpu")) {
@@ -23,9 +25,9 @@ static bool set_type(request *asked, const char *value) {
     for (pld_type type = PLD_I32; type_is_valid(type); type++)
         if (span_is(span_of(value), type_short_name(type))) asked->reading.type = type;
     const pld_type type = asked->reading.type;
-    return type && (asked->command == EIG   ? type_is_real(type)
-                    : asked->command == FFT ? !type_is_integer(type)
-                                            : asked->command != SORT || !type_is_complex(type));
+    return type && (asked->command & ON_REALS ? type_is_real(type)
+                    : asked->command == FFT   ? !type_is_integer(type)
+                                              : asked->command != SORT || !type_is_complex(type));
 }
 
 static bool set_column(request *asked, const char *value) {
@@ -70,6 +72,15 @@ static bool set_output(request *asked, const char *value) {
     asked->output = strcmp(value, "-") == 0 ? NULL : value;
     return *value && format_of(value) != FORMAT_FOREIGN;
 }
+
+static bool is_output_file(const char *value) {
+    return *value && strcmp(value, "-") != 0 && format_of(value) != FORMAT_FOREIGN;
+}
+
+static bool set_vectors(request *asked, const char *value) {
+    return is_output_file(asked->vectors = value);
+}
+static bool set_vt(request *asked, const char *value) { return is_output_file(asked->vt = value); }
 
 static bool set_folder(request *asked, const char *value) {
     asked->output = value;
@@ -139,18 +150,19 @@ static bool set_length(request *asked, const char *value) {
     return parse_count(&asked->length, span_of(value)) && asked->length > 0;
 }
 
-#define COMMANDS "info, sort, reduce, eig, fft or trace"
+#define COMMANDS "info, sort, reduce, solve, svd, eig, fft or trace"
+#define FILE_NAME "a file name (" FORMATS_WRITTEN ")"
 #define REDUCERS "sum, product, min or max"
 #define RANGE "FROM:TO, whole numbers with 0 <= FROM <= TO"
-
-enum { ON_FILES = SORT | REDUCE | EIG | FFT };
 
 static const struct {
     const char *name;
     enum command command;
     bool (*run)(const request *);
-} commands[] = {{"info", INFO, run_info}, {"sort", SORT, run_sort}, {"reduce", REDUCE, run_reduce},
-                {"eig", EIG, run_eig},    {"fft", FFT, run_fft},    {"trace", TRACE, run_trace}};
+} commands[] = {{"info", INFO, run_info},       {"sort", SORT, run_sort},
+                {"reduce", REDUCE, run_reduce}, {"solve", SOLVE, run_solve},
+                {"svd", SVD, run_svd},          {"eig", EIG, run_eig},
+                {"fft", FFT, run_fft},          {"trace", TRACE, run_trace}};
 
 static const struct {
     const char *name;
@@ -162,14 +174,14 @@ static const struct {
     {"--type", SORT, set_type, "i32, i64, u8, u16, u32, u64, f32 or f64"},
     {"--type", REDUCE, set_type, "i32, i64, u8, u16, u32, u64, f32, f64, c64 or c128"},
     {"--type", FFT, set_type, "f32, f64, c64 or c128 in fft"},
-    {"--type", EIG, set_type, "f32 or f64 in eig"},
-    {"--column", ON_FILES, set_column, "a column's name, or its number from 0"},
+    {"--type", ON_REALS, set_type, "f32 or f64 in solve, svd and eig"},
+    {"--column", ON_FILES & ~(SOLVE | SVD), set_column, "a column's name, or its number from 0"},
     {"--header", ON_FILES, set_header, NULL},
     {"--no-header", ON_FILES, set_header, NULL},
     {"--skip-lines", ON_FILES, set_skip_lines, "a number of lines"},
     {"--separator", ON_FILES, set_separator, "tab, none, a blank or one of " SEPARATOR_MARKS},
     {"--decimal-mark", ON_FILES, set_decimal_mark, "a point or a comma"},
-    {"-o", ON_FILES, set_output, "a file name (" FORMATS_WRITTEN ")"},
+    {"-o", ON_FILES, set_output, FILE_NAME},
     {"-o", TRACE, set_folder, "a folder"},
     {"--range", SORT, set_range, RANGE},
     {"--descending", SORT, set_flag, NULL},
@@ -183,6 +195,9 @@ static const struct {
     {"--index", EIG, set_range, RANGE},
     {"--between", EIG, set_between, "LOW:HIGH, numbers with LOW <= HIGH"},
     {"--tol", EIG, set_tolerance, "a finite number that is not negative"},
+    {"--vectors", EIG, set_vectors, FILE_NAME},
+    {"--u", SVD, set_vectors, FILE_NAME},
+    {"--vt", SVD, set_vt, FILE_NAME},
 };
 
 typedef struct {
@@ -190,8 +205,12 @@ typedef struct {
     const char *name; /* of the command */
     char **next;      /* word; the list ends with NULL */
     unsigned given;   /* a bit for each option */
-    bool has_file;
+    int files;
 } parser;
+
+static int files_for(enum command command) {
+    return command == INFO ? 0 : command == SOLVE ? 2 : 1;
+}
 
 /* Takes "--name", "--name value" or "--name=value". */
 static bool take_option(parser *in, const char *word) {
@@ -221,11 +240,11 @@ static bool take_operand(parser *in, const char *word) {
         asked->op = reducer_named(word);
         return asked->op || complain("reduce takes " REDUCERS ", not \"%s\"", word);
     }
-    if (asked->command == INFO || in->has_file)
-        return complain("%s takes %s file, so \"%s\" is one too many", in->name,
-                        in->has_file ? "one" : "no", word);
-    in->has_file = true;
-    asked->input = strcmp(word, "-") == 0 ? NULL : word;
+    static const char *const counts[] = {"no file", "one file", "two files"};
+    if (in->files == files_for(asked->command))
+        return complain("%s takes %s, so \"%s\" is one too many", in->name, counts[in->files],
+                        word);
+    *(in->files++ ? &asked->sides : &asked->input) = strcmp(word, "-") == 0 ? NULL : word;
     return true;
 }
 
@@ -234,8 +253,11 @@ static bool check_whole(const parser *in) {
     if (asked->command == TRACE)
         return (asked->program && *asked->program) || complain("trace needs -- and a program");
     if (asked->command == REDUCE && !asked->op) return complain("reduce needs " REDUCERS);
-    if (asked->command != INFO && !in->has_file)
-        return complain("%s needs a file, or - for standard input", in->name);
+    if (in->files < files_for(asked->command))
+        return complain("%s needs %s, or - for standard input", in->name,
+                        asked->command == SOLVE ? "two files, A and B" : "a file");
+    if (asked->command == SOLVE && !asked->input && !asked->sides)
+        return complain("only one of A and B can be standard input");
     if (asked->then && asked->over == PLD_ALL && !asked->axes)
         return complain("--then needs --by or --axes");
     if (asked->axes && asked->over != PLD_ALL)

@@ -9,7 +9,16 @@
 enum { EXIT_USAGE = 2 };
 
 /* Each is a bit, so that an option can belong to several. */
-enum command { INFO = 1, SORT = 2, REDUCE = 4, EIG = 8, TRACE = 16, FFT = 32 };
+enum command {
+    INFO = 1,
+    SORT = 2,
+    REDUCE = 4,
+    EIG = 8,
+    TRACE = 16,
+    FFT = 32,
+    SOLVE = 64,
+    SVD = 128
+};
 
 typedef enum { ON_ANY, ON_CPU, ON_GPU } processor;
 
@@ -23,6 +32,8 @@ typedef struct request {
     enum command command; /* 0 for --help and --version */
     bool (*run)(const struct request *);
     const char *input, *output; /* NULL: standard input, standard output */
+    const char *sides;          /* solve's second input, likewise */
+    const char *vectors, *vt;   /* further outputs, or NULL. The first is eig's, or svd's u. */
     char **program;             /* of trace, with its arguments; the output is a folder */
     read_options reading;
     processor on;
@@ -49,6 +60,8 @@ bool run_info(const request *asked);
 bool run_sort(const request *asked);
 bool run_reduce(const request *asked);
 bool run_eig(const request *asked);
+bool run_solve(const request *asked);
+bool run_svd(const request *asked);
 bool run_fft(const request *asked);
 bool run_trace(const request *asked);
 

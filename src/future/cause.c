@@ -107,10 +107,15 @@ void causes_stop(void) {
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)
 
-void causes_tell_of(const char *message) {
+bool cause_is(const struct cause *cause, const char *message, uint64_t identity) {
+    return cause->identity && identity ? cause->identity == identity
+                                       : strcmp(cause->message, message) == 0;
+}
+
+void causes_tell_of(const char *message, uint64_t identity) {
     pthread_mutex_lock(&lock);
     struct cause *cause = TAILQ_FIRST(&listed);
-    while (cause && (cause->told || strcmp(cause->message, message) != 0))
+    while (cause && (cause->told || !cause_is(cause, message, identity)))
         cause = TAILQ_NEXT(cause, link);
     if (cause) cause->told = true;
     pthread_mutex_unlock(&lock);

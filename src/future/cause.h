@@ -19,8 +19,8 @@ struct cause {
     bool is_copy; /* of a cause on another rank, and it is that rank that reports it */
 
     /* A kernel that fails for one reason on several ranks has one cause, though each message names
-     * another device. Those causes share this number. Any other has 0, and is known by its message.
-     */
+     * another device. So has a call whose data has no answer, though each names another element.
+     * Those causes share this number. Any other has 0, and is known by its message. */
     uint64_t identity;
 
     /* The module's own. A static cause has them zero, and is never freed. */
@@ -46,8 +46,10 @@ pld_status cause_tell(struct cause *cause);
 /* The oldest cause that nobody has been told of, kept for the caller; or NULL. */
 struct cause *causes_first_untold(void);
 
-/* The first cause with this message that was untold now counts as told. */
-void causes_tell_of(const char *message);
+/* Whether it is a failure that the ranks have agreed on. The first untold one that is counts as
+ * told after the second. */
+bool cause_is(const struct cause *cause, const char *message, uint64_t identity);
+void causes_tell_of(const char *message, uint64_t identity);
 
 void causes_stop(void);
 

@@ -324,6 +324,14 @@ void operation_fail_on(struct operation *operation, pld_status status, const cha
     fail(operation, status, text, false, identity);
 }
 
+void operation_fail_for_values(struct operation *operation, const char *reporter, const char *why) {
+    char text[ERROR_BYTES];
+    const bool is_within = reporter && strcmp(reporter, operation->call) != 0;
+    snprintf(text, sizeof text, "%s: %s%s%s", operation->call, is_within ? reporter : "",
+             is_within ? ": " : "", why);
+    if (!operation->cause) fail(operation, PLD_E_VALUE, text, false, operation->identity);
+}
+
 void operation_fail_with(struct operation *operation, pld_status status, const char *format,
                          va_list values) {
     if (operation->cause) return;

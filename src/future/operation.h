@@ -27,6 +27,7 @@ struct task_observer {
 struct operation {
     const char *call; /* the public function's name */
     pld_future future;
+    uint64_t identity;              /* in a cluster, the same on every rank; else 0 */
     _Atomic(struct cause *) cause;  /* the first */
     atomic_bool wrote;              /* some task has changed an array of the caller's */
     bool refused;                   /* it failed at submission, and submits nothing more */
@@ -68,6 +69,8 @@ void operation_fail_as(struct operation *operation, pld_status status, const cha
                        uint64_t identity); /* another rank's */
 void operation_fail_on(struct operation *operation, pld_status status, const char *kernel,
                        int device, const char *device_name, const char *why);
+/* For data that has no answer. `reporter` is a call within the operation, or NULL. */
+void operation_fail_for_values(struct operation *operation, const char *reporter, const char *why);
 void operation_inherit(struct operation *operation, struct cause *cause);
 
 /* Fails it at submission. */

@@ -6,6 +6,7 @@
 #include "base/state.h"
 #include "base/threads.h"
 #include "call/graph.h"
+#include "codelets/factor/factor.h"
 #include "codelets/fourier/plans.h"
 #include "codelets/product/product.h"
 #include "device/counters.h"
@@ -55,6 +56,7 @@ static void stop(void *unused) {
     plans_stop();
 #ifdef HAVE_CUDA
     product_cuda_stop();
+    solver_stop();
 #endif
     engine_stop(&engine);
     for (int i = 0; i < local_count(); i++) pool_trim(local_device(i));

@@ -128,12 +128,11 @@ pld_status ranks_broadcast(void *data, size_t bytes) {
     return status;
 }
 
-/* Whether it is the failure that the ranks have just agreed on. */
-static bool is_agreed(const struct cause *cause) {
+/* Of the failure that the ranks have just agreed on. */
+static uint64_t agreed_identity(void) {
     int rank = 0;
     while (rank + 1 < ranks_count() && !words[rank].status) rank++;
-    return cause->identity && !diverged ? cause->identity == words[rank].identity
-                                        : strcmp(cause->message, pld_error()) == 0;
+    return diverged ? 0 : words[rank].identity;
 }
 
 pld_status cluster_tell(struct cause *cause) {
@@ -142,9 +141,9 @@ pld_status cluster_tell(struct cause *cause) {
     const pld_status status =
         ranks_agree(cause ? error_set(cause->status, "%s", cause->message) : PLD_OK);
     if (!status) return status;
-    if (cause && !cause->is_copy && is_agreed(cause))
+    if (cause && !cause->is_copy && cause_is(cause, pld_error(), agreed_identity()))
         cause->told = true;
     else
-        causes_tell_of(pld_error());
+        causes_tell_of(pld_error(), agreed_identity());
     return status;
 }

@@ -4,6 +4,7 @@
 #include "call/scalar.h"
 
 #include <inttypes.h>
+#include <pleiad/blas.h>
 
 struct view factor_input(struct call *call, const char *name, pld_array factor, pld_array output) {
     const struct view view = call_input(call, name, factor);
@@ -95,4 +96,14 @@ void shape_widen(struct view *shape, struct view operand) {
     const int missing = shape->dimensions - operand.dimensions;
     for (int axis = missing; axis < shape->dimensions; axis++)
         if (shape->extent[axis] == 1) shape->extent[axis] = operand.extent[axis - missing];
+}
+
+void require_square(struct call *call, const char *name, const struct view *view) {
+    CALL_REQUIRE(call, view->extent[ROWS] == view->extent[COLUMNS], "%s must be square, but %s",
+                 name, view_shape(view).text);
+}
+
+void require_triangle(struct call *call, int64_t stored) {
+    CALL_REQUIRE(call, stored == PLD_LOWER || stored == PLD_UPPER,
+                 "stored is %d, not PLD_LOWER or PLD_UPPER", (int)stored);
 }

@@ -19,6 +19,8 @@ void require_same_type(struct call *call, const char *name, const struct view *v
 void require_own_shape(struct call *call, const char *name, const struct view *view);
 
 void require_vector_or_matrix(struct call *call, const char *name, const struct view *view);
+void require_square(struct call *call, const char *name, const struct view *view);
+void require_triangle(struct call *call, int64_t stored);
 
 /* In turn, these refuse a scalar; that, and an axis that the operand lacks; and a set with one. */
 void require_axes(struct call *call, const char *name, const struct view *view);

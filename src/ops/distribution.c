@@ -97,10 +97,7 @@ static struct distribution *distribution_for(struct call *call, const struct vie
 }
 
 static void choose_grid(struct call *call, int64_t grid[2], int64_t devices, bool is_column) {
-    if (!grid[ROWS] && !grid[COLUMNS]) {
-        grid[ROWS] = is_column ? devices : (int64_t)sqrt((double)devices);
-        while (devices % grid[ROWS]) grid[ROWS]--;
-    }
+    if (!grid[ROWS] && !grid[COLUMNS]) grid[ROWS] = is_column ? devices : squarest_grid(devices);
     for (int axis = ROWS; axis <= COLUMNS; axis++)
         if (!grid[axis]) grid[axis] = most_of(1, devices / grid[!axis]);
     CALL_REQUIRE(
@@ -131,15 +128,11 @@ static void lay_out_grid(struct call *call, struct distribution *cyclic, const s
                  "a sparse matrix is cut only between rows, and cannot be PLD_BLOCK_CYCLIC");
     choose_grid(call, grid, cyclic->count, view->extent[COLUMNS] == 1);
     if (!call_ok(call)) return;
-    cyclic->count = (int)(grid[ROWS] * grid[COLUMNS]);
+
     const int64_t side = usual_side(view, cyclic, most_of(grid[ROWS], grid[COLUMNS]));
-    for (int axis = ROWS; axis <= COLUMNS; axis++) {
-        const int stored = axis != line_axis(view);
-        const int64_t extent = wanted->tile[axis] ? wanted->tile[axis] : side;
-        cyclic->tile[stored] = least_of(extent, INT64_MAX / 4);
-        cyclic->grid[stored] = grid[axis];
-        cyclic->steps[stored] = axis == ROWS ? grid[COLUMNS] : 1;
-    }
+    const int64_t tile[] = {wanted->tile[ROWS] ? wanted->tile[ROWS] : side,
+                            wanted->tile[COLUMNS] ? wanted->tile[COLUMNS] : side};
+    distribution_deal(cyclic, tile, grid, line_axis(view));
 }
 
 /* A GPU's share may stream through it, but a host memory's has nowhere else to be. */

@@ -34,21 +34,10 @@ static void require_operand(struct call *call, const char *name, const struct vi
     require_same_type(call, name, view, out_name, out);
 }
 
-static void require_square(struct call *call, const char *name, const struct view *view) {
-    CALL_REQUIRE(call, view->extent[ROWS] == view->extent[COLUMNS], "%s must be square, but %s",
-                 name, view_shape(view).text);
-}
-
 static void require_rows(struct call *call, const struct view *a, const char *name,
                          const struct view *out) {
     CALL_REQUIRE(call, a->extent[ROWS] == out->extent[ROWS], "a %s, %s %s", view_shape(a).text,
                  name, view_shape(out).text);
-}
-
-static void require_triangle(struct call *call, const struct operation_value *value) {
-    const int64_t stored = value->options[STORED];
-    CALL_REQUIRE(call, stored == PLD_LOWER || stored == PLD_UPPER,
-                 "stored is %d, not PLD_LOWER or PLD_UPPER", (int)stored);
 }
 
 static void submit(struct call *call, const struct operation_value *value, struct view *views) {
@@ -85,7 +74,7 @@ static void check_product(struct call *call, const struct operation_value *value
     take_factor(call, value, views, ALPHA, "alpha");
     take_factor(call, value, views, BETA, "beta");
     take_output(call, value, views, c_name);
-    if (is_symmetric) require_triangle(call, value);
+    if (is_symmetric) require_triangle(call, value->options[STORED]);
     struct view matrices[B + 1];
     for (int i = C; i <= B; i++)
         matrices[i] = matrix_in_batch(call, i == A ? "a" : "b", views[i], &views[C]);
@@ -150,7 +139,7 @@ static void check_syrk(struct call *call, const struct operation_value *value, s
     views[B] = (struct view){0};
     take_factor(call, value, views, ALPHA, "alpha");
     take_factor(call, value, views, BETA, "beta");
-    require_triangle(call, value);
+    require_triangle(call, value->options[STORED]);
     take_output(call, value, views, "c");
 
     call_require_dimensions(call, "c", &views[C], MATRIX);
@@ -173,7 +162,7 @@ static void check_trsm(struct call *call, const struct operation_value *value, s
     views[B] = (struct view){0};
     views[ALPHA] = view_of(pld_int(1));
     take_factor(call, value, views, BETA, "alpha");
-    require_triangle(call, value);
+    require_triangle(call, value->options[STORED]);
     take_output(call, value, views, "b");
 
     require_vector_or_matrix(call, "b", b);

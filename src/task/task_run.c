@@ -107,15 +107,11 @@ void task_run(struct task *task, const struct site *site) {
 }
 
 static void act_on_report(struct task *task) {
-    struct operation *operation = task->operation;
     const int64_t report = *(int64_t *)task->tiles[task->count + TILE_REPORT].data;
     if (!report) return;
     char text[ERROR_BYTES / 2];
     task->kernel->explain(text, sizeof text, report, task->argument);
-    if (task->reporter && strcmp(task->reporter, operation->call) != 0)
-        operation_fail(operation, PLD_E_VALUE, "%s: %s", task->reporter, text);
-    else
-        operation_fail(operation, PLD_E_VALUE, "%s", text);
+    operation_fail_for_values(task->operation, task->reporter, text);
     task->outcome = task->kernel->writes_before_reporting ? BROKE : SKIPPED;
 }
 

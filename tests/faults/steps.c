@@ -300,6 +300,49 @@ static pld_future draw(struct scene *s) {
     return pld_draw_normal(the(s, Y), s->made[0]);
 }
 
+/* Far from singular, and in either triangle positive definite. */
+static pld_array dominant(struct scene *s) {
+    s->made[0] = pld_like(the(s, A));
+    pld_copy(s->made[0], the(s, A));
+    pld_copy(pld_diagonal(s->made[0]), pld_real(1 << 20));
+    return s->made[0];
+}
+
+static pld_future cholesky(struct scene *s) {
+    pld_cholesky(dominant(s), PLD_LOWER);
+    return pld_copy(the(s, C), s->made[0]);
+}
+
+static pld_future cholesky_in_place(struct scene *s) {
+    for (int i = 0; i < LENGTH; i++) s->host[i] = i % (SIDE + 1) ? 1 : 2 * SIDE;
+    s->made[0] = pld_wrap_matrix(PLD_F64, SIDE, SIDE, PLD_ROW_MAJOR, 0, s->host);
+    pld_cholesky(s->made[0], PLD_LOWER);
+    return pld_copy(the(s, C), s->made[0]);
+}
+
+static pld_future solve(struct scene *s) {
+    return pld_solve(side_of(the(s, Y)), dominant(s), side_of(the(s, X)));
+}
+
+static pld_future least_squares(struct scene *s) {
+    return pld_solve(pld_slice(the(s, Y), 0, 2), pld_block(dominant(s), 0, SIDE, 0, 2),
+                     side_of(the(s, X)));
+}
+
+static pld_future pseudoinverse(struct scene *s) {
+    return pld_pseudoinverse(the(s, C), the(s, A), 0);
+}
+
+static pld_future eigenvectors(struct scene *s) {
+    const pld_array diagonal = side_of(the(s, X));
+    return pld_tridiag_eigenvectors(side_of(the(s, Y)), the(s, C), diagonal,
+                                    pld_slice(diagonal, 1, SIDE), NULL);
+}
+
+static pld_future sparse_trsm(struct scene *s) {
+    return pld_trsm(side_of(the(s, Y)), pld_int(2), the(s, SPARSE), PLD_UPPER, true);
+}
+
 static pld_future record(struct scene *s) {
     if (pld_record_begin() == PLD_OK) {
         add(s);
@@ -331,7 +374,9 @@ const struct step steps[] = {
     STEP(gemv), STEP(sparse_gemv), STEP(gemm), STEP(trsm),
     STEP(map), STEP(map_reduce), STEP(stencil), STEP(task), STEP(tasks_on_slices),
     STEP(record), STEP(poisson), STEP(scatter_floats), STEP(choose), STEP(draw),
-    STEP(permute), STEP(sort_bytes), STEP(top), STEP(by_key), STEP(batch_gemm), STEP(fft), STEP(convolve),
+    STEP(permute), STEP(sort_bytes), STEP(top), STEP(by_key), STEP(batch_gemm), STEP(fft),
+    STEP(convolve), STEP(cholesky), STEP(cholesky_in_place), STEP(solve), STEP(least_squares),
+    STEP(pseudoinverse), STEP(eigenvectors), STEP(sparse_trsm),
     {.name = "replay", .run = replay, .prepare = record_and_warm_up},
     {.name = "dealt_trsm", .run = trsm, .prepare = deal_first},
     {.name = "stencil_with_halos", .run = stencil, .prepare = give_halos},

@@ -151,12 +151,60 @@ given '5 3 0\n3 5 4\n0 4 5.5\n'
 refuses 1 'two columns' eig - --column 0
 given '6 3 0\n3 6 4\n0 4 6\n'
 near '1 6 11' eig -
-given '6 3 1\n3 6 4\n1 4 6\n'
-refuses 1 'not tridiagonal' eig -
+# magnitudes VALUES FILE: the file has these, but for their signs, in rows that end in |.
+magnitudes() {
+    got=$(LC_ALL=C awk -F '[, \t]+' '{ for (i = 1; i <= NF; i++)
+        printf "%g%s", sprintf("%.5f", $i < 0 ? -$i : $i + 0), i < NF ? " " : "|" }' "$2")
+    [ "$got" = "$1" ] || fail "$2 has $got, not $1"
+}
+near 6 eig - --between 2:7 --vectors v.txt
+magnitudes '0.8|0|0.6|' v.txt
+given '5 0 2\n0 4 0\n2.0000000000000004 0 5\n'
+near '3 4 7' eig -
+near '4 7' eig - --between 3.5: --vectors v.txt
+magnitudes '0 0.70711|1 0|0 0.70711|' v.txt
+near 3 eig - --index 0:1 --type f32
+refuses 1 'v.txt is given for two results' eig - --vectors ./v.txt -o v.txt
+refuses 1 '--vectors in would replace it' eig - --vectors in
+given '%%MatrixMarket matrix coordinate integer symmetric\n3 3 1\n3 1 2\n'
+near '-2 0 2' eig -
+given '5 0 2\n0 4 0\n2.001 0 5\n'
+refuses 1 'row 0, column 2 (from 0) differs' eig -
 given '6 3 0\n2 6 4\n0 4 6\n'
 refuses 1 'not symmetric' eig -
 given '1 1\nnan 1\n1 0\n'
 refuses 1 NaN eig -
+
+# Linear systems and singular values
+printf '0 2\n4 0\n' >a.txt
+given '6\n2\n'
+near '0.5 3' solve a.txt -
+given '6 2\n2 8\n'
+pleiad solve a.txt - -o x.txt <in 2>err || fail solve
+magnitudes '0.5 2|3 1|' x.txt
+refuses 1 'would replace it' solve a.txt - -o a.txt
+refuses 1 'would replace it' solve - a.txt -o a.txt
+printf 'height\n1\n3\n4\n' >b.csv
+given 'one,x\n1,0\n1,1\n1,2\n'
+near '1.16667 1.5' solve - b.csv
+refuses 1 'it has 3 rows, but a.txt has 2' solve - a.txt
+given '1 2\n2 4\n3 6\n'
+refuses 1 singular solve - b.csv
+given '1 2 3\n4 5 6\n'
+refuses 1 'more unknowns than equations' solve - a.txt
+given '1 2\nnan 4\n'
+refuses 1 'NaN or an infinity in row 1, column 0' solve - a.txt
+refuses 2 'needs two files' solve a.txt
+refuses 2 'only one of A and B' solve - -
+given '0 3 0\n4 0 0\n'
+near '4 3' svd -
+near '4 3' svd - --u u.txt --vt vt.txt
+magnitudes '0 1|1 0|' u.txt
+magnitudes '1 0 0|0 1 0|' vt.txt
+refuses 1 'given for two results' svd - --u new.txt --vt ./new.txt
+refuses 2 '--u takes a file name' svd - --u -
+given '%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 1 1 2\n'
+refuses 1 'real numbers' svd -
 
 # Fourier transforms, tensors, and unsigned and complex numbers
 # cells CELLS ARGUMENT...: prints these cells, in rows that end in |, to five decimals.

@@ -68,6 +68,7 @@ static const struct {
     {"sums", add_sum_tests},
     {"tensors", add_tensor_tests},
     {"tensor-streaming", add_tensor_streaming_tests},
+    {"factors", add_factor_tests},
     {"harness", add_harness_tests},
     {"programs", add_program_tests},
 };

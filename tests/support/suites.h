@@ -45,5 +45,6 @@ void add_fusion_tests(Suite *suite);
 void add_sum_tests(Suite *suite);
 void add_tensor_tests(Suite *suite);
 void add_tensor_streaming_tests(Suite *suite);
+void add_factor_tests(Suite *suite);
 
 #endif

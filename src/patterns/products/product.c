@@ -1,7 +1,7 @@
 /* A general product runs where the tiles of its largest operand, the guide, live; the others move.
  * If the guide is cut along the inner extent, each device makes a partial product, and those are
  * added in a fixed order. The other forms are one task, on operands that are gathered. Dealt tiles
- * have algorithms of their own, in product_tiles.c. */
+ * and large triangles have algorithms of their own, in product_tiles.c. */
 #include "patterns/products/product.h"
 
 #include "array/kept.h"
@@ -185,16 +185,28 @@ static bool set_apart(struct call *call, struct view *input, const struct view *
     return false;
 }
 
+/* Only `a` can be sparse in a kernel. */
+static struct product_views with_sparse_first(struct product_views p) {
+    return p.is.form == PRODUCT_GENERAL && p.b.kind == VIEW_SPARSE && p.a.kind != VIEW_SPARSE
+               ? transposed(p)
+               : p;
+}
+
 void product_submit(struct call *call, struct product_views p) {
     if (!call_ok(call)) return;
-    const bool is_general = p.is.form == PRODUCT_GENERAL;
-    if (is_general && p.b.kind == VIEW_SPARSE && p.a.kind != VIEW_SPARSE) p = transposed(p);
+    p = with_sparse_first(p);
     place(call, &p);
+    product_submit_placed(call, p);
+}
+
+void product_submit_placed(struct call *call, struct product_views p) {
+    const bool is_general = p.is.form == PRODUCT_GENERAL;
+    p = with_sparse_first(p);
     p.alpha = scalar_narrow(call, "alpha", p.alpha, p.c.type);
     p.beta = scalar_narrow(call, "beta", p.beta, p.c.type);
     if (!call_ok(call) || !view_size(&p.c)) return;
 
-    if (!is_general) p.a = sparse_expand(call, &p.a);
+    if (!is_general && p.is.form != PRODUCT_SOLVE) p.a = sparse_expand(call, &p.a);
     const bool has_b = is_general || p.is.form == PRODUCT_SYMMETRIC;
     if (has_b) p.b = sparse_expand(call, &p.b);
     struct view *const inputs[] = {&p.alpha, &p.beta, &p.a, &p.b};

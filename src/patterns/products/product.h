@@ -13,7 +13,8 @@ struct product_views {
     pld_access access; /* to c: PLD_WRITE if all of it is overwritten */
 };
 
-/* Places the call too. */
+/* Places the call too; the second is for a call that is placed. */
 void product_submit(struct call *call, struct product_views product);
+void product_submit_placed(struct call *call, struct product_views product);
 
 #endif

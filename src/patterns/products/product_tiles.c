@@ -4,6 +4,7 @@
 #include "net/cluster.h"
 #include "patterns/own_part.h"
 #include "patterns/products/product_boxes.h"
+#include "patterns/sparse/sparse_solve.h"
 
 static const struct device *owner_of_c(const struct call *call, const struct product_views *p,
                                        const struct box *box) {
@@ -135,29 +136,56 @@ bool product_by_tiles(struct call *call, const struct product_views *p) {
 /* ---- Solving: each step solves for some rows, and takes them out of the rows that are left */
 
 /* A thin c goes to the tiles of `a`, rather than they to it. */
-static void take_out(struct call *call, const struct product_views *p, struct box within) {
+static void take_out(struct call *call, const struct product_views *p, struct box within,
+                     int64_t step_rows) {
     struct product_views update = *p;
     update.is.form = PRODUCT_GENERAL;
     update.alpha = view_of(pld_int(-1));
-    const bool is_thin = 4 * p->c.extent[COLUMNS] < within.to[K] - within.from[K];
+    const bool is_thin = 4 * p->c.extent[COLUMNS] < step_rows;
     const struct concern concern =
-        is_thin ? (struct concern){0} : concern_in(call, &update, &within);
+        is_thin || !view_is_dealt(&p->a) ? (struct concern){0} : concern_in(call, &update, &within);
     struct box box = within;
-    for (box.to[M] = within.from[M]; advance_in(&concern, p, &within, &box, M);)
-        for (box.to[N] = within.from[N];
-             call_ok(call) && advance_in(&concern, p, &within, &box, N);)
-            box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), &update,
-                            &box);
+    for (box.to[M] = within.from[M]; advance_in(&concern, &update, &within, &box, M);)
+        for (box.to[N] = within.from[N]; advance_in(&concern, &update, &within, &box, N);)
+            for (box.to[K] = within.from[K];
+                 call_ok(call) && box_advance(&update, &within, &box, K);)
+                box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), &update,
+                                &box);
 }
 
+/* Bands of rows are each used at one go, in case they stream through a GPU. Such a step first takes
+ * the rows that are solved out of its own. */
 static void solve_step(struct call *call, const struct product_views *p, int64_t from, int64_t to) {
     const struct box whole = whole_box(p);
+    const bool is_lower = p->is.is_lower,
+               has_whole_rows = !view_is_dealt(&p->a) && !view_is_cut(&p->a, COLUMNS);
+    const int64_t columns = whole.to[N], order = whole.to[M];
+    if (has_whole_rows)
+        take_out(call, p,
+                 (struct box){{from, 0, is_lower ? 0 : to}, {to, columns, is_lower ? from : order}},
+                 to - from);
+    const bool is_thin = 4 * columns < to - from;
     for (struct box box = {{from, 0, from}, {to, 0, to}};
          call_ok(call) && box_advance(p, &whole, &box, N);)
-        box_submit_task(call, owner_of_c(call, p, &box), p, &box);
-    take_out(call, p,
-             (struct box){{p->is.is_lower ? to : 0, 0, from},
-                          {p->is.is_lower ? whole.to[M] : from, whole.to[N], to}});
+        box_submit_task(call, (is_thin ? owner_of_a : owner_of_c)(call, p, &box), p, &box);
+    if (!has_whole_rows)
+        take_out(call, p,
+                 (struct box){{is_lower ? to : 0, 0, from}, {is_lower ? order : from, columns, to}},
+                 to - from);
+}
+
+static void substitute(struct call *call, struct product_views p) {
+    note_written_by_owners(&p.c);
+    p.b = p.c;
+    const struct box whole = whole_box(&p);
+    int64_t count = 0;
+    for (struct box box = {0}; box_advance(&p, &whole, &box, M);) count++;
+    int64_t *cuts = call_scratch(call, count + 1, sizeof *cuts), *next = cuts;
+    for (struct box box = {0}; cuts && box_advance(&p, &whole, &box, M);) *++next = box.to[M];
+    for (int64_t i = 0; cuts && i < count; i++) {
+        const int64_t step = p.is.is_lower ? i : count - 1 - i;
+        solve_step(call, &p, cuts[step], cuts[step + 1]);
+    }
 }
 
 /* A factor of 0 must leave `a` unread. If it is not a constant, it is therefore applied last. */
@@ -166,24 +194,19 @@ static void solve(struct call *call, struct product_views p) {
     const bool is_constant = !p.beta.array;
     if (is_constant && !factor_is(factor, p.c.type, 1)) product_scale_tiles(call, p);
     if (is_constant && factor_is(factor, p.c.type, 0)) return;
-
-    note_written_by_owners(&p.c);
-    struct product_views unscaled = adding(p);
-    unscaled.b = p.c;
-    const struct box whole = whole_box(&p);
-    int64_t count = 0;
-    for (struct box box = {0}; box_advance(&unscaled, &whole, &box, M);) count++;
-    int64_t *cuts = call_scratch(call, count + 1, sizeof *cuts), *next = cuts;
-    for (struct box box = {0}; cuts && box_advance(&unscaled, &whole, &box, M);)
-        *++next = box.to[M];
-    for (int64_t i = 0; cuts && i < count; i++) {
-        const int64_t step = p.is.is_lower ? i : count - 1 - i;
-        solve_step(call, &unscaled, cuts[step], cuts[step + 1]);
-    }
+    if (p.a.kind == VIEW_SPARSE)
+        sparse_substitute(call, &p.c, &p.a, p.is);
+    else
+        substitute(call, adding(p));
     if (!is_constant) product_scale_tiles(call, p);
 }
 
 bool product_has_tiles(const struct product_views *p) {
+    enum { MOST_GATHERED_BYTES = 256 << 10 };
+    if (p->is.form == PRODUCT_SOLVE &&
+        (p->a.kind == VIEW_SPARSE ||
+         (view_bytes(&p->a) > MOST_GATHERED_BYTES && !view_is_in_one_tile(&p->a))))
+        return true;
     return (p->is.form == PRODUCT_GRAM || p->is.form == PRODUCT_SOLVE) &&
            (view_is_dealt(&p->a) || view_is_dealt(&p->c));
 }

@@ -21,6 +21,26 @@ void sparse_band(const struct call *call, struct band *band, struct array *spars
     band->device = call_device_for(call, &band->views[BAND_STARTS], rows);
 }
 
+/* A task for each stretch of the output's rows that is in one tile and one band. */
+static void fill_rows(struct call *call, const struct kernel *kernel, const struct view *out,
+                      struct array *sparse) {
+    for (int64_t i = 0; call_ok(call) && i < sparse->sparsity->bands.count && view_size(out); i++) {
+        struct band band;
+        sparse_band(call, &band, sparse, i);
+        const int64_t last = least_of(piece_end(band.rows, ROWS), out->extent[ROWS]);
+        for (int64_t row = band.rows.first[ROWS], end; row < last; row = end) {
+            end = least_of(last, view_next_cut(out, ROWS, row));
+            const struct piece_operand operands[EXPAND_OPERANDS] = {
+                {out, piece_between(view_whole(out), ROWS, row, end), .access = PLD_WRITE},
+                band.operands[BAND_VALUES],
+                band.operands[BAND_COLUMNS],
+                band.operands[BAND_STARTS]};
+            piece_submit(call, band.device, &(struct job){.kernel = kernel}, EXPAND_OPERANDS,
+                         operands);
+        }
+    }
+}
+
 struct view sparse_expand(struct call *call, const struct view *view) {
     if (view->kind != VIEW_SPARSE) return *view;
     const bool is_turned = view->layout == PLD_COLUMN_MAJOR;
@@ -28,21 +48,10 @@ struct view sparse_expand(struct call *call, const struct view *view) {
     const struct view shape = {.dimensions = 2,
                                .extent = {upright.extent[ROWS], upright.extent[COLUMNS]}};
     const struct view dense = call_temporary(call, view->type, &shape, NULL);
-    for (int64_t i = 0;
-         call_ok(call) && i < view->array->sparsity->bands.count && view_size(&dense); i++) {
-        struct band band;
-        sparse_band(call, &band, view->array, i);
-        const int64_t last = band.rows.first[ROWS] + band.rows.extent[ROWS];
-        for (int64_t row = band.rows.first[ROWS], end; row < last; row = end) {
-            end = least_of(last, view_next_cut(&dense, ROWS, row));
-            const struct piece_operand operands[EXPAND_OPERANDS] = {
-                {&dense, {{row, 0}, {end - row, dense.extent[COLUMNS]}}, .access = PLD_WRITE},
-                band.operands[BAND_VALUES],
-                band.operands[BAND_COLUMNS],
-                band.operands[BAND_STARTS]};
-            piece_submit(call, band.device, &(struct job){.kernel = &expand_kernel},
-                         EXPAND_OPERANDS, operands);
-        }
-    }
+    fill_rows(call, &expand_kernel, &dense, view->array);
     return is_turned ? view_transposed(dense) : dense;
+}
+
+void sparse_diagonal(struct call *call, const struct view *out, const struct view *view) {
+    fill_rows(call, &diagonal_kernel, out, view->array);
 }

@@ -18,4 +18,7 @@ void sparse_band(const struct call *call, struct band *band, struct array *spars
 /* The view itself if it is not sparse, else its values with the zeros in a temporary array. */
 struct view sparse_expand(struct call *call, const struct view *view);
 
+/* `out` does not overlap the values. */
+void sparse_diagonal(struct call *call, const struct view *out, const struct view *view);
+
 #endif
