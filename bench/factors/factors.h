@@ -21,7 +21,7 @@ extern const struct trial factoring_trial;
 const char *method_name(enum method method);
 
 /* The side of a job's matrix, of which there are so many copies. */
-int64_t fitted_order(const struct job *job, int host_copies, int gpu_copies);
+int64_t order_that_fits(const struct job *job, int host_copies, int gpu_copies);
 
 /* The lower triangle of a mesh's Laplacian, as a baseline has it and as Pleiad does. The solution
  * is all ones, both with it and with its transpose. */

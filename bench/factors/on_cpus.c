@@ -29,7 +29,7 @@ static void check(void *state) {
 }
 
 static void factor_on_cpus(const struct job *job) {
-    const int64_t order = fitted_order(job, 8, 0);
+    const int64_t order = order_that_fits(job, 8, 0);
     const size_t bytes = (size_t)(order * order) * sizeof(double);
     pld_use(pld_cpus(0));
     struct factoring f = factoring_new((enum method)job->columns, order, PLD_COLUMN_MAJOR, NULL);

@@ -84,7 +84,7 @@ static void check(void *state) {
 }
 
 void factor_on_gpu(const struct job *job) {
-    const int64_t order = fitted_order(job, 1, 20);
+    const int64_t order = order_that_fits(job, 1, 20);
     pld_use(pld_on_device(0));
     struct factoring f = factoring_new((enum method)job->columns, order, PLD_COLUMN_MAJOR, NULL);
     struct by_solver s = solver_new(f.method, order);
@@ -157,7 +157,7 @@ static void run_wrapped(void *state) {
 void factor_from_host(const struct job *job) {
     const struct trial by_hand = {fill_host, run_between_copies, check_host},
                        wrapped = {fill_host, run_wrapped, check_host};
-    struct by_solver s = solver_new(CHOLESKY, fitted_order(job, 2, 4));
+    struct by_solver s = solver_new(CHOLESKY, order_that_fits(job, 2, 4));
     require((s.host = pld_host_alloc(s.bytes)), "enough pinned memory");
     pld_use(pld_on_device(0));
     const double pleiad = time_warm(&wrapped, &s);

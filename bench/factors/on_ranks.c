@@ -74,7 +74,7 @@ struct rank_figures factor_on_rank(int64_t order) {
 
 void factor_on_ranks(const struct job *job) {
     const int ranks = ranks_for_cores();
-    const int64_t order = fitted_order(job, 8, 0);
+    const int64_t order = order_that_fits(job, 8, 0);
     const struct rank_figures found = run_on_ranks(job, order, ranks);
     report(job, (struct figures){SECONDS, found.seconds, found.baseline, "ScaLAPACK"},
            "Cholesky of %ld^2 f64 on %d ranks of one core", order, ranks);

@@ -11,7 +11,7 @@ const char *method_name(enum method method) {
     return (const char *[]){"Cholesky", "LU", "QR", "eigenvectors", "SVD"}[method];
 }
 
-int64_t fitted_order(const struct job *job, int host_copies, int gpu_copies) {
+int64_t order_that_fits(const struct job *job, int host_copies, int gpu_copies) {
     int64_t order = job->size;
     while (order * order >
            most_elements(PLD_F64, host_copies, gpu_copies) / (machine.quick ? 4 : 1))
