@@ -4,7 +4,6 @@
 
 #include <cblas.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* ScaLAPACK has no header. */
 void Cblacs_get(int context, int what, int *value);
@@ -12,17 +11,6 @@ void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
 void pdpotrf_(const char *triangle, const int *n, double *a, const int *i, const int *j,
               const int *descriptor, int *info, size_t);
 
-static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-enum { GRID_ROWS = 2 };
-
-struct by_scalapack {
-    int order, block, rows, columns, grid_columns, descriptor[9], info;
-    double *a;
-};
-
-static int64_t global_index(int64_t local, int block, int place, int places) {
-    return (local / block * places + place) * block + local % block;
-}
 
 static void restore(void *state) {
     const struct by_scalapack *s = state;
@@ -48,11 +36,11 @@ static void check(void *state) {
 }
 
 struct rank_figures factor_on_rank(int64_t order) {
-    const int grid_columns = pld_rank_count() / GRID_ROWS, block = knob("NB", 256);
+    const int grid_columns = pld_rank_count() / GRID_ROWS, block = BLOCK;
     openblas_set_num_threads(1);
-    const int side = knob("PB", 0);
+    
     struct factoring f = factoring_new(CHOLESKY, order, PLD_COLUMN_MAJOR,
-                                       &(pld_distribution){PLD_BLOCK_CYCLIC, .tile = {side, side},
+                                       &(pld_distribution){PLD_BLOCK_CYCLIC, 
                                                            .grid = {GRID_ROWS, grid_columns}});
     const double pleiad = time_together(&factoring_trial, &f);
 

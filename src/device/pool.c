@@ -95,11 +95,22 @@ static void trim_to(const struct device *device, struct pool *pool, int64_t kept
         }
 }
 
+/* New pages of the host's cost more than the work on them, so a block of moderate size may be up to
+ * twice what is asked for. */
+static struct block **best_list(const struct device *device, struct pool *pool, int64_t bytes) {
+    struct block **exact = list_for(pool, bytes), **list = exact;
+    const bool may_be_larger = !device->info.is_gpu && !is_mallocs(device, bytes) &&
+                               bytes <= HOST_SLACK_BYTES &&
+                               pool->used + 2 * bytes <= device->capacity / 2;
+    while (may_be_larger && !*list && list < exact + (1 << STEP_BITS)) list++;
+    return list;
+}
+
 static struct block *find(const struct device *device, struct pool *pool, int64_t bytes) {
-    struct block **list = list_for(pool, bytes), *block = *list;
+    struct block **list = best_list(device, pool, bytes), *block = *list;
     if (block) {
         *list = block->next;
-        count_kept(device, pool, bytes, -1);
+        count_kept(device, pool, block->bytes, -1);
         return block;
     }
     /* The host's memory is also the program's, so the pool adds little to its peak. */
@@ -121,7 +132,7 @@ struct block *pool_take(const struct device *device, int64_t bytes) {
     struct block *block = has_room && !is_struck ? find(device, pool, bytes) : NULL;
     pool->is_hopeless = is_struck || (has_room && !block && is_mallocs(device, bytes));
     if (block) {
-        pool->used += bytes;
+        pool->used += block->bytes;
         if (pool->used > pool->most_used) pool->most_used = pool->used;
         pool->refusing_since = 0;
     } else if (pool->running || !pool->refusing_since) {

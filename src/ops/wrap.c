@@ -1,5 +1,6 @@
 #include "ops/wrap.h"
 
+#include "base/ordering.h"
 #include "base/state.h"
 #include "call/broadcast.h"
 #include "call/holdups.h"
@@ -130,6 +131,22 @@ pld_array pld_wrap_tensor(pld_type type, int dimensions, const int64_t *extents,
 
 /* ---- Lending */
 
+static void let_go_at_once(void *tile) {
+    ordering_note_start();
+    tile_let_go((struct tile_hold){tile, ((struct tile *)tile)->home});
+}
+
+/* While a tile is held for writing in one memory, StarPU evicts no copy of it, not even a stale
+ * one. That could fill a GPU. So a large tile is held there only until its other copies count as
+ * stale. */
+static struct tile_hold hold_for(struct tile *tile, pld_access access) {
+    enum { LARGE_BYTES = 128 << 10 };
+    const struct tile_hold at_home = {tile, tile->home};
+    if (access == PLD_READ || !local_gpu_count() || tile->bytes < LARGE_BYTES) return at_home;
+    tile_hold(at_home, access, let_go_at_once, tile);
+    return (struct tile_hold){tile, NULL};
+}
+
 static void lend(struct call *call, struct array *array, pld_access access) {
     struct wrapping *wrapping = array->wrapping;
     for (int64_t i = 0; i < array->grid.count; i++) {
@@ -143,7 +160,7 @@ static void lend(struct call *call, struct array *array, pld_access access) {
     wrapping->is_lent_for_writing = access != PLD_READ;
     loan_begin(&wrapping->loan);
     for (int64_t i = 0; i < array->grid.count; i++) {
-        wrapping->holds[i] = (struct tile_hold){array->grid.tiles[i], wrapping->home};
+        wrapping->holds[i] = hold_for(array->grid.tiles[i], access);
         tile_lend(wrapping->holds[i], access, call->operation);
     }
     if (access == PLD_READ) return;

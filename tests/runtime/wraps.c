@@ -135,10 +135,30 @@ START_TEST(gpu_memory_is_wrapped_where_it_is) {
 }
 END_TEST
 
+/* The first tiles are held while the last still need the GPU's room. */
+START_TEST(an_array_larger_than_the_gpu_is_acquired) {
+    if (!start_placed(setting_at(_i))) return;
+    const int64_t length = 3 * current_setting()->device_bytes / (int64_t)sizeof(double);
+    double *values = allocate(length, sizeof *values);
+    const pld_array x = pld_wrap_vector(PLD_F64, length, values);
+    for (int round = 1; round <= 3; round++) {
+        pld_add(x, x, pld_index(0));
+        OK(pld_acquire(x, PLD_READ_WRITE));
+        for (int64_t i = 0; i < length; i++) EXPECT(values[i]++ == (double)(round * i + round - 1));
+        const pld_array other = ramp(length);
+        EXPECT_RAMP(other, 0, 1);
+        pld_free(other), pld_release(x);
+    }
+    DONE(pld_free(x));
+    free(values);
+}
+END_TEST
+
 void add_wrap_tests(Suite *suite) {
     add_test_in(suite, wrapped_memory_is_current_when_it_is_the_callers,
                 "one-tile two-memories gpu-one-tile gpu-uneven-tiles");
     add_test_in(suite, blocks_side_by_side_do_not_overlap, "two-memories-large gpu-one-tile");
     add_test(suite, misused_wraps_are_refused);
+    add_test_in(suite, an_array_larger_than_the_gpu_is_acquired, "gpu-small-memory");
     add_test_in(suite, gpu_memory_is_wrapped_where_it_is, "gpu-uneven-tiles");
 }

@@ -11,11 +11,6 @@
 #include "patterns/factor/steps.h"
 #include "patterns/map.h"
 
-#include <stdlib.h>
-static int64_t knob(const char *name, int64_t usual) {
-    const char *text = getenv(name);
-    return text ? atol(text) : usual;
-}
 
 struct step {
     int64_t from, to;  /* its columns, and its top rows */
@@ -55,12 +50,12 @@ static struct view factor_panel(struct call *call, const struct view *panel, int
 /* The other cores wait for a panel unless they have enough else to do, so panels grow narrower
  * towards the end. A GPU must have room for one. */
 static int64_t step_end(const struct lu *lu, int64_t from) {
-    enum { ROWS_FOR_A_COLUMN = 24, NARROWEST = 64, UNIT = 16 };
+    enum { ROWS_FOR_A_COLUMN = 10, NARROWEST = 64, UNIT = 16 };
     const struct device *device = lu->call->device;
     const int64_t rows = lu->order - from, left = next_diagonal_cut(lu->a, from) - from;
     const int64_t widest = device->info.is_gpu
                                ? device->capacity / 8 / (rows * (int64_t)type_size(lu->a->type))
-                               : most_of(NARROWEST, rows / knob("RATIO", ROWS_FOR_A_COLUMN));
+                               : most_of(NARROWEST, rows / ROWS_FOR_A_COLUMN);
     const int64_t width = divide_up(left, divide_up(left, most_of(widest, 1)));
     return from + least_of(left, divide_up(width, UNIT) * UNIT);
 }
@@ -218,9 +213,9 @@ static struct view plan_tiles(int64_t tile[2], const struct call *call, const st
     const int64_t width = on_gpus ? least_of(tiling->side, 1024) : least_of(tiling->side, 256);
     const int64_t most = on_gpus ? call->device->capacity / 64 / (width * size) : INT64_MAX;
     const int64_t tall =
-        least_of(most, order / ((on_gpus ? 1 : 4) * (2 * squarest_grid(tiling->count) - 1)));
-    tile[COLUMNS] = knob("WIDTH", most_of(width, least_of(tiling->side, order / 64)));
-    tile[ROWS] = knob("TALL", most_of(1, tall / tile[COLUMNS]) * tile[COLUMNS]);
+        least_of(most, order / ((on_gpus ? 1 : 8) * squarest_grid(tiling->count)));
+    tile[COLUMNS] = most_of(width, least_of(tiling->side, order / 32));
+    tile[ROWS] = most_of(1, tall / tile[COLUMNS]) * tile[COLUMNS];
     return (struct view){
         .type = a->type, .layout = PLD_ROW_MAJOR, .dimensions = 2, .extent = {order, order}};
 }

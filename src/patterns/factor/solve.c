@@ -38,13 +38,15 @@ static struct view of_magnitudes(struct call *call, enum reduction reduction, pl
     return out;
 }
 
-static struct view norm_of(struct call *call, const struct view *a) {
-    const struct view magnitudes = call_temporary(call, a->type, a, NULL);
-    const struct view sums = call_temporary_vector(call, a->type, a->extent[COLUMNS], call->device);
-    ARITHMETIC(call, abs, magnitudes, *a);
-    fold_submit(call, (struct fold){.argument = {REDUCE_SUM, OF_ELEMENTS, a->type, .flops = 1}},
-                PLD_EACH_COLUMN, &sums, 1, &(struct map_operand){magnitudes, PLD_READ, false});
-    call_drop(call, &magnitudes);
+/* It uses up the temporary array. */
+static struct view norm_of(struct call *call, const struct view *temporary) {
+    const pld_type type = temporary->type;
+    const struct view sums =
+        call_temporary_vector(call, type, temporary->extent[COLUMNS], call->device);
+    ARITHMETIC(call, abs, *temporary, *temporary);
+    fold_submit(call, (struct fold){.argument = {REDUCE_SUM, OF_ELEMENTS, type, .flops = 1}},
+                PLD_EACH_COLUMN, &sums, 1, &(struct map_operand){*temporary, PLD_READ, false});
+    call_drop(call, temporary);
     return largest_in(call, &sums, PLD_ALL);
 }
 
@@ -86,8 +88,8 @@ static void conclude(struct call *call, const struct view *x, const struct view 
 
 /* ---- The two problems */
 
-static struct view scale(struct call *call, const struct view *a, pld_over over) {
-    const struct view scales = scales_for(call, a, over);
+static struct view scale_columns(struct call *call, const struct view *a) {
+    const struct view scales = scales_for(call, a, PLD_EACH_COLUMN);
     ARITHMETIC(call, multiply, *a, *a, scales);
     return scales;
 }
@@ -113,13 +115,14 @@ void solve_square(struct call *call, const struct view *x, const struct view *a,
     struct factors factors = {.has_lower = true,
                               .tiling = tiling_for(call, a, flops_in(a->type, multiplications))};
     const struct view *matrix = &factors.matrix;
+    const struct view row_scales = scales_for(call, a, PLD_EACH_ROW),
+                      scaled = call_temporary(call, a->type, a, NULL);
+    ARITHMETIC(call, multiply, scaled, *a, row_scales);
+    fail_unless_finite(call, &scaled, (struct finite_argument){0});
+    const struct view column_scales = scale_columns(call, &scaled);
     factors.matrix = lu_array(call, &factors.tiling, a);
-    tiles_load(call, matrix, a, ALL_TILES);
-    fail_unless_finite(call, matrix, (struct finite_argument){0});
-    const struct view row_scales = scale(call, matrix, PLD_EACH_ROW),
-                      column_scales = scale(call, matrix, PLD_EACH_COLUMN);
-    if (!call_ok(call)) return;
-    const struct view norm = norm_of(call, matrix),
+    tiles_load(call, matrix, &scaled, ALL_TILES);
+    const struct view norm = norm_of(call, &scaled),
                       rows = lu_of_array(call, &factors.tiling, matrix);
 
     /* In rare matrices the factors grow far beyond the norm, and their rounding errors with them.
@@ -135,8 +138,9 @@ void solve_tall(struct call *call, const struct view *x, const struct view *a,
     const struct triangular_system system = make_triangular(call, a, b, &column_scales);
     if (!call_ok(call)) return;
     call->device = system.device;
-    const struct view further_scales = scale(call, &system.r, PLD_EACH_COLUMN),
-                      norm = norm_of(call, &system.r);
+    const struct view further_scales = scale_columns(call, &system.r);
+    const struct view copy = map_snapshot(call, &system.r, a->type, call->device),
+                      norm = norm_of(call, &copy);
     ARITHMETIC(call, multiply, further_scales, further_scales, column_scales);
     const double errors = 1 + log2((double)a->extent[ROWS] / (double)a->extent[COLUMNS]);
     conclude(call, x, &system.sides, &(struct factors){.matrix = system.r}, &further_scales, &norm,

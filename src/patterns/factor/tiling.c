@@ -6,7 +6,6 @@
 #include "patterns/map.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <time.h>
 
 /* On one device, below which other devices would cost more than they save. */
@@ -72,11 +71,6 @@ static bool one_task_is_faster(const struct call *call, const struct tiling *til
     return a->extent[ROWS] < LEAST_ORDER_FOR_CORES || cores_in(call, tiling) == 1;
 }
 
-static int64_t knob(const char *name, int64_t usual) {
-    const char *text = getenv(name);
-    return text ? atol(text) : usual;
-}
-
 /* Enough tiles to keep all workers busy, but large enough for a product to run at full speed. A GPU
  * must have room for some columns of them. */
 static int64_t side_for(const struct call *call, const struct tiling *tiling,
@@ -88,7 +82,7 @@ static int64_t side_for(const struct call *call, const struct tiling *tiling,
     const double in_a_row =
         on_gpus ? 8 * sqrt(tiling->count) : 6 * sqrt((double)cores_in(call, tiling));
     int64_t side = divide_up((int64_t)((double)order / in_a_row), unit) * unit;
-    side = on_gpus ? most_of(1024, least_of(side, 4096)) : most_of(128, side);
+    side = on_gpus ? most_of(1024, least_of(side, 4096)) : most_of(order < 4096 ? 128 : 256, side);
     side = least_of(side, divide_up(order, 2 * squarest_grid(tiling->count) + 2));
     side = least_of(side, (int64_t)sqrt((double)devices_tile_bytes() / (double)size));
     side = most_of(side, divide_up(order, MOST_IN_A_ROW));
@@ -98,7 +92,7 @@ static int64_t side_for(const struct call *call, const struct tiling *tiling,
         if (tiling->devices[i]->info.is_gpu)
             side = least_of(side, most > unit ? most / unit * unit : most);
     }
-    return knob("SIDE", most_of(side, 1));
+    return most_of(side, 1);
 }
 
 struct tiling tiling_for(struct call *call, const struct view *a, double flops) {
