@@ -15,14 +15,13 @@ AM_LDFLAGS = -Wl,-rpath,$(STARPU_LIBDIR) $(CUDA_LDFLAGS)
 include_HEADERS = include/pleiad.h
 pkginclude_HEADERS = include/pleiad/array.h include/pleiad/blas.h include/pleiad/device.h \
 	include/pleiad/distribution.h include/pleiad/eigen.h include/pleiad/elementwise.h \
-    include/pleiad/factor.h \
-	include/pleiad/file.h include/pleiad/fourier.h include/pleiad/function.h \
-	include/pleiad/future.h include/pleiad/graph.h include/pleiad/internal_code.h \
-	include/pleiad/internal_math.h include/pleiad/random.h include/pleiad/reduce.h \
-	include/pleiad/reducer.h include/pleiad/runtime.h include/pleiad/scan.h \
-	include/pleiad/scatter.h include/pleiad/select.h include/pleiad/sort.h include/pleiad/status.h \
-	include/pleiad/stencil.h include/pleiad/task.h include/pleiad/tile.h include/pleiad/trace.h \
-	include/pleiad/view.h
+	include/pleiad/factor.h include/pleiad/file.h include/pleiad/fourier.h \
+	include/pleiad/function.h include/pleiad/future.h include/pleiad/graph.h \
+	include/pleiad/internal_code.h include/pleiad/internal_math.h include/pleiad/random.h \
+	include/pleiad/reduce.h include/pleiad/reducer.h include/pleiad/runtime.h \
+	include/pleiad/scan.h include/pleiad/scatter.h include/pleiad/select.h include/pleiad/sort.h \
+	include/pleiad/status.h include/pleiad/stencil.h include/pleiad/task.h include/pleiad/tile.h \
+	include/pleiad/trace.h include/pleiad/view.h
 if HAVE_MPI
 pkginclude_HEADERS += include/pleiad/mpi.h
 endif

@@ -2,7 +2,7 @@ EXTRA_PROGRAMS += bench/bench bench/trace_hooks
 CLEANFILES += bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT)
 bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c \
 	bench/baselines/vqsort.cc bench/bench.h bench/command.c bench/command.h \
-    bench/factors/factors.h bench/factors/on_cpus.c bench/factors/problems.c bench/main.c \
+	bench/factors/factors.h bench/factors/on_cpus.c bench/factors/problems.c bench/main.c \
 	bench/measure.c bench/operations/eigen.c bench/operations/functions.c \
 	bench/operations/functions.h bench/operations/functions_first.c bench/operations/keys.c \
 	bench/operations/products.c bench/operations/products.h bench/operations/reducers.c \
@@ -18,11 +18,10 @@ bench_bench_SOURCES = bench/baselines/cholesky_starpu.c bench/baselines/peers.c 
 if HAVE_CUDA
 bench_bench_SOURCES += bench/baselines/cub.cu bench/baselines/functions_cub.cu \
 	bench/baselines/graphs_by_hand.c bench/baselines/programs_by_hand.c \
-	bench/baselines/selection_cuda.cu bench/gpu.h \
-    bench/factors/on_gpu.c bench/operations/products_gpu.c \
-	bench/operations/sort_gpu.c bench/operations/sum_gpu.c bench/operations/vectors_gpu.c \
-	bench/operations/tensors_gpu.c \
-	bench/programs/graphs.h bench/programs/streaming.c
+	bench/baselines/selection_cuda.cu bench/gpu.h bench/factors/on_gpu.c \
+	bench/operations/products_gpu.c bench/operations/sort_gpu.c bench/operations/sum_gpu.c \
+	bench/operations/vectors_gpu.c bench/operations/tensors_gpu.c bench/programs/graphs.h \
+	bench/programs/streaming.c
 endif
 if HAVE_MPI
 bench_bench_SOURCES += bench/baselines/plain_mpi.h bench/programs/beside_mpi.c

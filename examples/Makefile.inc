@@ -2,13 +2,12 @@
 LDADD = libpleiad.la -lm
 
 noinst_PROGRAMS += examples/adaptive_optics examples/closed_loop examples/heat_3d \
-	examples/conjugate_gradients examples/demo \
-	examples/diamond examples/first examples/functions examples/heat examples/histogram \
-	examples/lanczos examples/nbody examples/preconditioned examples/profile examples/ranking examples/schroedinger examples/tutorial \
-	examples/wavefront
-TESTS += examples/blas.sh examples/closed_loop examples/heat_3d \
-	examples/demo examples/diamond examples/first examples/functions \
-	examples/heat examples/histogram examples/nbody examples/preconditioned examples/profile examples/ranking examples/schroedinger \
+	examples/conjugate_gradients examples/demo examples/diamond examples/first examples/functions \
+	examples/heat examples/histogram examples/lanczos examples/nbody examples/preconditioned \
+	examples/profile examples/ranking examples/schroedinger examples/tutorial examples/wavefront
+TESTS += examples/blas.sh examples/closed_loop examples/heat_3d examples/demo examples/diamond \
+	examples/first examples/functions examples/heat examples/histogram examples/nbody \
+	examples/preconditioned examples/profile examples/ranking examples/schroedinger \
 	examples/tutorial examples/wavefront
 EXTRA_DIST += examples/blas.sh examples/cluster.sbatch examples/cluster.sh
 examples_closed_loop_SOURCES = examples/closed_loop.c examples/closed_loop.h

@@ -42,12 +42,13 @@ libcore_la_SOURCES += src/task/area.h src/task/cells.c src/task/cells.h src/task
 	src/task/workers/roaming.c src/task/workers/roaming.h src/task/workers/workers.c \
 	src/task/workers/workers.h
 
-libcore_la_SOURCES += src/array/array.c src/array/array.h \
-	src/array/axes.c src/array/axes.h src/array/derive_axes.c src/array/derive_steps.h src/array/view_tiles.c src/array/csr.c src/array/csr.h \
-	src/array/derive.c src/array/derive.h src/array/destroy.c src/array/distribution.c \
-	src/array/distribution.h src/array/kept.c src/array/kept.h src/array/previous_tiles.c \
-	src/array/previous_tiles.h src/array/sparsity.c src/array/sparsity.h src/array/table.c \
-	src/array/view.c src/array/view.h src/array/wrapping.h src/base/regions.h
+libcore_la_SOURCES += src/array/array.c src/array/array.h src/array/axes.c src/array/axes.h \
+	src/array/derive_axes.c src/array/derive_steps.h src/array/view_tiles.c src/array/csr.c \
+	src/array/csr.h src/array/derive.c src/array/derive.h src/array/destroy.c \
+	src/array/distribution.c src/array/distribution.h src/array/kept.c src/array/kept.h \
+	src/array/previous_tiles.c src/array/previous_tiles.h src/array/sparsity.c \
+	src/array/sparsity.h src/array/table.c src/array/view.c src/array/view.h src/array/wrapping.h \
+	src/base/regions.h
 
 libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/broadcast.c src/call/broadcast.h \
 	src/call/butterfly.c src/call/butterfly.h src/call/call.c src/call/call.h src/call/cutting.c \
@@ -58,40 +59,46 @@ libcore_la_SOURCES += src/call/bands.c src/call/bands.h src/call/broadcast.c src
 	src/call/piece_task.c src/call/piece_task.h src/call/placement.c src/call/placement.h \
 	src/call/scalar.c src/call/scalar.h src/call/temporary.c
 
-libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h \
-	src/patterns/fourier/fft.c src/patterns/fourier/fft.h src/patterns/fourier/fft_long.c src/patterns/fourier/fft_rows.c src/patterns/products/product_any.h src/patterns/products/product_batch.c src/patterns/products/product_complex.c src/patterns/reduce_axes.c src/patterns/reduce_axes.h src/patterns/terms.c src/patterns/terms.h \
-	src/patterns/arithmetic.c src/patterns/arithmetic.h src/patterns/boxes.c src/patterns/boxes.h src/patterns/stand_in.c src/patterns/stand_in.h src/patterns/combine.c \
-	src/patterns/combine.h src/patterns/custom.c src/patterns/custom.h src/patterns/distribute.c \
-	src/patterns/distribute.h \
-    src/patterns/factor/cholesky.c src/patterns/factor/decompose.c src/patterns/factor/factor.h src/patterns/factor/lu.c src/patterns/factor/solve.c src/patterns/factor/steps.c src/patterns/factor/steps.h src/patterns/factor/tall.c src/patterns/factor/tall.h src/patterns/factor/tiling.c src/patterns/factor/tiling.h src/patterns/sparse/sparse_solve.c src/patterns/sparse/sparse_solve.h src/patterns/fold.c src/patterns/fold.h src/patterns/fold_chain.c \
-	src/patterns/fold_chain.h src/patterns/halo.c src/patterns/halo.h src/patterns/host.c \
-	src/patterns/host.h src/patterns/map.c src/patterns/map.h src/patterns/moving/compact.c \
-	src/patterns/moving/compact.h src/patterns/moving/exchange.c src/patterns/moving/exchange.h \
-	src/patterns/moving/gather.c src/patterns/moving/gather.h src/patterns/moving/routed.c \
-	src/patterns/moving/routed.h src/patterns/moving/runs.c src/patterns/moving/runs.h \
-	src/patterns/moving/scatter.c src/patterns/moving/scatter.h src/patterns/moving/splitters.c \
-	src/patterns/moving/splitters.h src/patterns/own_part.c src/patterns/own_part.h \
-	src/patterns/place.c src/patterns/place.h src/patterns/products/product.c \
-	src/patterns/products/product.h src/patterns/products/product_boxes.c \
-	src/patterns/products/product_boxes.h src/patterns/products/product_tiles.c \
-	src/patterns/products/product_tiles.h src/patterns/sparse/band_survey.c \
-	src/patterns/sparse/band_survey.h src/patterns/sparse/sparse.c src/patterns/sparse/sparse.h \
-	src/patterns/sparse/sparse_plan.c src/patterns/sparse/sparse_plan.h \
-	src/patterns/sparse/sparse_planned.c src/patterns/sparse/sparse_planned.h \
-	src/patterns/stencil.c src/patterns/stencil.h
+libcore_la_SOURCES += src/patterns/chain.c src/patterns/chain.h src/patterns/fourier/fft.c \
+	src/patterns/fourier/fft.h src/patterns/fourier/fft_long.c src/patterns/fourier/fft_rows.c \
+	src/patterns/products/product_any.h src/patterns/products/product_batch.c \
+	src/patterns/products/product_complex.c src/patterns/reduce_axes.c src/patterns/reduce_axes.h \
+	src/patterns/terms.c src/patterns/terms.h src/patterns/arithmetic.c src/patterns/arithmetic.h \
+	src/patterns/boxes.c src/patterns/boxes.h src/patterns/stand_in.c src/patterns/stand_in.h \
+	src/patterns/combine.c src/patterns/combine.h src/patterns/custom.c src/patterns/custom.h \
+	src/patterns/distribute.c src/patterns/distribute.h src/patterns/factor/cholesky.c \
+	src/patterns/factor/decompose.c src/patterns/factor/factor.h src/patterns/factor/lu.c \
+	src/patterns/factor/solve.c src/patterns/factor/steps.c src/patterns/factor/steps.h \
+	src/patterns/factor/tall.c src/patterns/factor/tall.h src/patterns/factor/tiling.c \
+	src/patterns/factor/tiling.h src/patterns/sparse/sparse_solve.c \
+	src/patterns/sparse/sparse_solve.h src/patterns/fold.c src/patterns/fold.h \
+	src/patterns/fold_chain.c src/patterns/fold_chain.h src/patterns/halo.c src/patterns/halo.h \
+	src/patterns/host.c src/patterns/host.h src/patterns/map.c src/patterns/map.h \
+	src/patterns/moving/compact.c src/patterns/moving/compact.h src/patterns/moving/exchange.c \
+	src/patterns/moving/exchange.h src/patterns/moving/gather.c src/patterns/moving/gather.h \
+	src/patterns/moving/routed.c src/patterns/moving/routed.h src/patterns/moving/runs.c \
+	src/patterns/moving/runs.h src/patterns/moving/scatter.c src/patterns/moving/scatter.h \
+	src/patterns/moving/splitters.c src/patterns/moving/splitters.h src/patterns/own_part.c \
+	src/patterns/own_part.h src/patterns/place.c src/patterns/place.h \
+	src/patterns/products/product.c src/patterns/products/product.h \
+	src/patterns/products/product_boxes.c src/patterns/products/product_boxes.h \
+	src/patterns/products/product_tiles.c src/patterns/products/product_tiles.h \
+	src/patterns/sparse/band_survey.c src/patterns/sparse/band_survey.h \
+	src/patterns/sparse/sparse.c src/patterns/sparse/sparse.h src/patterns/sparse/sparse_plan.c \
+	src/patterns/sparse/sparse_plan.h src/patterns/sparse/sparse_planned.c \
+	src/patterns/sparse/sparse_planned.h src/patterns/stencil.c src/patterns/stencil.h
 
 libcore_la_SOURCES += src/ops/after.c src/ops/blas1.c src/ops/check.c src/ops/check.h \
-	src/ops/compare.c \
-	src/ops/convolve.c src/ops/fft.c src/ops/create.c src/ops/create.h src/ops/distribution.c src/ops/eigen.c \
-    src/ops/decompose.c src/ops/eigen.h src/ops/factor.c src/ops/factor.h \
-	src/ops/elementwise.c src/ops/elementwise.h src/ops/function.c src/ops/function.h \
-	src/ops/lifetime.c src/ops/lifetime.h src/ops/local.c src/ops/map.c src/ops/map_reduce.c \
-	src/ops/product.c src/ops/random.c src/ops/read_write.c src/ops/record.c src/ops/reduce.c \
-	src/ops/reduce.h src/ops/reduce_by_key.c src/ops/reducer.c src/ops/reducer.h src/ops/replay.c \
-	src/ops/scan.c src/ops/scatter.c src/ops/select.c src/ops/sort.c src/ops/sort.h \
-	src/ops/sort_along.c src/ops/sparse_create.c src/ops/sparse_read.c src/ops/sparse_read.h \
-	src/ops/stencil.c src/ops/task.c src/ops/top.c src/ops/wrap.c src/ops/wrap.h \
-	src/patterns/rows.c src/patterns/rows.h
+	src/ops/compare.c src/ops/convolve.c src/ops/fft.c src/ops/create.c src/ops/create.h \
+	src/ops/distribution.c src/ops/eigen.c src/ops/decompose.c src/ops/eigen.h src/ops/factor.c \
+	src/ops/factor.h src/ops/elementwise.c src/ops/elementwise.h src/ops/function.c \
+	src/ops/function.h src/ops/lifetime.c src/ops/lifetime.h src/ops/local.c src/ops/map.c \
+	src/ops/map_reduce.c src/ops/product.c src/ops/random.c src/ops/read_write.c src/ops/record.c \
+	src/ops/reduce.c src/ops/reduce.h src/ops/reduce_by_key.c src/ops/reducer.c src/ops/reducer.h \
+	src/ops/replay.c src/ops/scan.c src/ops/scatter.c src/ops/select.c src/ops/sort.c \
+	src/ops/sort.h src/ops/sort_along.c src/ops/sparse_create.c src/ops/sparse_read.c \
+	src/ops/sparse_read.h src/ops/stencil.c src/ops/task.c src/ops/top.c src/ops/wrap.c \
+	src/ops/wrap.h src/patterns/rows.c src/patterns/rows.h
 
 libcore_la_SOURCES += src/lifecycle/config.c src/lifecycle/config.h src/lifecycle/process_exit.c \
 	src/lifecycle/process_exit.h src/lifecycle/runtime.c src/lifecycle/runtime.h

@@ -20,7 +20,8 @@ AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \
 	tests/cluster/grids.h tests/cluster/halos.c tests/cluster/local.c tests/cluster/movement.c \
 	tests/cluster/replays.c tests/cluster/rules.c tests/cluster/sharing.c tests/cluster/traffic.c \
-    tests/factors/dense.c tests/factors/eigenvectors.c tests/factors/factors.h tests/factors/harness.c tests/factors/large.c tests/factors/rules.c tests/factors/sparse.c \
+	tests/factors/dense.c tests/factors/eigenvectors.c tests/factors/factors.h \
+	tests/factors/harness.c tests/factors/large.c tests/factors/rules.c tests/factors/sparse.c \
 	tests/faults/faults.c tests/faults/faults.h tests/faults/host.c tests/faults/injected.c \
 	tests/faults/steps.c tests/faults/surroundings.c tests/ops/bodies.h tests/ops/cases.c \
 	tests/ops/cases.h tests/ops/cases_eigen.c tests/ops/cases_elementwise.c \
@@ -47,9 +48,10 @@ tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.
 	tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \
 	tests/support/helpers.c tests/support/helpers.h tests/support/main.c \
 	tests/support/peak_memory.h tests/support/ranks.c tests/support/ranks.h tests/support/suites.h \
-	tests/support/support.c tests/support/support.h \
-	tests/tensors/elementwise.c tests/tensors/fourier.c tests/tensors/functions.c tests/tensors/label.h tests/tensors/orders.c tests/tensors/products.c tests/tensors/reductions.c tests/tensors/rules.c tests/tensors/specimen.c tests/tensors/specimen.h \
-    tests/tensors/streaming.c
+	tests/support/support.c tests/support/support.h tests/tensors/elementwise.c \
+	tests/tensors/fourier.c tests/tensors/functions.c tests/tensors/label.h tests/tensors/orders.c \
+	tests/tensors/products.c tests/tensors/reductions.c tests/tensors/rules.c \
+	tests/tensors/specimen.c tests/tensors/specimen.h tests/tensors/streaming.c
 if HAVE_CUDA
 tests_check_pleiad_SOURCES += tests/ops/codelets_cuda.cu tests/ops/functions_compile.c \
 	tests/runtime/contexts.c \

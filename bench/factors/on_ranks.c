@@ -11,6 +11,16 @@ void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
 void pdpotrf_(const char *triangle, const int *n, double *a, const int *i, const int *j,
               const int *descriptor, int *info, size_t);
 
+enum { GRID_ROWS = 2 };
+
+struct by_scalapack {
+    int order, block, rows, columns, grid_columns, descriptor[9], info;
+    double *a;
+};
+
+static int64_t global_index(int64_t local, int block, int place, int places) {
+    return (local / block * places + place) * block + local % block;
+}
 
 static void restore(void *state) {
     const struct by_scalapack *s = state;
@@ -36,12 +46,11 @@ static void check(void *state) {
 }
 
 struct rank_figures factor_on_rank(int64_t order) {
-    const int grid_columns = pld_rank_count() / GRID_ROWS, block = BLOCK;
+    const int grid_columns = pld_rank_count() / GRID_ROWS, block = 256;
     openblas_set_num_threads(1);
-    
-    struct factoring f = factoring_new(CHOLESKY, order, PLD_COLUMN_MAJOR,
-                                       &(pld_distribution){PLD_BLOCK_CYCLIC, 
-                                                           .grid = {GRID_ROWS, grid_columns}});
+    struct factoring f =
+        factoring_new(CHOLESKY, order, PLD_COLUMN_MAJOR,
+                      &(pld_distribution){PLD_BLOCK_CYCLIC, .grid = {GRID_ROWS, grid_columns}});
     const double pleiad = time_together(&factoring_trial, &f);
 
     int context;

@@ -1,9 +1,7 @@
 libcore_la_SOURCES += codelets/common/bits.h codelets/common/convert.h codelets/common/csr.h \
 	codelets/common/each_type.h codelets/common/kernel.c codelets/common/kernel.h \
-	codelets/common/launch.cuh \
-    codelets/common/stream_handles.cuh \
-	codelets/common/number.h codelets/common/prefetch.h \
-    codelets/common/reals.h codelets/common/probe.h \
+	codelets/common/launch.cuh codelets/common/stream_handles.cuh codelets/common/number.h \
+	codelets/common/prefetch.h codelets/common/reals.h codelets/common/probe.h \
 	codelets/common/simd.c codelets/common/simd.h codelets/common/stage.c codelets/common/stage.h \
 	codelets/common/stage_typed.h codelets/common/walker.h codelets/common/words.h \
 	src/base/types.h

@@ -9,7 +9,8 @@ libreport_la_SOURCES = src/trace/report/child.c src/trace/report/child.h src/tra
 nodist_libreport_la_SOURCES = trace_page.c
 libcore_la_LIBADD += libreport.la
 
-TRACE_PAGE = src/trace/report/page.html src/trace/report/page.css src/trace/report/lanes.js src/trace/report/page.js
+TRACE_PAGE = src/trace/report/page.html src/trace/report/page.css src/trace/report/lanes.js \
+	src/trace/report/page.js
 EXTRA_DIST += $(TRACE_PAGE)
 CLEANFILES += trace_page.c
 trace_page.c: $(TRACE_PAGE)
