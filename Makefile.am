@@ -36,7 +36,7 @@ $(cmake_DATA): cmake/PleiadConfig.cmake.in cmake/PleiadConfigVersion.cmake.in Ma
 		-e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' $(srcdir)/$@.in >$@
 
 # The shared library exports the public names alone. Tests link the same code as libcore.la.
-# `bootstrap install` puts a StarPU that it built in pleiad/starpu beside the library.
+# `bootstrap install` puts the libraries that it built in pleiad/starpu beside the library.
 lib_LTLIBRARIES = libpleiad.la
 libpleiad_la_SOURCES =
 nodist_EXTRA_libpleiad_la_SOURCES = link_as.cc
@@ -61,8 +61,8 @@ check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES = $(cmake_DATA)
-EXTRA_DIST = NEWS README.md bootstrap build-aux/abi build-aux/build-starpu build-aux/lint \
-	build-aux/layers.py cmake/PleiadConfig.cmake.in cmake/PleiadConfigVersion.cmake.in \
+EXTRA_DIST = NEWS README.md bootstrap build-aux/abi build-aux/deps build-aux/lint \
+	build-aux/layers.py cmake/PleiadConfig.cmake.in cmake/PleiadConfigVersion.cmake.in packaging \
 	src/pleiad.abi src/pleiad.map doc
 
 # The StarPU that was found here may be one that only this build knows of.
@@ -73,6 +73,7 @@ include codelets/Makefile.inc
 include src/io/Makefile.inc
 include src/trace/Makefile.inc
 include src/cli/Makefile.inc
+include fortran/Makefile.inc
 include tests/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc

@@ -66,6 +66,7 @@ bench-programs: bench/bench$(EXEEXT) bench/trace_hooks$(EXEEXT) pleiad$(EXEEXT)
 if HAVE_LAPACKE
 bench: bench-programs
 	@BENCH_PEERS=$(srcdir)/bench/baselines BENCH_COMMAND=./pleiad$(EXEEXT) \
+		MPIRUN='$(MPIRUN)' BENCH_MPIRUN=$(srcdir)/tests/support/mpirun-here \
 		BENCH_HOOKS=bench/trace_hooks$(EXEEXT) bench/bench$(EXEEXT) $(BENCH_FLAGS)
 else
 bench:

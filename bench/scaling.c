@@ -15,10 +15,10 @@ static __attribute__((noreturn)) void become_mpirun(const struct job *job, int64
     require(readlink("/proc/self/exe", self, sizeof self - 1) > 0, "the benchmark's own path");
     snprintf(rank_count, sizeof rank_count, "%d", ranks);
     snprintf(size_text, sizeof size_text, "%" PRId64, size);
-    execlp("mpirun", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-           "--mca", "btl", "self,vader", "--stdin", "none", "-np", rank_count, self, "--rank",
-           job->name, size_text, (char *)NULL);
-    fail("Open MPI's mpirun on the PATH");
+    const char *mpirun = getenv("BENCH_MPIRUN");
+    require(mpirun && freopen("/dev/null", "r", stdin), "BENCH_MPIRUN, which `make bench` sets");
+    execlp(mpirun, mpirun, "-np", rank_count, self, "--rank", job->name, size_text, (char *)NULL);
+    fail("the launcher that BENCH_MPIRUN names");
 }
 
 int ranks_for_cores(void) {

@@ -1,4 +1,4 @@
-/* A sort, reductions and an eigenproblem, each timed and checked against its known answer. */
+/* Some of what Pleiad does, each timed and checked against its known answer. */
 #include <float.h>
 #include <math.h>
 #include <pleiad.h>
@@ -11,7 +11,10 @@ enum {
     KEYS = 16777213, /* a prime below 2^24, so that a float holds every key */
     ROWS = 4000,
     COLUMNS = 5000,
-    ORDER = 4000
+    ORDER = 4000,
+    UNKNOWNS = 2000,
+    STRETCH = 100000,
+    STRETCHES = 100
 };
 
 static void check(pld_status status) {
@@ -154,12 +157,79 @@ static bool find_eigenvalues(void) {
     return verdict(wrong, "eigenvalue k is 2 - 2 cos(k pi / (n + 1)), within 16 eps");
 }
 
+static bool solve_a_system(void) {
+    say("Solving %d random equations\n", UNKNOWNS);
+    pld_array a = pld_matrix(PLD_F64, UNKNOWNS, UNKNOWNS, PLD_COLUMN_MAJOR);
+    pld_array b = pld_vector(PLD_F64, UNKNOWNS), x = pld_like(b), error = pld_scalar(PLD_F64);
+    pld_random_normal(a, 1);
+    pld_reduce(b, PLD_SUM, PLD_EACH_ROW, a);
+
+    struct stopwatch watch = start();
+    pld_solve(x, a, b);
+    stop(&watch);
+
+    /* These three are fused into one pass over x. */
+    pld_subtract(x, x, pld_real(1));
+    pld_abs(x, x);
+    pld_reduce(error, PLD_MAX, PLD_ALL, x);
+    double largest;
+    check(pld_read_real(&largest, error));
+    pld_free(a);
+    pld_free(b);
+    pld_free(x);
+    pld_free(error);
+    return verdict(!(largest < 1e-8), "every unknown is 1, within 1e-8");
+}
+
+/* Sets a flag for each prime of a stretch of numbers, which begins at the argument. Later
+ * stretches also get the flags of the first. */
+static pld_status sieve(const pld_tile *tiles, const void *argument) {
+    const int64_t first = *(const int64_t *)argument, end = first + tiles[0].rows;
+    int32_t *flags = tiles[0].data;
+    const int32_t *is_prime = first ? tiles[1].data : flags;
+    for (int64_t n = first; n < end; n++) flags[n - first] = n > 1;
+    for (int64_t p = 2; p * p < end; p++) {
+        if (!is_prime[p]) continue;
+        for (int64_t n = first ? (first + p - 1) / p * p : p * p; n < end; n += p)
+            flags[n - first] = 0;
+    }
+    return PLD_OK;
+}
+
+/* The operands say what waits for what: the first stretch, then the others side by side, and then
+ * a built-in sum. */
+static bool count_primes(void) {
+    say("Counting the primes below %d, by a graph of %d tasks of our own\n", STRETCH * STRETCHES,
+        STRETCHES);
+    const pld_codelet codelet = {"sieve", .cpu = sieve};
+    pld_array flags = pld_vector(PLD_I32, (int64_t)STRETCH * STRETCHES),
+              count = pld_scalar(PLD_I64);
+
+    struct stopwatch watch = start();
+    for (int64_t first = 0; first < pld_size(flags); first += STRETCH) {
+        const pld_operand operands[] = {
+            {pld_slice(flags, first, first + STRETCH), PLD_WRITE, .whole = true},
+            {pld_slice(flags, 0, STRETCH), PLD_READ, .whole = true}};
+        pld_task(&codelet, first ? 2 : 1, operands, &first, sizeof first);
+    }
+    pld_reduce(count, PLD_SUM, PLD_ALL, flags);
+    stop(&watch);
+
+    int64_t primes;
+    check(pld_read_int(&primes, count));
+    pld_free(flags);
+    pld_free(count);
+    return verdict(primes != 664579, "there are 664579");
+}
+
 int main(void) {
     check(pld_init(NULL));
     list_devices();
     bool right = sort_keys();
     right &= reduce_a_matrix();
     right &= find_eigenvalues();
+    right &= solve_a_system();
+    right &= count_primes();
     check(pld_shutdown());
     return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,16 +3,20 @@
 AC_DEFUN([PLEIAD_BLAS], [
 AC_ARG_WITH([cblas],
   [AS_HELP_STRING([--with-cblas=FILE],
-    [the name or path of a shared CBLAS with 32-bit integers @<:@libopenblas.so.0@:>@])],
+    [the name or path of a shared CBLAS with 32-bit integers @<:@OpenBLAS@:>@])],
   [], [with_cblas=yes])
-AS_CASE([$with_cblas],
-  [yes], [with_cblas=libopenblas.so.0],
-  [no], [AC_MSG_ERROR([Pleiad needs a CBLAS])])
+AS_IF([test "$with_cblas" = no], [AC_MSG_ERROR([Pleiad needs a CBLAS])])
 
 pleiad_saved_LIBS=$LIBS
 LIBS=
 AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen was not found])])
 AC_SUBST([DL_LIBS], [$LIBS])
+AS_IF([test "$with_cblas" = yes], [
+  AC_RUN_IFELSE([AC_LANG_SOURCE([[#include "$srcdir/build-aux/deps/find_openblas.c"]])],
+    [with_cblas=$(./conftest$EXEEXT)],
+    [AC_MSG_ERROR([no OpenBLAS with threads can be loaded; ./bootstrap gets one, or see --with-cblas])],
+    [with_cblas=libopenblas.so.0])
+])
 AC_MSG_CHECKING([whether $with_cblas is a CBLAS])
 AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[
     void *library = dlopen("$with_cblas", RTLD_NOW);
@@ -36,8 +40,9 @@ AC_DEFINE_UNQUOTED([LAPACK_LIBRARY], ["$with_lapack"], [The LAPACK to load.])
 # Only the benchmark links it.
 pleiad_saved_LIBS=$LIBS
 LIBS=
+AS_CASE([$MPI_LIBS], [*mpich*], [mpi_name=mpich], [mpi_name=openmpi])
 AS_IF([test "$have_mpi" != no],
-  [AC_SEARCH_LIBS([pdpotrf_], [scalapack-openmpi scalapack],
+  [AC_SEARCH_LIBS([pdpotrf_], [scalapack-$mpi_name scalapack],
     [AC_DEFINE([HAVE_SCALAPACK], [1], [The benchmark can compare with ScaLAPACK.])])])
 AC_SUBST([SCALAPACK_LIBS], [$LIBS])
 AM_CONDITIONAL([HAVE_SCALAPACK], [test -n "$LIBS"])

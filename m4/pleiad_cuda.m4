@@ -18,13 +18,8 @@ AS_CASE([$with_cuda],
     [${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin])],
   [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
 
-AS_IF([test "$with_cuda" != no && test -n "$NVCC"], [
-  pleiad_saved_CPPFLAGS=$CPPFLAGS
-  CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"
-  AC_CHECK_DECL([STARPU_USE_CUDA], [have_cuda=yes],
-    [AC_MSG_WARN([this StarPU was built without CUDA])], [[#include <starpu_config.h>]])
-  CPPFLAGS=$pleiad_saved_CPPFLAGS
-])
+AS_IF([test "$with_cuda" != no && test -n "$NVCC"],
+  [AS_IF([test "$starpu_has_cuda" = 1], [have_cuda=yes], [AC_MSG_WARN([this StarPU was built without CUDA])])])
 AS_IF([test $have_cuda = no && test "$with_cuda" != no && test "$with_cuda" != check],
   [AC_MSG_ERROR([--with-cuda needs nvcc, and a StarPU built with CUDA])])
 

@@ -14,7 +14,7 @@ check_PROGRAMS += tests/static_runtime
 TESTS += tests/static_runtime
 endif
 EXTRA_DIST += tests/cluster/gpus.sh tests/cluster/hosts.sh tests/cluster/ranks.sh \
-	tests/support/launch.sh
+	tests/support/launch.sh tests/support/mpirun-here
 AM_TESTS_ENVIRONMENT = MPIRUN='$(MPIRUN)'; export MPIRUN;
 
 tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.c \
@@ -92,10 +92,9 @@ tests_static_runtime_LDADD = -lcudart_static libpleiad.la $(CUDA_LIBS) -ldl -lrt
 check_PROGRAMS += tests/traced
 tests_traced_SOURCES = tests/trace/traced.c
 tests_traced_LDADD = libpleiad.la $(MPI_LIBS)
-TESTS += tests/trace/traces.py tests/install/macros.sh tests/install/docs.py
-EXTRA_DIST += tests/install/CMakeLists.txt tests/install/docs.py tests/install/install.sh \
-	tests/install/macros.c tests/install/macros.sh tests/install/user.c \
-	tests/install/user.cc
+TESTS += tests/trace/traces.py tests/install/macros.sh tests/install/docs.py \
+	tests/install/providing.py
+EXTRA_DIST += tests/install
 EXTRA_DIST += tests/trace/trace_page.js tests/trace/trace_perfetto.js tests/trace/trace_viewers.py \
 	tests/trace/traces.py
 AM_TESTS_ENVIRONMENT += LINK='$(CXX) $(CXXFLAGS) $(LDFLAGS)'; export LINK;

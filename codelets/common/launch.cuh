@@ -26,6 +26,15 @@ static auto launcher(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, s
     };
 }
 
+/* For __launch_bounds__, which must not ask for more threads than a multiprocessor holds. */
+constexpr int blocks_that_fit([[maybe_unused]] int threads, int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+    return threads * wanted > 1024 ? 1024 / threads : wanted;
+#else
+    return wanted;
+#endif
+}
+
 /* Calls `function` with a zero of the C type that `type` names. See WITH_TYPE. */
 template <typename Function> static auto with_type(pld_type type, Function function) {
 #define TYPE_ROW(NAME, T, ...) \

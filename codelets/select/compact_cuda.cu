@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr int WARP = 32, WARPS = 12, THREADS = WARP * WARPS, BLOCKS = 3;
+constexpr int WARP = 32, WARPS = 12, THREADS = WARP * WARPS, BLOCKS = blocks_that_fit(THREADS, 3);
 constexpr unsigned ALL_LANES = ~0U;
 
 /* For each thread: as many as its registers hold. */

@@ -16,7 +16,8 @@ using namespace radix;
 /* Measured on an H100. Each takes less than 64 KiB of shared memory, which every GPU has. */
 template <typename Key, typename Value> struct Tuned : Sweep<Key, Value, 256, 26, 2> {};
 template <> struct Tuned<uint32_t, uint32_t> : Sweep<uint32_t, uint32_t, 256, 36, 2> {};
-template <> struct Tuned<uint32_t, NoValue> : Sweep<uint32_t, NoValue, 384, 32, 3> {};
+template <>
+struct Tuned<uint32_t, NoValue> : Sweep<uint32_t, NoValue, 384, 32, blocks_that_fit(384, 3)> {};
 template <> struct Tuned<uint64_t, NoValue> : Sweep<uint64_t, NoValue, 256, 26, 3> {};
 
 constexpr int FEW_THREADS = 256, FEW_ITEMS = 8, FEW = FEW_THREADS * FEW_ITEMS, FEW_DIGIT_BITS = 6;

@@ -6,6 +6,7 @@ pleiad_SOURCES = src/cli/about.c src/cli/data.c src/cli/data.h src/cli/eig.c src
 	src/cli/sort.c src/cli/trace.c
 nodist_EXTRA_pleiad_SOURCES = src/cli/link_as.cc
 pleiad_LDADD = libformats.la libreport.la libpleiad.la -lm
+pleiad_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib/pleiad/starpu/lib' $(AM_LDFLAGS)
 
 TESTS += tests/files/cli.sh
 EXTRA_DIST += tests/files/cli.sh

@@ -88,8 +88,7 @@ static void *serve(void *unused) {
         } else if (TAILQ_EMPTY(&queue)) {
             pthread_cond_wait(&changed, &lock);
         } else {
-            const struct timespec until = clock_moment(clock_now() + STANDSTILL_SECONDS / 4);
-            pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &until);
+            wait_until(&changed, &lock, clock_now() + STANDSTILL_SECONDS / 4);
         }
     }
     pthread_mutex_unlock(&lock);

@@ -404,8 +404,7 @@ static void sleep_until(double deadline) {
         if (store.yields) sched_yield();
     pthread_mutex_lock(&lock);
     if (wake_count != seen) return;
-    const struct timespec moment = clock_moment(fmin(deadline, polled + 0.5));
-    pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &moment);
+    wait_until(&changed, &lock, fmin(deadline, polled + 0.5));
 }
 
 int operations_await(int count, const pld_future *futures, double seconds) {

@@ -46,8 +46,7 @@ void throttle_add(enum throttled kind, int64_t change) {
  * reach their next collective call to find that out, or the work waits for this very thread. A rank
  * that is only slow, or busy with other things, is waited for as long as it takes. */
 static bool is_in_vain(struct standstill *standstill) {
-    const struct timespec until = clock_moment(clock_now() + STANDSTILL_LOOK_SECONDS);
-    if (!pthread_cond_clockwait(&eased, &lock, CLOCK_MONOTONIC, &until)) return false;
+    if (wait_until(&eased, &lock, clock_now() + STANDSTILL_LOOK_SECONDS)) return false;
     pause_end_for_caller();
     return standstill_seconds(standstill) > STANDSTILL_LOOK_SECONDS &&
            all_ranks_stand_still(activity_count(ACTIVITY_WORK));

@@ -8,6 +8,7 @@
 #include "task/workers/workers.h"
 
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static atomic_bool is_guarding;
@@ -63,5 +64,6 @@ static void main_thread_ends(void *unused) {
 }
 
 __attribute__((constructor)) static void watch_main_thread(void) {
-    if (gettid() == getpid()) __cxa_thread_atexit_impl(main_thread_ends, NULL, &is_guarding);
+    if (syscall(SYS_gettid) == getpid())
+        __cxa_thread_atexit_impl(main_thread_ends, NULL, &is_guarding);
 }

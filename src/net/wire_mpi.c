@@ -280,8 +280,7 @@ static void pause_after(double silence, bool heads_go_on) {
     } else if (!is_awaited || silence > 4 * POLL_SECONDS) {
         const double seconds =
             is_awaited ? fmin(silence / 16, LONGEST_SLEEP_SECONDS) : HEADS_SLEEP_SECONDS;
-        const struct timespec until = clock_moment(clock_now() + seconds);
-        pthread_cond_clockwait(&has_work, &lock, CLOCK_MONOTONIC, &until);
+        wait_until(&has_work, &lock, clock_now() + seconds);
     } else {
         pthread_mutex_unlock(&lock);
         sched_yield();

@@ -443,7 +443,7 @@ enum { KEEPS_READS = true };
 enum { KEEPS_READS = false };
 #endif
 
-/* A StarPU with FxT that build-starpu has not patched keeps a note of each task that has read a
+/* A StarPU with FxT that patch-starpu has not mended keeps a note of each task that has read a
  * handle until the next writes it, even when it records nothing. So now and then we feign a write,
  * which moves no data. Later readers then wait for earlier ones, and those might be waiting for
  * something that the caller holds. */

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the tests of clusters on 2 and 3 ranks, with Open MPI. Usage: ranks.sh [CHECK_PLEIAD]
+# Runs the tests of clusters on 2 and 3 ranks. Usage: ranks.sh [CHECK_PLEIAD]
 # The variables listed in main.c apply, and RANKS chooses other numbers of ranks.
 set -u
 # shellcheck source=tests/support/launch.sh

@@ -290,6 +290,7 @@ START_TEST(a_foreign_launcher) {
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
     setenv("OMPI_COMM_WORLD_SIZE", "5", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "0", 0);
     EXPECT_STATUS(pld_init(&(pld_config){.gpus = PLD_NONE, .cluster = 1}), PLD_E_CONFIG);
     EXPECT_MESSAGE("5 tasks were started, but MPI finds 3");
     OK(pld_init_mpi(&(pld_config){.gpus = PLD_NONE}, MPI_COMM_WORLD));

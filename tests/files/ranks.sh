@@ -2,15 +2,13 @@
 # Files and the pleiad command on three ranks of this machine. It runs in the build folder.
 set -u
 command=$(realpath ./pleiad) && library_test=$(realpath tests/files_ranks) || exit 1
+mpirun=$(realpath "$(dirname "$0")/../support/mpirun-here")
 scratch=$(mktemp -d) || exit 1
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
 failures=0
 
-on_ranks() {
-    timeout -k 10 120 "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
-        --mca btl self,vader --mca mpi_yield_when_idle 1 -np 3 "$@"
-}
+on_ranks() { timeout -k 10 120 "$mpirun" -np 3 "$@"; }
 
 fail() {
     echo "FAIL: $*"
@@ -25,7 +23,7 @@ odd=none twist=true
 spanning() {
     rm -f status.*
     # shellcheck disable=SC2016
-    on_ranks sh -c 'here=$PWD rank=$OMPI_COMM_WORLD_RANK
+    on_ranks sh -c 'here=$PWD rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
         [ "$rank" != "$1" ] || eval "$2"
         shift 2
         { [ "$rank" != 0 ] || cat "$here/in"; } | "$@"

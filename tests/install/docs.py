@@ -25,7 +25,7 @@ def tested_programs() -> list[list[str]]:
         for path in ROOT.glob("examples/*.[ch]")
         if re.search(rf"\b{path.stem}\b", tests)
     ]
-    return [read(pattern).splitlines() for pattern in ["tests/*/*.c", *examples]]
+    return [read(pattern).splitlines() for pattern in ["tests/*/*.c", "examples/*.f90", *examples]]
 
 
 def occurs(snippet: str, program: list[str]) -> bool:
@@ -61,7 +61,7 @@ class Manual(unittest.TestCase):
             f"{page.name}: {code.splitlines()[0].strip()}"
             for page in PAGES
             for language, code in FENCE.findall(page.read_text("utf-8"))
-            if language == "c" and not any(occurs(code, program) for program in programs)
+            if language in ("c", "fortran") and not any(occurs(code, program) for program in programs)
         ]
         self.assertEqual(strays, [])
 
@@ -108,6 +108,7 @@ class Manual(unittest.TestCase):
         unknown = {
             f"{page.name}: {name}"
             for page in PAGES
+            if page.name != "fortran.md"
             for name in re.findall(r"\b(?:pld|PLD)_\w*[^\W_]\b", page.read_text("utf-8"))
             if name not in known
         }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_ARGUMENTS = 8, MOST_ROUTINES = 32 };
@@ -36,7 +37,7 @@ static void finish(void) {
 }
 
 bool shim_begin(const char *routine, pld_type type) {
-    if (gettid() != getpid() || tally) return false;
+    if (syscall(SYS_gettid) != getpid() || tally) return false;
     if (!tallies->routine) require(pld_init(NULL) == PLD_OK && !atexit(finish));
     if (!tallies->routine) pld_use(pld_on_device(pld_best_device()));
     for (tally = tallies; tally->routine && tally->routine != routine;) tally++;

@@ -21,9 +21,8 @@ on_ranks() {
     seconds=$(limit "$1") count=$2 machine=$3
     shift 3
     echo "== $machine: $count ranks $*"
-    env PLEIAD_TEST_MACHINE="$machine" "$@" timeout -k 10 "$seconds" "${MPIRUN:-mpirun}" \
-        --allow-run-as-root --oversubscribe --bind-to none --mca btl "${BTL:-self,vader}" \
-        --mca mpi_yield_when_idle 1 -np "$count" "$program" </dev/null
+    env PLEIAD_TEST_MACHINE="$machine" OMPI_MCA_mpi_yield_when_idle=1 "$@" timeout -k 10 "$seconds" \
+        "$here/../support/mpirun-here" -np "$count" "$program" </dev/null
 }
 
 finish() { exit $((failures > 0)); }

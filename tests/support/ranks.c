@@ -1,5 +1,6 @@
 #include "tests/support/ranks.h"
 
+#include "base/launcher.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #include <mpi.h>
 #endif
 
-int launched_rank(void) { return (int)test_option("OMPI_COMM_WORLD_RANK"); }
+int launched_rank(void) { return (int)launched_tasks().own; }
 
 bool is_last_rank(void) { return pld_rank() == pld_rank_count() - 1; }
 

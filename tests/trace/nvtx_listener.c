@@ -3,15 +3,16 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int push(const char *name) {
-    fprintf(stderr, "%d push %s\n", gettid(), name);
+    fprintf(stderr, "%ld push %s\n", syscall(SYS_gettid), name);
     return 0;
 }
 
 static int pop(void) {
-    fprintf(stderr, "%d pop\n", gettid());
+    fprintf(stderr, "%ld pop\n", syscall(SYS_gettid));
     return 0;
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 #ifdef HAVE_MPI
 #include <pleiad/mpi.h>
+#include <sys/syscall.h>
 #endif
 
 enum { LENGTH = 1 << 18 };
@@ -114,7 +115,7 @@ static void wide(void) {
 
 static pld_status say_launch(const pld_tile *tiles, const void *argument, void *stream) {
     (void)tiles, (void)argument, (void)stream;
-    fprintf(stderr, "%d launch\n", gettid());
+    fprintf(stderr, "%ld launch\n", syscall(SYS_gettid));
     return PLD_OK;
 }
 

@@ -27,18 +27,7 @@ TRACED = os.path.abspath(os.environ.get("TRACED", "tests/traced"))
 NVTX_LISTENER = os.path.abspath(os.environ.get("NVTX_LISTENER", "tests/.libs/libnvtxlistener.so"))
 IS_OWN_STARPU = Path(os.environ.get("STARPU_LIBDIR", "/"), "../../recipe").exists()
 MPIRUN = os.environ.get("MPIRUN", "mpirun")
-RANKS = [
-    MPIRUN,
-    "--allow-run-as-root",
-    "--oversubscribe",
-    "--bind-to",
-    "none",
-    "--mca",
-    "btl",
-    "self,vader",
-    "-np",
-    "3",
-]
+RANKS = [str(Path(__file__).resolve().parents[1] / "support/mpirun-here"), "-np", "3"]
 TWO_MEMORIES = {"HWLOC_SYNTHETIC": "numa:2(memory=8GB) core:2 pu:1", "STARPU_USE_NUMA": "1"}
 HAS_GPU = "no GPU" not in subprocess.check_output([PLEIAD, "info"], text=True)
 

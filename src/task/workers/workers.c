@@ -109,10 +109,10 @@ static unsigned sleep_if_idle(void *unused) {
     }
     if (idle > TRIM_AFTER_SECONDS && is_leader(worker)) pool_trim(worker->device);
 
-    const struct timespec until = clock_moment(now + fmin(1e-3 + idle, LONGEST_SLEEP_SECONDS));
+    const double until = now + fmin(1e-3 + idle, LONGEST_SLEEP_SECONDS);
     worker->asleep = true;
     worker->is_busy = false;
-    if (!is_needed(worker)) sem_clockwait(&worker->bell, CLOCK_MONOTONIC, &until);
+    if (!is_needed(worker)) take_until(&worker->bell, until);
     worker->asleep = false;
     become_busy(worker);
     return 1;

@@ -1,0 +1,52 @@
+# PLEIAD_PLATFORM: checks what the code needs of the compilers and the C library.
+# Sets TUNING_CFLAGS.
+AC_DEFUN([PLEIAD_PLATFORM], [
+AC_OPENMP
+given_cflags=$CFLAGS
+CFLAGS="$given_cflags -std=c11 $OPENMP_CFLAGS"
+AC_MSG_CHECKING([whether $CC has C11, OpenMP 4.5 and GNU's extensions])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+    #include <omp.h>
+    #include <stdatomic.h>
+    #if _OPENMP < 201511
+    #error
+    #endif
+    static _Thread_local _Atomic long count;
+    __extension__ typedef unsigned __int128 wide;
+    typedef float lanes __attribute__((vector_size(16)));]], [[
+    long sum;
+    return __builtin_add_overflow(count++, omp_get_num_places(), &sum);]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([Pleiad needs gcc 8 or later, or clang with its OpenMP, on a 64-bit machine; name one with CC=])])
+
+# gcc on x86 clears and copies structures with string instructions, which are slow to start, and a
+# call of the library does that dozens of times. And where it knows a function's registers, it calls
+# that from a vector loop with no vzeroupper, which makes Intel's cores slow in all that follows.
+TUNING_CFLAGS=
+for flag in -mstringop-strategy=libcall -fno-ipa-ra; do
+  CFLAGS="$given_cflags -Werror $flag"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([int probe;])], [TUNING_CFLAGS="$TUNING_CFLAGS $flag"])
+done
+CFLAGS=$given_cflags
+AC_SUBST([TUNING_CFLAGS])
+
+AC_LANG_PUSH([C++])
+given_cxxflags=$CXXFLAGS
+CXXFLAGS="$given_cxxflags -std=c++17"
+AC_MSG_CHECKING([whether $CXX has C++17])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <type_traits>]], [[if constexpr (std::is_same_v<int, int>) {}]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([Pleiad needs a C++17 compiler; name one with CXX=])])
+CXXFLAGS=$given_cxxflags
+AC_LANG_POP
+
+pleiad_saved_LIBS=$LIBS
+LIBS="$LIBS -lm -pthread"
+for function in fegetmode reallocarray __cxa_thread_atexit_impl; do
+  AC_CHECK_FUNC([$function], [], [AC_MSG_ERROR([the C library lacks $function; Pleiad needs glibc 2.26 or later])])
+done
+AC_CHECK_FUNCS([pthread_cond_clockwait])
+LIBS=$pleiad_saved_LIBS
+])

@@ -1,0 +1,3 @@
+repo:
+  namespace: pleiad
+  api: v2.0

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Builds, tests and installs in a fresh Debian 13, in a chroot. It needs root and debootstrap, and
+# ./bootstrap must have built the tree.
+#
+#   debian13.sh user   as a cluster's user, from the tarball: no root, no network, a folder of sources,
+#                      MPICH and Fortran. The machine has the libraries that are slow to build.
+#   debian13.sh bare   the same from a clone, on a machine with only compilers, MPICH and OpenBLAS
+#   debian13.sh root   the README's commands, from a clone
+#   debian13.sh aarch64   only builds, with a cross-compiler and Debian's own StarPU
+# shellcheck disable=SC2016 # the inner shells and apt expand what is quoted
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+mode=$1
+if [ "$(id -u)" != 0 ] || ! unshare --mount --net true; then
+    echo "Skipped: this needs root, and namespaces"
+    exit 0
+fi
+system=$(mktemp -d)
+trap 'rm -rf "$system"' EXIT
+chmod 755 "$system"
+
+# inside USER COMMAND. The mounts end with the command. Only root has a network.
+inside() {
+    local apart=(--mount)
+    [ "$1" = root ] || apart+=(--net)
+    unshare "${apart[@]}" sh -ec '[ "$2" = root ] || ip link set lo up
+        for folder in dev proc sys; do mount --rbind "/$folder" "$1/$folder"; done
+        exec chroot "$1" env -i PATH=/usr/sbin:/usr/bin HOME=/home USER="$2" LANG=C.UTF-8 \
+            CK_TIMEOUT_MULTIPLIER="${CK_TIMEOUT_MULTIPLIER:-1}" \
+            setpriv --reuid "$2" --regid "$2" --clear-groups bash -ec "cd; $3"' sh "$system" "$@"
+}
+
+mirror=$(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' | awk '$2 !~ /-/ && !n++ { print $1 }')
+debootstrap --variant=minbase trixie "$system" "$mirror" >/dev/null
+cp -R tests/install "$system/home/trial"
+
+if [ "$mode" = user ]; then
+    # Under another name than distcheck's, which may be running.
+    make -s -C build dist distdir=pleiad-trial >/dev/null
+    tar -xf build/pleiad-trial.tar.gz -C "$system/home" --transform 's/^pleiad-trial/source/'
+    git ls-files ':!.*' | (cd "$system/home/source" && xargs ls >/dev/null)
+else
+    git clone -q "file://$PWD" "$system/home/source"
+fi
+
+if [ "$mode" = aarch64 ]; then
+    inside root 'dpkg --add-architecture arm64; apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends autoconf automake \
+            libtool make g++-aarch64-linux-gnu librandom123-dev \
+            {check,pkgconf,libhwloc-dev,libhwy-dev,libsleef-dev,libstarpu-dev,zlib1g-dev}:arm64 >/dev/null
+        cd source; autoreconf -i 2>/dev/null
+        ./configure -q --host=aarch64-linux-gnu --enable-werror --without-{cuda,mpi,fortran} CFLAGS=-O2
+        make -s -j"$(nproc)" all tests/check_pleiad >/dev/null'
+    exit
+fi
+
+if [ "$mode" = root ]; then
+    inside root 'source/bootstrap demo --enable-werror; RANKS=2 PLEIAD_TEST_THIN=20 source/bootstrap check'
+    inside root 'source/bootstrap install pleiad; rm -r source; apt-get install -qq cmake >/dev/null
+        trial/use.sh /home/pleiad'
+    exit
+fi
+
+packages=(build-essential gfortran libmpich-dev libopenblas0-pthread python3)
+sources=(check fxt hwloc pkgconf random123 starpu zlib)
+if [ "$mode" = user ]; then
+    packages+=(cmake libfftw3-{double,single}3 libhwy-dev libsleef-dev)
+else
+    sources+=(autoconf automake cmake fftw highway libtool m4 sleef)
+fi
+for name in "${sources[@]}"; do build-aux/deps/fetch "$name" "$system/home/tarballs" >/dev/null; done
+inside root "apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends ${packages[*]} >/dev/null
+    useradd user; chown -R user: /home"
+
+# Unoptimised, to be quick.
+inside user 'export CFLAGS="-O0 -DSIMD_BASE_ONLY" CXXFLAGS=-O0 FCFLAGS=-O0
+    source/bootstrap install pleiad --tarballs=tarballs --with-mpi --with-fortran --enable-werror
+    ldd pleiad/lib/libpleiad.so | grep libmpich
+    RANKS=2 PLEIAD_TEST_THIN=6 source/bootstrap check \
+        tests/{cluster/ranks.sh,files/ranks.sh,fortran_calls} examples/cluster.sh
+    [ ! -d source/.deps/tools ] || cp -R source/.deps/tools tools
+    rm -r source
+    PATH=/home/tools/bin:$PATH trial/use.sh /home/pleiad'
