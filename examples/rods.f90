@@ -41,7 +41,8 @@ program rods
   call check(pld_init_mpi(communicator=MPI_COMM_WORLD%MPI_VAL))
 
   ! Between them, the ranks have 20, 22, 24, ... degrees.
-  own = [(room + 2*((n - i)*ranks + rank), i=1, n)]
+  allocate (own(n))
+  own(:) = [(room + 2*((n - i)*ranks + rank), i=1, n)]
   all_rods = pld_vector_from_local(PLD_F64, n, own)
   wrapped = pld_wrap_vector(PLD_F64, size(summary), c_loc(summary))
 

@@ -1,4 +1,4 @@
-"""Reads the declarations of Pleiad's public headers. It stops at one that it does not understand."""
+"""Reads the public headers' declarations. It stops at one that it does not understand."""
 
 import re
 from typing import NamedTuple

@@ -3,8 +3,8 @@
 
     make_module.py FOLDER HEADER...
 
-Each C function gets a private interface, c_NAME, and wrappers that convert Fortran's values. A struct
-of options that has pointers gets a twin with Fortran's own types, and c_NAME is then the C one.
+Each C function gets a private interface, c_NAME, and wrappers that convert Fortran's values. A
+struct of options that has pointers gets a twin with Fortran's own types, and c_NAME is the C one.
 It runs on Python 3.6, which RHEL 8 has.
 """
 
@@ -247,11 +247,16 @@ def wrapper(function: Function, number: int, narrow: "set[int]") -> "list[str]":
 
 def generic(name: str, count: int) -> "list[str]":
     names = ", ".join(f"{name}_{number}" for number in range(count))
-    return [f"public :: {name}", f"interface {name}", f"  module procedure {names}", "end interface"]
+    return [
+        f"public :: {name}",
+        f"interface {name}",
+        f"  module procedure {names}",
+        "end interface",
+    ]
 
 
 def fill(template: str) -> str:
-    """A line @NAME@ becomes that part. Lines between @EACH@ and @END@ are repeated for each type."""
+    """A line @NAME@ becomes that part. Those from @EACH@ to @END@ are repeated for each type."""
     functions = C.functions
     parts = {
         "CONSTANTS": constants(),
@@ -264,7 +269,8 @@ def fill(template: str) -> str:
             for name in C.reducers
         ],
         "REDUCER_ADDRESSES": [
-            f"if (reducer%built_in == {name}%built_in) address = get_{name}()" for name in C.reducers
+            f"if (reducer%built_in == {name}%built_in) address = get_{name}()"
+            for name in C.reducers
         ],
         "STRUCTS": c_structs(),
         "TWINS": twins(),

@@ -120,7 +120,7 @@ build_sources() {
         # shellcheck disable=SC2046 # names
         provide $(column "$name" 5)
         case $name in
-        m4 | pkgconf | auto* | libtool | cmake | check) build_into "$tools" "$name" "${files[$name]}" ;;
+        m4 | pkgconf | auto* | libtool | cmake | gawk | check) build_into "$tools" "$name" "${files[$name]}" ;;
         *) build_into "$libraries" "$name" "${files[$name]}" ;;
         esac
         has "$name" || die "$name was built, but cannot be used; see $deps/$name.log"

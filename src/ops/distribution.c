@@ -99,7 +99,7 @@ static struct distribution *distribution_for(struct call *call, const struct vie
 static void choose_grid(struct call *call, int64_t grid[2], int64_t devices, bool is_column) {
     if (!grid[ROWS] && !grid[COLUMNS]) grid[ROWS] = is_column ? devices : squarest_grid(devices);
     for (int axis = ROWS; axis <= COLUMNS; axis++)
-        if (!grid[axis]) grid[axis] = most_of(1, devices / grid[!axis]);
+        if (!grid[axis]) grid[axis] = most_of(1, devices / most_of(1, grid[!axis]));
     CALL_REQUIRE(
         call, grid[ROWS] <= devices / grid[COLUMNS],
         "the grid is %" PRId64 " x %" PRId64 ", but there %s %" PRId64 " device%s to fill it",

@@ -14,7 +14,7 @@ import numpy as np
 EPS = np.finfo(float).eps
 
 
-def errors(command, path, out):
+def errors(command: list[str], path: Path, out: Path) -> tuple[int, float, float]:
     """The worst residual, in eps x the norm, and the loss of orthogonality, in eps."""
     printed = subprocess.check_output([*command, "eig", path, "--vectors", out], timeout=300)
     values, vectors = np.array(printed.split(), float), np.load(out)
@@ -34,7 +34,7 @@ def errors(command, path, out):
     return len(values), worst / EPS, loss / EPS
 
 
-def main():
+def main() -> int:
     paths = sorted(Path(sys.argv[1]).glob("*.dat"))
     failures = 0
     with tempfile.TemporaryDirectory() as folder:

@@ -64,9 +64,9 @@ fi
 packages=(build-essential gfortran libmpich-dev libopenblas0-pthread python3)
 sources=(check fxt hwloc pkgconf random123 starpu zlib)
 if [ "$mode" = user ]; then
-    packages+=(cmake libfftw3-{double,single}3 libhwy-dev libsleef-dev)
+    packages+=(cmake gawk libfftw3-{double,single}3 libhwy-dev libsleef-dev)
 else
-    sources+=(autoconf automake cmake fftw highway libtool m4 sleef)
+    sources+=(autoconf automake cmake fftw gawk highway libtool m4 sleef)
 fi
 for name in "${sources[@]}"; do build-aux/deps/fetch "$name" "$system/home/tarballs" >/dev/null; done
 inside root "apt-get update -qq

@@ -61,7 +61,8 @@ class Manual(unittest.TestCase):
             f"{page.name}: {code.splitlines()[0].strip()}"
             for page in PAGES
             for language, code in FENCE.findall(page.read_text("utf-8"))
-            if language in ("c", "fortran") and not any(occurs(code, program) for program in programs)
+            if language in ("c", "fortran")
+            and not any(occurs(code, program) for program in programs)
         ]
         self.assertEqual(strays, [])
 

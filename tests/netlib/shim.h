@@ -36,6 +36,7 @@ void *shim_real_routine(const char *name);
 /* Defines both precisions of a routine, by a function `static bool NAME parameters`, which returns
  * shim_decline() to leave the call to the real one. */
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define PRECISION(letter, type, name, parameters, arguments)           \
     void letter##name##_ parameters;                                   \
     void letter##name##_ parameters {                                  \
@@ -49,5 +50,6 @@ void *shim_real_routine(const char *name);
     PRECISION(s, PLD_F32, name, parameters, arguments) \
     PRECISION(d, PLD_F64, name, parameters, arguments) \
     static bool name parameters
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -11,7 +11,6 @@
 #include "patterns/factor/steps.h"
 #include "patterns/map.h"
 
-
 struct step {
     int64_t from, to;  /* its columns, and its top rows */
     struct view order; /* of the rows from `from` on */
@@ -139,7 +138,7 @@ static struct view gather_panel(const struct lu *lu, struct step *step,
                           call_device_for(call, columns, (struct piece){{row, 0}, {1, 1}}));
     map_copy(call, &panel, columns);
     step->order = factor_panel(call, &panel, step->from);
-    if (call_ok(call)) panel.array->is_read_often = step->order.array->is_read_often = true;
+    if (panel.array && step->order.array) panel.array->is_read_often = step->order.array->is_read_often = true;
     return panel;
 }
 
@@ -212,8 +211,7 @@ static struct view plan_tiles(int64_t tile[2], const struct call *call, const st
     const bool on_gpus = call->device->info.is_gpu;
     const int64_t width = on_gpus ? least_of(tiling->side, 1024) : least_of(tiling->side, 256);
     const int64_t most = on_gpus ? call->device->capacity / 64 / (width * size) : INT64_MAX;
-    const int64_t tall =
-        least_of(most, order / ((on_gpus ? 1 : 8) * squarest_grid(tiling->count)));
+    const int64_t tall = least_of(most, order / ((on_gpus ? 1 : 8) * squarest_grid(tiling->count)));
     tile[COLUMNS] = most_of(width, least_of(tiling->side, order / 32));
     tile[ROWS] = most_of(1, tall / tile[COLUMNS]) * tile[COLUMNS];
     return (struct view){
