@@ -63,7 +63,7 @@ START_TEST(a_bad_pivot_travels_like_any_failure) {
     for (int64_t i = 0; i < N; i++) ELEMENT(a, i, 17) = 0;
     const pld_array rows = indices(N), x = vector(N);
     NO_ANSWER(pld_lu(doubles(a), rows), "a is singular: the pivot in column 17 is 0");
-    EXPECT_STATUS(pld_read_int(&(int64_t){0}, pld_at(rows, 0)), PLD_E_VALUE);
+    EXPECT_STATUS(pld_read_int(&(int64_t){0}, pld_at(rows, N - 1)), PLD_E_VALUE);
     NO_ANSWER(pld_solve(x, doubles(a), ramp(N)), "column 17");
     EXPECT_STATUS(pld_read_real(&(double){0}, pld_at(x, 0)), PLD_E_VALUE);
     dense_free_all();

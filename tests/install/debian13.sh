@@ -72,6 +72,7 @@ for name in "${sources[@]}"; do build-aux/deps/fetch "$name" "$system/home/tarba
 inside root "apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends ${packages[*]} >/dev/null
     useradd user; chown -R user: /home"
+[ "$mode" = user ] || rm "$system"/usr/lib/*/pkgconfig/hwloc.pc # which came with MPICH
 
 # Unoptimised, to be quick.
 inside user 'export CFLAGS="-O0 -DSIMD_BASE_ONLY" CXXFLAGS=-O0 FCFLAGS=-O0
