@@ -6,7 +6,7 @@ readonly deps=$root/.deps scripts=$root/build-aux/deps
 # An installation gets a copy of the libraries, but not of the tools.
 readonly tools=$deps/tools libraries=$deps/libraries
 export PATH=$tools/bin:$PATH ACLOCAL_PATH=$tools/share/aclocal:${ACLOCAL_PATH:-/usr/share/aclocal}
-export PKG_CONFIG_PATH=$libraries/lib/pkgconfig:$tools/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+export PKG_CONFIG_PATH=$libraries/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 # Where RHEL's kin put Open MPI.
 PATH+=:/usr/lib64/openmpi/bin
 
@@ -120,7 +120,7 @@ build_sources() {
         # shellcheck disable=SC2046 # names
         provide $(column "$name" 5)
         case $name in
-        m4 | pkgconf | auto* | libtool | cmake | gawk | check) build_into "$tools" "$name" "${files[$name]}" ;;
+        m4 | pkgconf | auto* | libtool | cmake | gawk) build_into "$tools" "$name" "${files[$name]}" ;;
         *) build_into "$libraries" "$name" "${files[$name]}" ;;
         esac
         has "$name" || die "$name was built, but cannot be used; see $deps/$name.log"

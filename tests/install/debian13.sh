@@ -4,7 +4,7 @@
 #
 #   debian13.sh user   as a cluster's user, from the tarball: no root, no network, a folder of sources,
 #                      MPICH and Fortran. The machine has the libraries that are slow to build.
-#   debian13.sh bare   the same from a clone, on a machine with only compilers, MPICH and OpenBLAS
+#   debian13.sh bare   the same from a clone, on a machine with only compilers, CMake, MPICH and OpenBLAS
 #   debian13.sh root   the README's commands, from a clone
 #   debian13.sh aarch64   only builds, with a cross-compiler and Debian's own StarPU
 # shellcheck disable=SC2016 # the inner shells and apt expand what is quoted
@@ -61,12 +61,12 @@ if [ "$mode" = root ]; then
     exit
 fi
 
-packages=(build-essential gfortran libmpich-dev libopenblas0-pthread python3)
+packages=(build-essential cmake gfortran libmpich-dev libopenblas0-pthread python3)
 sources=(check fxt hwloc pkgconf random123 starpu zlib)
 if [ "$mode" = user ]; then
-    packages+=(cmake gawk libfftw3-{double,single}3 libhwy-dev libsleef-dev)
+    packages+=(gawk libfftw3-{double,single}3 libhwy-dev libsleef-dev)
 else
-    sources+=(autoconf automake cmake fftw gawk highway libtool m4 sleef)
+    sources+=(autoconf automake fftw gawk highway libtool m4 sleef)
 fi
 for name in "${sources[@]}"; do build-aux/deps/fetch "$name" "$system/home/tarballs" >/dev/null; done
 inside root "apt-get update -qq
