@@ -18,7 +18,7 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[
     return __builtin_add_overflow(count++, omp_get_num_places(), &sum);]])],
   [AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no])
-   AC_MSG_ERROR([Pleiad needs gcc 8 or later, or clang with its OpenMP, on a 64-bit machine; name one with CC=])])
+   AC_MSG_ERROR([Pleiad needs gcc, or clang with its OpenMP, on a 64-bit machine; name one with CC=])])
 
 # gcc on x86 clears and copies structures with string instructions, which are slow to start, and a
 # call of the library does that dozens of times. And where it knows a function's registers, it calls
@@ -34,11 +34,11 @@ AC_SUBST([TUNING_CFLAGS])
 AC_LANG_PUSH([C++])
 given_cxxflags=$CXXFLAGS
 CXXFLAGS="$given_cxxflags -std=c++17"
-AC_MSG_CHECKING([whether $CXX has C++17])
-AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <type_traits>]], [[if constexpr (std::is_same_v<int, int>) {}]])],
-  [AC_MSG_RESULT([yes])],
+AC_MSG_CHECKING([whether $CXX has C++17, with from_chars for reals])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <charconv>]], [[double x; std::from_chars("", "", x);]])],
+[AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no])
-   AC_MSG_ERROR([Pleiad needs a C++17 compiler; name one with CXX=])])
+   AC_MSG_ERROR([Pleiad needs the C++ library of gcc 11 or later, which RHEL 8 has as gcc-toolset; see CXX=])])
 CXXFLAGS=$given_cxxflags
 AC_LANG_POP
 

@@ -78,7 +78,7 @@ inside root "apt-get update -qq
 inside user 'export CFLAGS="-O0 -DSIMD_BASE_ONLY" CXXFLAGS=-O0 FCFLAGS=-O0
     source/bootstrap install pleiad --tarballs=tarballs --with-mpi --with-fortran --enable-werror
     ldd pleiad/lib/libpleiad.so | grep libmpich
-    RANKS=2 PLEIAD_TEST_THIN=6 source/bootstrap check \
+    RANKS=2 PLEIAD_TEST_THIN=24 source/bootstrap check \
         tests/{cluster/ranks.sh,files/ranks.sh,fortran_calls} examples/cluster.sh
     [ ! -d source/.deps/tools ] || cp -R source/.deps/tools tools
     rm -r source

@@ -67,7 +67,7 @@ class Providing(unittest.TestCase):
         self.bin = self.root / "bin"
         self.bin.mkdir()
         for name in (
-            "awk basename bash cat cc as cp curl cut dirname env grep gzip mkdir mktemp mv nproc "
+            "awk basename bash cat cc c++ as cp curl cut dirname env grep gzip mkdir mktemp mv nproc "
             "realpath rm sha256sum tail tar uniq xargs echo"
         ).split():
             (self.bin / name).symlink_to(shutil.which(name) or self.skipTest(f"there is no {name}"))
