@@ -9,7 +9,7 @@ AM_SILENT_RULES([yes])
 : "${CFLAGS=-O3 -g}" "${CXXFLAGS=-O3 -g}" "${NVCCFLAGS=-O3}"
 AC_PROG_CC
 AC_PROG_CXX
-PLEIAD_FORTRAN
+PLEIAD_PROG_FC
 AM_PROG_AR
 LT_INIT([disable-static])
 PLEIAD_PLATFORM
@@ -29,6 +29,7 @@ PLEIAD_CUDA
 PLEIAD_MPI
 PLEIAD_BLAS
 PLEIAD_FFTW
+PLEIAD_FORTRAN
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([Random123 was not found])])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])

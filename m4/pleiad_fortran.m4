@@ -1,12 +1,15 @@
-# PLEIAD_FORTRAN: decides whether to build the Fortran module. It must come before LT_INIT.
-# Sets FC, PYTHON, FORTRAN_WARNINGS and HAVE_FORTRAN.
-AC_DEFUN([PLEIAD_FORTRAN], [
+# PLEIAD_PROG_FC: looks for a Fortran compiler, if one is wanted. It must come before LT_INIT.
+AC_DEFUN([PLEIAD_PROG_FC], [
 AC_ARG_WITH([fortran],
   [AS_HELP_STRING([--with-fortran], [build the Fortran module @<:@if a compiler and Python are found@:>@])],
   [], [with_fortran=check])
 : "${FCFLAGS=-O2 -g}"
 AS_IF([test "$with_fortran" = no], [FC=no])
 AC_PROG_FC
+])
+
+# PLEIAD_FORTRAN: decides whether to build the module. Sets PYTHON, FORTRAN_WARNINGS and HAVE_FORTRAN.
+AC_DEFUN([PLEIAD_FORTRAN], [
 AC_PATH_PROG([PYTHON], [python3])
 
 have_fortran=no
