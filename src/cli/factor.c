@@ -6,7 +6,9 @@
 #define SECONDS_FOR_A_MULTIPLICATION 1e-10 /* on one core */
 
 static bool read_matrix(input *in, const request *asked) {
-    if (!data_read(in, asked, false)) return false;
+    request whole = *asked;
+    whole.reading.is_whole = true;
+    if (!data_read(in, &whole, false)) return false;
     const char *name = asked->command == SVD ? "svd" : "solve";
     if (in->data.dimensions > 2)
         return complain_of_input(asked, "%s takes a matrix, and this has %d dimensions", name,

@@ -28,6 +28,7 @@ typedef struct {
     bool only_start;   /* more text follows: judge this much, and read no values */
     int threads;       /* 0: OpenMP's default */
     bool as_flags;     /* messages name the command's flags, and not the library's fields */
+    bool is_whole;     /* there is no choice of a column, so messages offer none */
     /* A table is a diagonal beside an off-diagonal, whose last cell is NaN if it is no number. It
      * may follow a line with the number of rows. Then that cell is always NaN, and a first column
      * of three is dropped. */

@@ -194,6 +194,9 @@ given '1 2 3\n4 5 6\n'
 refuses 1 'more unknowns than equations' solve - a.txt
 given '1 2\nnan 4\n'
 refuses 1 'NaN or an infinity in row 1, column 0' solve - a.txt
+given 'name,mass\nIo,2\n'
+refuses 1 'is not a number' svd -
+! grep -q -e --column err || fail 'svd offers an option that it lacks'
 refuses 2 'needs two files' solve a.txt
 refuses 2 'only one of A and B' solve - -
 given '0 3 0\n4 0 0\n'

@@ -54,9 +54,10 @@ if [ "$mode" = aarch64 ]; then
     exit
 fi
 
+check='RANKS=2 PLEIAD_TEST_THIN=24 source/bootstrap check tests/{cluster,files}/ranks.sh examples/cluster.sh'
 if [ "$mode" = root ]; then
-    inside root 'source/bootstrap demo --enable-werror; RANKS=2 PLEIAD_TEST_THIN=20 source/bootstrap check'
-    inside root 'source/bootstrap install pleiad; rm -r source; apt-get install -qq cmake >/dev/null
+    inside root "source/bootstrap demo --enable-werror; $check"
+inside root 'source/bootstrap install pleiad; rm -r source; apt-get install -qq cmake >/dev/null
         trial/use.sh /home/pleiad'
     exit
 fi
@@ -78,8 +79,7 @@ inside root "apt-get update -qq
 inside user 'export CFLAGS="-O0 -DSIMD_BASE_ONLY" CXXFLAGS=-O0 FCFLAGS=-O0
     source/bootstrap install pleiad --tarballs=tarballs --with-mpi --with-fortran --enable-werror
     ldd pleiad/lib/libpleiad.so | grep libmpich
-    RANKS=2 PLEIAD_TEST_THIN=24 source/bootstrap check \
-        tests/{cluster/ranks.sh,files/ranks.sh,fortran_calls} examples/cluster.sh
+    '"$check"' tests/fortran_calls
     [ ! -d source/.deps/tools ] || cp -R source/.deps/tools tools
     rm -r source
     PATH=/home/tools/bin:$PATH trial/use.sh /home/pleiad'

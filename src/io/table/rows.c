@@ -85,7 +85,8 @@ static void read_non_number(stretch *part, cell item) {
     else if (part->row < table->model->at)
         io_fail_more(report, "; if the data starts lower, give %s%" PRId64,
                      table->names->skip_lines, line_number(table->text, table->model->at) - 1);
-    else if (part->row == table->model->at && table->to - table->from > 1)
+    else if (part->row == table->model->at && table->to - table->from > 1 &&
+             !table->options->is_whole)
         io_fail_more(report, "; to read one column, give %s", table->names->column);
 }
 
