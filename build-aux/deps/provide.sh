@@ -45,7 +45,7 @@ lacking() {
 
 # Unlike a command, a question to sudo is not reported to the administrators.
 can_be_root() {
-    [ "$(id -u)" = 0 ] || sudo -n -l >/dev/null 2>&1 ||
+    [ "$(id -u)" = 0 ] || sudo -n -l env >/dev/null 2>&1 ||
         { [ -t 0 ] && tool sudo && id -nG | grep -qwE 'sudo|wheel'; }
 }
 

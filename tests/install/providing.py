@@ -172,5 +172,29 @@ class Providing(unittest.TestCase):
         self.assertTrue(self.is_built())
 
 
+class Examining(unittest.TestCase):
+    def test_starpu_must_have_the_mpi_of_mpicc(self) -> None:
+        folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, folder)
+        (folder / "starpu_config.h").write_text("#define STARPU_MAXCPUS 64\n")
+        (folder / "mpi.h").write_text("int MPI_Finalize(void);\n")
+        (folder / "mpi.c").write_text("int MPI_Finalize(void) { return 0; }\n")
+        (folder / "user.c").write_text("#include <mpi.h>\nint f(void) { return MPI_Finalize(); }\n")
+
+        def run(command: str) -> str:
+            return subprocess.check_output(command, shell=True, cwd=folder, encoding="utf-8")
+
+        for name in ("mpi", "mpich"):
+            run(f"cc -shared -fPIC mpi.c -o lib{name}.so")
+            (folder / name).write_text(f'#!/bin/sh\nexec cc -I. "$@" -L. -l{name}\n')
+            (folder / name).chmod(0o755)
+        run("./mpich -shared -fPIC user.c -o libstarpumpi-1.4.so")
+        for name, is_same in (("mpi", 0), ("mpich", 1)):
+            facts = run(f"{ROOT}/build-aux/deps/examine-starpu -I. . ./{name}").split()
+            self.assertIn(f"starpu_has_mpi={is_same}", facts)
+            self.assertIn("starpu_most_cores=64", facts)
+            self.assertIn("starpu_has_cuda=0", facts)
+
+
 if __name__ == "__main__":
     unittest.main()
