@@ -67,8 +67,8 @@ class Providing(unittest.TestCase):
         self.bin = self.root / "bin"
         self.bin.mkdir()
         for name in (
-            "awk basename bash cat cc c++ as cp curl cut dirname env grep gzip mkdir mktemp mv nproc "
-            "realpath rm sha256sum tail tar uniq xargs echo"
+            "awk basename bash cat cc c++ as cp curl cut dirname env grep gzip mkdir mktemp mv "
+            "nproc realpath rm sha256sum tail tar uniq xargs echo"
         ).split():
             (self.bin / name).symlink_to(shutil.which(name) or self.skipTest(f"there is no {name}"))
         self.command("id", "echo 1000")
