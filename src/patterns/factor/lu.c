@@ -138,7 +138,8 @@ static struct view gather_panel(const struct lu *lu, struct step *step,
                           call_device_for(call, columns, (struct piece){{row, 0}, {1, 1}}));
     map_copy(call, &panel, columns);
     step->order = factor_panel(call, &panel, step->from);
-    if (panel.array && step->order.array) panel.array->is_read_often = step->order.array->is_read_often = true;
+    if (panel.array && step->order.array)
+        panel.array->is_read_often = step->order.array->is_read_often = true;
     return panel;
 }
 
