@@ -70,7 +70,8 @@ class Providing(unittest.TestCase):
             "awk basename bash cat cc c++ as cp curl cut dirname env grep gzip mkdir mktemp mv "
             "nproc realpath rm sha256sum tail tar uniq xargs echo"
         ).split():
-            (self.bin / name).symlink_to(shutil.which(name) or self.skipTest(f"there is no {name}"))
+            found = shutil.which(name, path=os.defpath)  # and not a wrapper, such as ccache's
+            (self.bin / name).symlink_to(found or self.skipTest(f"there is no {name}"))
         self.command("id", "echo 1000")
 
     def command(self, name: str, body: str) -> None:
