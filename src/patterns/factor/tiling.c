@@ -189,8 +189,9 @@ static void hand_over(struct operation *operation, const struct view *to, const 
         const struct task_operand both[] = {
             {.tile = piece_tile(from, piece), .access = PLD_READ},
             {.tile = piece_tile(to, piece), .access = PLD_READ_WRITE}};
-        if (both->tile) task_submit(operation, &(struct task_request){
- .device = both->tile->home, .count = 2, .operands = both});
+        if (both->tile)
+            task_submit(operation, &(struct task_request){
+                                       .device = both->tile->home, .count = 2, .operands = both});
     }
 }
 
