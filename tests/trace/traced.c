@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef HAVE_MPI
 #include <pleiad/mpi.h>
-#include <sys/syscall.h>
 #endif
 
 enum { LENGTH = 1 << 18 };
