@@ -192,7 +192,9 @@ static void add_formula(struct pass *pass, enum elementwise operation,
     const struct pass_operand *inputs = operands + formula->outputs;
     struct instruction made = {DO_FORMULA, type_as_signed(inputs->walker.type), operation,
                                .input_count = (uint8_t)formula->inputs};
-    for (int i = 0; i < formula->inputs; i++) made.inputs[i] = load(pass, &inputs[i]);
+    /* gcc 14 cannot tell that no formula has more. */
+    for (int i = 0; i < formula->inputs && i < PASS_MOST_INPUTS; i++)
+        made.inputs[i] = load(pass, &inputs[i]);
     for (int i = 0; i < formula->factors; i++)
         made.operands[i] = enter(pass, &inputs[formula->inputs + i]);
     const bool only_converts = operation == ELEMENTWISE_copy && made.type != operands->walker.type;
