@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STATIONS = 3, DAYS = 4 };
+enum { STATIONS = 3, DAYS = 4, HOURS = 52 * 7 * 24 };
 
 static const double readings[STATIONS][DAYS] = {{11, 13, 12, 16}, {20, 18, 25, 21}, {5, 4, 8, 3}};
 static bool failed;
@@ -67,6 +67,52 @@ static void functions(pld_array m) {
     pld_map_reduce(total, PLD_SUM, PLD_ALL, &excess, m, pld_real(2));
     expect("the excess over 2", total, 5);
     pld_free(total);
+}
+
+static pld_status smooth(const pld_tile *tiles, const void *argument) {
+    const double memory = *(const double *)argument;
+    const int64_t step = tiles[0].row_stride;
+    double *x = tiles[0].data;
+    for (int64_t i = 1; i < tiles[0].rows; i++)
+        x[i * step] = memory * x[(i - 1) * step] + (1 - memory) * x[i * step];
+    return PLD_OK;
+}
+
+static void tasks(pld_array m) {
+    const pld_codelet smoother = {.name = "smooth", .cpu = smooth};
+    const double memory = 0.5;
+    for (int station = 0; station < STATIONS; station++) {
+        const pld_operand row = {pld_row(m, station), PLD_READ_WRITE, .whole = true};
+        pld_task(&smoother, 1, &row, &memory, sizeof memory);
+    }
+    expect("a smoothed anomaly", pld_at(pld_row(m, 1), 2), 1);
+}
+
+static void fitting(pld_array m) {
+    pld_array a = pld_matrix(PLD_F64, DAYS, 2, PLD_COLUMN_MAJOR), line = pld_vector(PLD_F64, 2);
+    pld_copy(pld_column(a, 0), pld_real(1));
+    pld_copy(pld_column(a, 1), pld_index(0));
+    pld_solve(line, a, pld_row(m, 0));
+    expect("the rise in a day", pld_at(line, 1), 1.4);
+}
+
+/* A year of readings that rise and fall once a day. */
+static void cycles(void) {
+    pld_array hourly = pld_vector(PLD_F64, HOURS);
+    pld_multiply(hourly, pld_index(0), pld_real(2 * acos(-1) / 24));
+    pld_sin(hourly, hourly);
+
+    pld_array year = pld_reshaped(hourly, 3, (int64_t[]){52, 7, 24});
+    pld_array by_hour = pld_vector(PLD_F64, 24);
+    pld_reduce_along(by_hour, PLD_MAX, PLD_AXIS(0) | PLD_AXIS(1), year);
+    expect("the highest reading at 6:00", pld_at(by_hour, 6), 1);
+
+    pld_array spectrum = pld_vector(PLD_C128, HOURS / 2 + 1);
+    pld_array strength = pld_like_as(spectrum, PLD_F64), peak = pld_scalar(PLD_I64);
+    pld_fft(spectrum, PLD_FORWARD, PLD_AXIS(0), hourly);
+    pld_abs(strength, spectrum);
+    pld_argmax(peak, PLD_ALL, strength);
+    expect("cycles in the year", peak, 364);
 }
 
 static void own_memory(void) {
@@ -145,6 +191,9 @@ int main(void) {
     views(pld_row(m, 0));
     failures();
     functions(m);
+    fitting(m);
+    cycles();
+    tasks(m);
     own_memory();
     devices();
     loops();

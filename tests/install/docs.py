@@ -76,6 +76,11 @@ class Manual(unittest.TestCase):
                     broken.append(f"{page.name}: {path}#{anchor}")
         self.assertEqual(broken, [])
 
+    def test_no_text_runs_into_a_table(self) -> None:
+        for page in PAGES:
+            prose = FENCE.sub("", page.read_text("utf-8"))
+            self.assertEqual(re.findall(r"^\|.*\n([^|\n].*)", prose, re.MULTILINE), [], page.name)
+
     def test_the_reference_has_every_name(self) -> None:
         self.assertGreater(len(public_names()), 100)
         listed = set(re.findall(r"\w+", read("doc/reference.md")))
