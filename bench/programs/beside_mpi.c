@@ -1,6 +1,6 @@
 /* Programs on ranks of one core each, beside the same in plain MPI. The two take turns. */
 #include "bench/baselines/plain_mpi.h"
-#include "bench/bench.h"
+#include "bench/programs/gradients.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,8 +15,10 @@ PLD_FUNCTION(mean_around, double, (pld_near_f64, u), {
 
 struct both {
     struct plain_grid plain;
-    double *start; /* this rank's part of the first residual, or of the first grid */
-    pld_array a, first, x, r, p, q, squares, before, factor;
+    double *start;   /* this rank's part of the first residual, or of the first grid */
+    pld_array first; /* all ranks' parts */
+    struct gradients method;
+    pld_array from, to; /* of a stencil's step, or a bounce */
     pld_graph *graph;
     double result;
 };
@@ -66,8 +68,8 @@ static struct both new_grid(int64_t side) {
     both.start = random_reals(PLD_F64, both.plain.length, 1 + (uint64_t)pld_rank());
     both.plain.p = with_halos(&both.plain), both.plain.other = with_halos(&both.plain);
     both.first = pld_vector_from_local(PLD_F64, both.plain.length, both.start);
-    both.squares = pld_scalar(PLD_F64), both.before = pld_scalar(PLD_F64),
-    both.factor = pld_scalar(PLD_F64);
+    both.method.rr = pld_scalar(PLD_F64), both.method.beta = pld_scalar(PLD_F64),
+    both.method.alpha = pld_scalar(PLD_F64);
     return both;
 }
 
@@ -98,10 +100,11 @@ static struct both new_system(int64_t side) {
         }
     }
     plain->x = with_halos(plain), plain->r = with_halos(plain), plain->q = with_halos(plain);
-    both.a = pld_sparse_from_local(PLD_F64, length, order, plain->starts, columns, plain->values);
+    both.method.a =
+        pld_sparse_from_local(PLD_F64, length, order, plain->starts, columns, plain->values);
     free(columns);
-    both.x = pld_like(both.first), both.r = pld_like(both.first);
-    both.p = pld_like(both.first), both.q = pld_like(both.first);
+    both.method.x = pld_like(both.first), both.method.r = pld_like(both.first);
+    both.method.p = pld_like(both.first), both.method.q = pld_like(both.first);
     return both;
 }
 
@@ -111,28 +114,18 @@ static void restart(struct both *both) {
     memset(plain->x, 0, bytes), memcpy(plain->r, both->start, bytes),
         memcpy(plain->p, both->start, bytes);
     plain->squares = plain_dot(plain, plain->r, plain->r);
-    pld_copy(both->x, pld_int(0)), pld_copy(both->r, both->first), pld_copy(both->p, both->first);
-    pld_dot(both->squares, both->r, both->r);
+    pld_copy(both->method.x, pld_int(0)), pld_copy(both->method.r, both->first),
+        pld_copy(both->method.p, both->first);
+    pld_dot(both->method.rr, both->method.r, both->method.r);
 }
 
-static void iterate(struct both *s) {
-    pld_gemv(s->q, pld_int(1), s->a, s->p, pld_int(0));
-    pld_dot(s->factor, s->p, s->q);
-    pld_divide(s->factor, s->squares, s->factor);
-    pld_axpy(s->x, s->factor, s->p);
-    pld_negate(s->factor, s->factor);
-    pld_axpy(s->r, s->factor, s->q);
-    pld_copy(s->before, s->squares);
-    pld_dot(s->squares, s->r, s->r);
-    pld_divide(s->factor, s->squares, s->before);
-    pld_geam(s->p, pld_int(1), s->r, s->factor, s->p);
-}
+static void iterate(struct both *both) { gradients_iterate(&both->method); }
 
 static void replay(struct both *both) { pld_replay(both->graph); }
 
 static void dot_then_axpy(struct both *both) {
-    pld_dot(both->squares, both->r, both->r);
-    pld_axpy(both->x, both->squares, both->r);
+    pld_dot(both->method.rr, both->method.r, both->method.r);
+    pld_axpy(both->method.x, both->method.rr, both->method.r);
 }
 
 static void plain_dot_alone(struct plain_grid *plain) {
@@ -140,14 +133,14 @@ static void plain_dot_alone(struct plain_grid *plain) {
 }
 
 static void dot_then_read(struct both *both) {
-    pld_dot(both->squares, both->r, both->r);
-    require_ok(pld_read_real(&both->result, both->squares));
+    pld_dot(both->method.rr, both->method.r, both->method.r);
+    require_ok(pld_read_real(&both->result, both->method.rr));
 }
 
 static void check_system(struct both *both) {
-    require_near(both->squares, both->plain.squares);
-    pld_dot(both->factor, both->x, both->x);
-    require_near(both->factor, plain_dot(&both->plain, both->plain.x, both->plain.x));
+    require_near(both->method.rr, both->plain.squares);
+    pld_dot(both->method.alpha, both->method.x, both->method.x);
+    require_near(both->method.alpha, plain_dot(&both->plain, both->plain.x, both->plain.x));
 }
 
 static struct rank_figures time_system(int64_t side, void (*by_hand)(struct plain_grid *),
@@ -177,23 +170,23 @@ static struct rank_figures reads(int64_t side) {
 static void go_on(struct both *both) { (void)both; }
 
 static void smooth(struct both *both) {
-    const pld_array next = both->q;
-    pld_stencil(next, &mean_around, &(pld_window){.radius = 1, .edge = PLD_PADDED}, both->p);
-    both->q = both->p, both->p = next;
+    const pld_array next = both->to;
+    pld_stencil(next, &mean_around, &(pld_window){.radius = 1, .edge = PLD_PADDED}, both->from);
+    both->to = both->from, both->from = next;
 }
 
 static void check_grid(struct both *both) {
-    pld_dot(both->squares, pld_flat(both->p), pld_flat(both->p));
-    require_near(both->squares, plain_dot(&both->plain, both->plain.p, both->plain.p));
+    pld_dot(both->method.rr, pld_flat(both->from), pld_flat(both->from));
+    require_near(both->method.rr, plain_dot(&both->plain, both->plain.p, both->plain.p));
 }
 
 static struct rank_figures stencils(int64_t side) {
     struct both both = new_grid(side);
     memcpy(both.plain.p, both.start, (size_t)both.plain.length * sizeof(double));
-    both.p = pld_matrix(PLD_F64, side, side, PLD_ROW_MAJOR);
-    pld_distribute(both.p, &(pld_distribution){.kind = PLD_BLOCK});
-    pld_copy(pld_flat(both.p), both.first);
-    both.q = pld_like(both.p);
+    both.from = pld_matrix(PLD_F64, side, side, PLD_ROW_MAJOR);
+    pld_distribute(both.from, &(pld_distribution){.kind = PLD_BLOCK});
+    pld_copy(pld_flat(both.from), both.first);
+    both.to = pld_like(both.from);
     return take_turns(&(struct program){go_on, plain_stencil, smooth, check_grid}, &both);
 }
 
@@ -204,22 +197,22 @@ static void plain_bounce(struct plain_grid *plain) {
 }
 
 static void bounce(struct both *both) {
-    pld_copy(both->q, both->p);
-    pld_copy(both->p, both->q);
+    pld_copy(both->to, both->from);
+    pld_copy(both->from, both->to);
 }
 
 static void check_bounce(struct both *both) {
-    require_near(pld_at(both->q, both->plain.length - 1), 1);
+    require_near(pld_at(both->to, both->plain.length - 1), 1);
 }
 
 static struct rank_figures bounces(int64_t length) {
     struct both both = {
         .plain = {.length = (int)length, .x = touched_memory((size_t)length * sizeof(double))},
-        .p = pld_vector(PLD_F64, length),
-        .q = pld_vector(PLD_F64, length)};
-    pld_distribute(both.p, &(pld_distribution){.kind = PLD_SINGLE, .device = 0});
-    pld_distribute(both.q, &(pld_distribution){.kind = PLD_SINGLE, .device = 1});
-    pld_copy(both.p, pld_int(1));
+        .from = pld_vector(PLD_F64, length),
+        .to = pld_vector(PLD_F64, length)};
+    pld_distribute(both.from, &(pld_distribution){.kind = PLD_SINGLE, .device = 0});
+    pld_distribute(both.to, &(pld_distribution){.kind = PLD_SINGLE, .device = 1});
+    pld_copy(both.from, pld_int(1));
     return take_turns(&(struct program){go_on, plain_bounce, bounce, check_bounce}, &both);
 }
 

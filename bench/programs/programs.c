@@ -28,8 +28,11 @@ static void check_loop(void *state) {
     loop->once.check(loop->state);
 }
 
+/* The window makes a CUDA graph only of a sequence that has come several times. */
 static double time_loop(struct trial once, void *state, int in_a_row) {
+    enum { WARM_UPS = 8 };
     struct loop loop = {once, state, in_a_row};
+    for (int i = 0; i < WARM_UPS; i++) restore_loop(&loop), run_loop(&loop);
     return time_warm(&(struct trial){restore_loop, run_loop, check_loop}, &loop) / in_a_row;
 }
 
@@ -85,13 +88,24 @@ static void expression(void *state) {
     pld_free(t);
 }
 
-double time_expression(int64_t size, int in_a_row) {
+static double time_expression_after(double seconds, int64_t size, int in_a_row) {
     struct data s = random_data(size, 1);
     for (int64_t i = 0; i < size; i++) {
         const double t = 2.0 * s.xs[i] + s.ys[i];
         s.expected += t * t;
     }
+    for (const double end = seconds_now() + seconds; seconds_now() < end; require_ok(pld_sync()))
+        expression(&s);
     return time_data(&s, expression, in_a_row);
+}
+
+double time_expression(int64_t size, int in_a_row) {
+    return time_expression_after(0, size, in_a_row);
+}
+
+/* A GPU interprets the pass while its own kernel is compiled, which takes about a second. */
+double time_compiled_expression(int64_t size, int in_a_row) {
+    return time_expression_after(4, size, in_a_row);
 }
 
 static void softmax(void *state) {

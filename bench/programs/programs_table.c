@@ -23,8 +23,10 @@ struct program {
 #define NO_HAND NULL, NULL
 
 static const struct program on_gpu[] = {
-    {"sum of (2x + y)^2 in four calls, 2^28 f32", 0.9, time_expression, "expression", 1 << 28,
-     1 << 22, 3, NO_HAND},
+    {"sum of (2x + y)^2 in four calls, 2^28 f32, at first", 0.9, time_expression, "expression",
+     1 << 28, 1 << 22, 3, NO_HAND},
+    {"sum of (2x + y)^2 in four calls, 2^28 f32, after 4 s", 0.9, time_compiled_expression,
+     "expression", 1 << 28, 1 << 22, 3, NO_HAND},
     {"sum of (2x + y)^2 in four calls, 2^20 f32", 0.5, time_expression, "expression", 1 << 20,
      1 << 16, 50, NO_HAND},
     {"softmax of rows in five calls, 16384 x 4096 f32", 1.1, time_softmax, "softmax", 16384, 256, 3,
