@@ -12,10 +12,12 @@ LIBS=
 AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen was not found])])
 AC_SUBST([DL_LIBS], [$LIBS])
 AS_IF([test "$with_cblas" = yes], [
-  AC_RUN_IFELSE([AC_LANG_SOURCE([[#include "$srcdir/build-aux/deps/find_openblas.c"]])],
-    [with_cblas=$(./conftest$EXEEXT)],
-    [AC_MSG_ERROR([no OpenBLAS with threads can be loaded; ./bootstrap gets one, or see --with-cblas])],
-    [with_cblas=libopenblas.so.0])
+  AC_LINK_IFELSE([AC_LANG_SOURCE([[#include "$srcdir/build-aux/deps/find_openblas.c"]])],
+    [AS_IF([test "$cross_compiling" = yes],
+      [with_cblas=libopenblas.so.0], [with_cblas=$(./conftest$EXEEXT)])],
+    [with_cblas=])
+  AS_IF([test -z "$with_cblas"],
+    [AC_MSG_ERROR([no OpenBLAS with threads can be loaded; ./bootstrap gets one, or see --with-cblas])])
 ])
 AC_MSG_CHECKING([whether $with_cblas is a CBLAS])
 AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[

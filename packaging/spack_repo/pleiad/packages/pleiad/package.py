@@ -36,16 +36,16 @@ class Pleiad(AutotoolsPackage, CudaPackage):
 
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPUs, as in cuda_arch=80,90")
 
-    def library(self, package: str, name: str) -> str:
+    def shared_object(self, package: str, name: str) -> str:
         return find_libraries(name, self.spec[package].prefix, recursive=True)[0]
 
     def configure_args(self) -> "list[str]":
         spec = self.spec
-        fftw = [self.library("fftw", f"libfftw3{kind}_threads") for kind in ("", "f")]
+        fftw = [self.shared_object("fftw", f"libfftw3{kind}_threads") for kind in ("", "f")]
         arguments = [
             *self.with_or_without("mpi"),
             *self.with_or_without("fortran"),
-            f"--with-cblas={self.library('openblas', 'libopenblas')}",
+            f"--with-cblas={self.shared_object('openblas', 'libopenblas')}",
             f"--with-fftw={','.join(fftw)}",
             f"CPPFLAGS=-I{spec['random123'].prefix.include}",
         ]
