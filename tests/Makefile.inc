@@ -31,27 +31,31 @@ tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.
 	tests/ops/functions.h tests/ops/functions_cache.c tests/ops/fusion.c tests/ops/graphs.c \
 	tests/ops/harness.c tests/ops/harness_forms.c tests/ops/harness_forms.h \
 	tests/ops/instructions.c tests/ops/pairs.c tests/ops/products.c tests/ops/products.h \
-	tests/ops/products_rules.c tests/ops/products_sparse.c tests/ops/programs.c tests/ops/random.c \
-	tests/ops/reducers.c tests/ops/scans.c tests/ops/selection.c tests/ops/selection.h \
-	tests/ops/stencils.c tests/ops/sums.c tests/ops/tasks.c tests/ops/types.c tests/ops/vectors.c \
-	tests/reference/blas1.c tests/reference/eigen.c tests/reference/elementwise.c \
-	tests/reference/map.c tests/reference/map_reduce.c tests/reference/mirror.c \
-	tests/reference/model.c tests/reference/model.h tests/reference/number.c \
-	tests/reference/number.h tests/reference/operation.h tests/reference/ordered.h \
-	tests/reference/product.c tests/reference/random.c tests/reference/reduce.c \
-	tests/reference/scan.c tests/reference/scatter.c tests/reference/select.c \
-	tests/reference/sort.c tests/reference/spread.c tests/reference/spread.h \
-	tests/reference/stencil.c tests/reference/tally.c tests/reference/tally.h \
-	tests/runtime/arrays.c tests/runtime/bounds.c tests/runtime/failures.c tests/runtime/futures.c \
-	tests/runtime/placement.c tests/runtime/process.c tests/runtime/start.c \
-	tests/runtime/task_graphs.c tests/runtime/window.c tests/runtime/wraps.c \
+	tests/ops/products_rules.c tests/ops/products_sparse.c tests/ops/programs.c \
+	tests/ops/random.c tests/ops/reducers.c tests/ops/scans.c tests/ops/selection.c \
+	tests/ops/selection.h tests/ops/stencils.c tests/ops/sums.c tests/ops/tasks.c \
+	tests/ops/types.c tests/ops/vectors.c tests/reference/blas1.c tests/reference/eigen.c \
+	tests/reference/elementwise.c tests/reference/map.c tests/reference/map_reduce.c \
+	tests/reference/mirror.c tests/reference/model.c tests/reference/model.h \
+	tests/reference/number.c tests/reference/number.h tests/reference/operation.h \
+	tests/reference/ordered.h tests/reference/product.c tests/reference/random.c \
+	tests/reference/reduce.c tests/reference/scan.c tests/reference/scatter.c \
+	tests/reference/select.c tests/reference/sort.c tests/reference/spread.c \
+	tests/reference/spread.h tests/reference/stencil.c tests/reference/tally.c \
+	tests/reference/tally.h tests/runtime/arrays.c tests/runtime/bounds.c \
+	tests/runtime/failures.c tests/runtime/futures.c tests/runtime/placement.c \
+	tests/runtime/process.c tests/runtime/start.c tests/runtime/window.c tests/runtime/wraps.c \
 	tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \
 	tests/support/helpers.c tests/support/helpers.h tests/support/main.c \
-	tests/support/peak_memory.h tests/support/ranks.c tests/support/ranks.h tests/support/suites.h \
-	tests/support/support.c tests/support/support.h tests/tensors/elementwise.c \
-	tests/tensors/fourier.c tests/tensors/functions.c tests/tensors/label.h tests/tensors/orders.c \
-	tests/tensors/products.c tests/tensors/reductions.c tests/tensors/rules.c \
-	tests/tensors/specimen.c tests/tensors/specimen.h tests/tensors/streaming.c
+	tests/support/peak_memory.h tests/support/ranks.c tests/support/ranks.h \
+	tests/support/suites.h tests/support/support.c tests/support/support.h \
+	tests/task_graphs/failures.c tests/task_graphs/leases.c tests/task_graphs/order.c \
+	tests/task_graphs/resources.c tests/task_graphs/side_by_side.c \
+	tests/task_graphs/task_graphs.c tests/task_graphs/task_graphs.h tests/tensors/elementwise.c \
+	tests/tensors/fourier.c tests/tensors/functions.c tests/tensors/label.h \
+	tests/tensors/orders.c tests/tensors/products.c tests/tensors/reductions.c \
+	tests/tensors/rules.c tests/tensors/specimen.c tests/tensors/specimen.h \
+	tests/tensors/streaming.c
 if HAVE_CUDA
 tests_check_pleiad_SOURCES += tests/ops/codelets_cuda.cu tests/ops/functions_compile.c \
 	tests/runtime/contexts.c \

@@ -1,3 +1,4 @@
+/* The monotonic clock, and waits that end by it. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 

@@ -1,3 +1,4 @@
+/* The counts behind pld_get_counters. */
 #ifndef DEVICE_COUNTERS_H
 #define DEVICE_COUNTERS_H
 

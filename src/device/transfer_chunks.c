@@ -1,3 +1,4 @@
+/* Cutting a transfer into chunks, for several threads. */
 #include "codelets/common/kernel.h"
 #include "device/transfer.h"
 

@@ -1,9 +1,9 @@
 #include "future/operation.h"
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/pause.h"
 #include "base/recycler.h"
+#include "future/old_failures.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -15,9 +15,6 @@
 enum { EPOCH, SEQUENCE }; /* the words of a future */
 enum { FIRST_BUCKETS = 1024 };
 
-/* A failure that has left the store leaves a word: its sequence number above its status. */
-enum { MOST_OLD_FAILURES = 1 << 20, STATUS_BITS = 4 };
-
 /* The sequences of futures that have epoch 0, since they cannot be stored. */
 enum { NO_FUTURE, NO_MEMORY, FIXED_FAILURES };
 static struct cause no_future = {.status = PLD_E_ARGUMENT,
@@ -26,10 +23,6 @@ static struct cause no_future = {.status = PLD_E_ARGUMENT,
 static struct cause bygone = {.status = PLD_E_CONFIG,
                               .told = true,
                               .message = "the future's outcome was forgotten at pld_shutdown"};
-static struct cause too_old = {
-    .status = PLD_E_CONFIG,
-    .told = true,
-    .message = "the future's outcome was forgotten, since over a million later operations failed"};
 static struct operation no_memory = {
     .call = "", .future = {{0, NO_MEMORY}}, .cause = &cause_of_no_memory, .refused = true};
 
@@ -67,9 +60,6 @@ static struct store {
 
     struct operation *failed, **failed_end; /* those that have ended and are stored, oldest first */
     int64_t failed_count;
-    uint64_t *old_failures; /* a ring, made when it is first needed */
-    uint64_t old_failure_count;
-    uint64_t newest_old, newest_lost; /* sequences that went into the ring; that fell out of it */
 } store;
 static _Thread_local uint64_t parent_ticket;
 
@@ -148,7 +138,7 @@ void operations_stop(void) {
             drop(at);
         }
     if (store.buckets != first_buckets) free(store.buckets);
-    free(store.old_failures);
+    old_failures_clear();
     recycler_clear(&recycler);
     store = (struct store){0};
     pthread_mutex_unlock(&lock);
@@ -222,28 +212,6 @@ static void unstore(struct operation *operation) {
     drop(operation);
 }
 
-static uint64_t later_of(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
-static void note_old_failure(uint64_t sequence, pld_status status) {
-    if (!store.old_failures) store.old_failures = calloc(MOST_OLD_FAILURES, sizeof(uint64_t));
-    uint64_t lost = sequence;
-    if (store.old_failures) {
-        uint64_t *word = &store.old_failures[store.old_failure_count++ % MOST_OLD_FAILURES];
-        lost = *word >> STATUS_BITS;
-        *word = sequence << STATUS_BITS | cause_forgotten(status)->status;
-    }
-    store.newest_old = later_of(store.newest_old, sequence);
-    store.newest_lost = later_of(store.newest_lost, lost);
-}
-
-static struct cause *old_failure(uint64_t sequence) {
-    if (sequence > store.newest_old) return NULL;
-    for (uint64_t i = 0; i < store.old_failure_count && i < MOST_OLD_FAILURES; i++)
-        if (store.old_failures[i] >> STATUS_BITS == sequence)
-            return cause_forgotten((pld_status)(store.old_failures[i] % (1 << STATUS_BITS)));
-    return sequence <= store.newest_lost ? &too_old : NULL;
-}
-
 static void keep_failed(struct operation *operation) {
     *store.failed_end = operation;
     store.failed_end = &operation->next_failed;
@@ -251,7 +219,7 @@ static void keep_failed(struct operation *operation) {
     struct operation *oldest = store.failed;
     store.failed = oldest->next_failed;
     store.failed_count--;
-    note_old_failure(oldest->future.opaque[SEQUENCE], oldest->cause->status);
+    old_failures_add(oldest->future.opaque[SEQUENCE], oldest->cause->status);
     unstore(oldest);
 }
 
@@ -293,70 +261,6 @@ pld_future operation_release(struct operation *operation) {
     return future;
 }
 
-void operation_inherit(struct operation *operation, struct cause *cause) {
-    struct cause *none = NULL;
-    if (!cause || operation->cause) return;
-    if (!atomic_compare_exchange_strong(&operation->cause, &none, cause_keep(cause)))
-        cause_drop(cause);
-}
-
-static void fail(struct operation *operation, pld_status status, const char *message, bool is_copy,
-                 uint64_t identity) {
-    struct cause *cause = cause_new(status, message, is_copy, identity), *none = NULL;
-    if (atomic_compare_exchange_strong(&operation->cause, &none, cause)) return;
-    if (cause != &cause_of_no_memory) cause->told = true; /* another task was first */
-    cause_drop(cause);
-}
-
-void operation_fail_as(struct operation *operation, pld_status status, const char *message,
-                       uint64_t identity) {
-    if (!operation->cause) fail(operation, status, message, true, identity);
-}
-
-void operation_fail_on(struct operation *operation, pld_status status, const char *kernel,
-                       int device, const char *device_name, const char *why) {
-    if (operation->cause) return;
-    char text[ERROR_BYTES];
-    snprintf(text, sizeof text, "%s: %s: %s", operation->call, kernel, why);
-    const uint64_t identity = hash(HASH_START, text, strlen(text));
-    snprintf(text, sizeof text, "%s: %s failed on device %d (%s): %s", operation->call, kernel,
-             device, device_name, why);
-    fail(operation, status, text, false, identity);
-}
-
-void operation_fail_for_values(struct operation *operation, const char *reporter, const char *why) {
-    char text[ERROR_BYTES];
-    const bool is_within = reporter && strcmp(reporter, operation->call) != 0;
-    snprintf(text, sizeof text, "%s: %s%s%s", operation->call, is_within ? reporter : "",
-             is_within ? ": " : "", why);
-    if (!operation->cause) fail(operation, PLD_E_VALUE, text, false, operation->identity);
-}
-
-void operation_fail_with(struct operation *operation, pld_status status, const char *format,
-                         va_list values) {
-    if (operation->cause) return;
-    char text[ERROR_BYTES];
-    const int prefix = snprintf(text, sizeof text, "%s: ", operation->call);
-    vsnprintf(text + prefix, sizeof text - (size_t)prefix, format, values);
-    fail(operation, status, text, false, 0);
-}
-
-void operation_fail(struct operation *operation, pld_status status, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    operation_fail_with(operation, status, format, values);
-    va_end(values);
-}
-
-void operation_refuse(struct operation *operation, pld_status status, const char *format, ...) {
-    if (operation->refused) return;
-    operation->refused = true;
-    va_list values;
-    va_start(values, format);
-    operation_fail_with(operation, status, format, values);
-    va_end(values);
-}
-
 bool operation_watch(pld_future future, struct watcher *watcher) {
     pthread_mutex_lock(&lock);
     struct operation *operation = operation_unfinished(future);
@@ -372,7 +276,7 @@ struct cause *operation_cause_locked(pld_future future) {
     const uint64_t epoch = future.opaque[EPOCH], sequence = future.opaque[SEQUENCE];
     if (is_current(future)) {
         const struct operation *operation = *place_of(sequence);
-        return operation ? operation->cause : old_failure(sequence);
+        return operation ? operation->cause : old_failures_find(sequence);
     }
     if (!epoch && sequence == NO_MEMORY) return &cause_of_no_memory;
     if (!epoch && sequence - FIXED_FAILURES < unserved_count)

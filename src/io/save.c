@@ -7,7 +7,7 @@
 #include "io/backlog.h"
 #include "io/npy/parts.h"
 #include "io/sink.h"
-#include "ops/sparse_read.h"
+#include "ops/arrays/sparse_read.h"
 
 #include <pleiad.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* The settings: those of pld_config, the environment and the defaults. */
 #ifndef LIFECYCLE_CONFIG_H
 #define LIFECYCLE_CONFIG_H
 

@@ -4,7 +4,7 @@
 #include "base/state.h"
 #include "codelets/jit/jit.h"
 #include "net/cluster.h"
-#include "ops/wrap.h"
+#include "ops/arrays/wrap.h"
 #include "task/workers/workers.h"
 
 #include <stdatomic.h>

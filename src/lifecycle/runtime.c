@@ -21,7 +21,7 @@
 #include "lifecycle/config.h"
 #include "lifecycle/process_exit.h"
 #include "net/cluster.h"
-#include "ops/lifetime.h"
+#include "ops/arrays/lifetime.h"
 #include "task/message.h"
 #include "task/window/window.h"
 #include "task/workers/engine.h"

@@ -1,3 +1,4 @@
+/* What pld_init and pld_init_mpi share. */
 #ifndef LIFECYCLE_RUNTIME_H
 #define LIFECYCLE_RUNTIME_H
 

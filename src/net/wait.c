@@ -1,3 +1,4 @@
+/* pld_wait, in which the ranks agree on the outcome. */
 #include "future/callbacks.h"
 #include "future/future.h"
 #include "net/cluster.h"

@@ -1,3 +1,4 @@
+/* pld_after: an order between tasks that their data does not give. */
 #include "call/failure_group.h"
 #include "future/sequel.h"
 #include "net/cluster.h"

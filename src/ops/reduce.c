@@ -2,8 +2,8 @@
 
 #include "call/perform.h"
 #include "ops/check.h"
-#include "ops/function.h"
-#include "ops/reducer.h"
+#include "ops/user_code/function.h"
+#include "ops/user_code/reducer.h"
 #include "patterns/arithmetic.h"
 #include "patterns/place.h"
 #include "patterns/reduce_axes.h"

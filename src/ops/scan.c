@@ -2,7 +2,7 @@
 
 #include "call/perform.h"
 #include "ops/check.h"
-#include "ops/reducer.h"
+#include "ops/user_code/reducer.h"
 #include "patterns/arithmetic.h"
 #include "patterns/chain.h"
 #include "patterns/place.h"

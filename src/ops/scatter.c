@@ -3,7 +3,7 @@
 #include "call/perform.h"
 #include "call/scalar.h"
 #include "ops/check.h"
-#include "ops/reducer.h"
+#include "ops/user_code/reducer.h"
 #include "patterns/map.h"
 #include "patterns/place.h"
 #include "patterns/sparse/sparse.h"

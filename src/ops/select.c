@@ -1,3 +1,4 @@
+/* Gathering and compacting. */
 #include "call/perform.h"
 #include "call/scalar.h"
 #include "ops/check.h"

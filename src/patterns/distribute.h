@@ -1,3 +1,4 @@
+/* Moving an array to another distribution. */
 #ifndef PATTERNS_DISTRIBUTE_H
 #define PATTERNS_DISTRIBUTE_H
 

@@ -1,3 +1,4 @@
+/* What the files that implement gpu.h with CUDA share. */
 #ifndef DEVICE_CUDA_GPU_CUDA_H
 #define DEVICE_CUDA_GPU_CUDA_H
 

@@ -1,3 +1,4 @@
+/* Stamps: CUDA events that time a stream's work. */
 #include "device/cuda/gpu_cuda.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Writing an array as a table of text. */
 #include "io/codecs.h"
 #include "io/number.h"
 

@@ -1,3 +1,4 @@
+/* Transforms of whole rows, where those lie. */
 #include "patterns/fourier/fft.h"
 
 #include "array/wrapping.h"
