@@ -67,15 +67,29 @@
     PLD_INTERNAL_INLINE T pld_internal_sqrt##f(T pld_x) { return __builtin_sqrtf##bits(pld_x); }
 #endif
 
-/* Of two zeros C allows either; these give the first, on every device. */
-#define PLD_INTERNAL_REPLACEMENTS(T, f, bits)                                  \
-    PLD_INTERNAL_ROOT(T, f, bits)                                              \
-    PLD_INTERNAL_INLINE T pld_internal_fmin##f(T pld_x, T pld_y) {             \
-        return __builtin_isnan(pld_x) ? pld_y : pld_y < pld_x ? pld_y : pld_x; \
-    }                                                                          \
-    PLD_INTERNAL_INLINE T pld_internal_fmax##f(T pld_x, T pld_y) {             \
-        return __builtin_isnan(pld_x) ? pld_y : pld_y > pld_x ? pld_y : pld_x; \
+/* Of two zeros C allows either; these give the first, on every device. From version 14, gcc makes
+ * branches of the plain form, and then cannot vectorise the loop. */
+#if defined __GNUC__ && __GNUC__ >= 14 && !defined __clang__ && !defined __CUDACC__
+#define PLD_INTERNAL_EXTREME(T, name, bits, beats)                                    \
+    PLD_INTERNAL_INLINE T name(T pld_x, T pld_y) {                                    \
+        __INT##bits##_TYPE__ pld_a, pld_b;                                            \
+        __builtin_memcpy(&pld_a, &pld_x, sizeof pld_a);                               \
+        __builtin_memcpy(&pld_b, &pld_y, sizeof pld_b);                               \
+        pld_a ^= (pld_a ^ pld_b) & -(!!__builtin_isnan(pld_x) | (pld_y beats pld_x)); \
+        __builtin_memcpy(&pld_x, &pld_a, sizeof pld_x);                               \
+        return pld_x;                                                                 \
     }
+#else
+#define PLD_INTERNAL_EXTREME(T, name, bits, beats)                                 \
+    PLD_INTERNAL_INLINE T name(T pld_x, T pld_y) {                                 \
+        return __builtin_isnan(pld_x) ? pld_y : pld_y beats pld_x ? pld_y : pld_x; \
+    }
+#endif
+
+#define PLD_INTERNAL_REPLACEMENTS(T, f, bits)              \
+    PLD_INTERNAL_ROOT(T, f, bits)                          \
+    PLD_INTERNAL_EXTREME(T, pld_internal_fmin##f, bits, <) \
+    PLD_INTERNAL_EXTREME(T, pld_internal_fmax##f, bits, >)
 PLD_INTERNAL_REPLACEMENTS(float, f, 32)
 PLD_INTERNAL_REPLACEMENTS(double, , 64)
 

@@ -41,6 +41,7 @@ for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++17' 'clang -x c -std=c11
         fail "after <tgmath.h>"
     if [ "$(uname -m)" = x86_64 ]; then
         vectorises 'PLD_FUNCTION(f, float, (float, x), { return sqrtf(fminf(x, 1)); })' sqrtps
+        vectorises 'PLD_FUNCTION(f, double, (double, x), { return fmin(fmax(x, 1), 4) / x; })' divpd
         vectorises 'PLD_FUNCTION(f, double, (pld_near_f64, u), { return PLD_AT(u, 1, 0) / 3; })' divpd
     fi
     compile -O0 -c -o "$work/macros.o" "$root/tests/install/macros.c" || fail "at -O0"

@@ -364,20 +364,14 @@ class Traces(unittest.TestCase):
 
     @unittest.skipUnless(MPIRUN and shutil.which(MPIRUN), "there is no mpirun")
     def test_ranks(self) -> None:
+        # Open MPI 5.0.7 crashes if it is given a second command, after a colon.
+        only_on_rank_0 = (
+            '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" != 0 ] || export PLEIAD_TRACE="$0"; exec "$@"'
+        )
         for words in (
             [PLEIAD, "trace", "--", *RANKS],
             [*RANKS, PLEIAD, "trace", "--"],
-            [
-                *RANKS[:-1],
-                "1",
-                "env",
-                f"PLEIAD_TRACE={self.folder.name}",
-                TRACED,
-                "sort",
-                ":",
-                "-np",
-                "2",
-            ],
+            [*RANKS, "sh", "-c", only_on_rank_0, self.folder.name],
         ):
             run = self.call(*words, TRACED, "sort", PLEIAD_CLUSTER="1", PLEIAD_CPUS="1")
             self.assertEqual(run.stderr.count("The time line is"), PLEIAD in words)
