@@ -36,6 +36,21 @@ static void (*set_threads)(int);
 static void *(*take_buffer)(int);
 static void (*return_buffer)(void *);
 
+enum { BUFFER_BYTES = 132 << 20 };
+
+/* OpenBLAS maps a buffer for each thread that is inside it, and keeps them. If mmap fails, as under
+ * `ulimit -v`, it tries for ever. So where that can happen, it is made to take them beforehand. */
+static bool address_space_is_limited(void) {
+    struct rlimit all, data;
+    return getrlimit(RLIMIT_AS, &all) || getrlimit(RLIMIT_DATA, &data) ||
+           all.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
+}
+
+static bool can_map(size_t bytes) {
+    void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && !munmap(trial, bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* OpenBLAS starts a thread for each further core that the loading thread may use. If the program
  * has not loaded it already, it is thus made to start none, with no change to the environment. */
 static void *open_on_one_core(void) {
@@ -54,6 +69,11 @@ static pld_status load(void) {
     static bool is_loaded;
     static _Thread_local char why[256];
     if (is_loaded) return PLD_OK;
+    /* A recent OpenBLAS takes a buffer as it loads, and its own code is smaller than another. */
+    if (address_space_is_limited() && !can_map(2 * (size_t)BUFFER_BYTES) &&
+        !dlopen(CBLAS_LIBRARY, RTLD_NOW | RTLD_NOLOAD))
+        return kernel_fail(PLD_E_MEMORY,
+                           "loading the CBLAS needs 264 MiB of address space; see ulimit -v");
     void *library = open_on_one_core();
     if (!library || !find_all_f32(library, 's') || !find_all_f64(library, 'd')) {
         snprintf(why, sizeof why, "the CBLAS cannot be loaded: %s", dlerror());
@@ -75,22 +95,8 @@ static _Thread_local int own_threads;
 static bool is_reserved; /* for a task with OpenBLAS's threads */
 static _Thread_local bool has_reserved;
 
-/* OpenBLAS maps a buffer for each thread that is inside it, and keeps them. If mmap fails, as under
- * `ulimit -v`, it tries for ever. So where that can happen, it is made to take them beforehand. */
-static bool address_space_is_limited(void) {
-    struct rlimit all, data;
-    return getrlimit(RLIMIT_AS, &all) || getrlimit(RLIMIT_DATA, &data) ||
-           all.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
-}
-
-static bool can_map(size_t bytes) {
-    void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return trial != MAP_FAILED && !munmap(trial, bytes); // NOLINT(performance-no-int-to-ptr)
-}
-
 /* While no thread is inside. A second buffer only saves time, so it must leave room for arrays. */
 static void add_buffers(int wanted) {
-    enum { BUFFER_BYTES = 132 << 20 };
     void *taken[CBLAS_MOST_THREADS];
     int count = 0;
     while (count < wanted && (count < buffers || can_map((size_t)BUFFER_BYTES * (count ? 4 : 1))))

@@ -429,7 +429,7 @@ START_TEST(a_product_heeds_the_limit_on_address_space) {
     EXPECT(!getrlimit(RLIMIT_AS, &before));
 
     /* Too little for the library; for a buffer; for a buffer for each thread. */
-    const int mebibytes[] = {4, 100, 260};
+    const int mebibytes[] = {4, 100, 420};
     for (int i = 0; i < COUNT(mebibytes); i++) {
         name_row("%d MiB to spare", mebibytes[i]);
         const rlim_t limit = used + ((rlim_t)mebibytes[i] << 20);
