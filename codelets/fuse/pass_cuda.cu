@@ -11,6 +11,7 @@ static_assert(SWEEP_MOST_THREADS == skeleton::THREADS);
 template <bool ROWS> struct BuiltIn {
     static constexpr uint32_t FORMULAS = ~0U;
     static constexpr bool HAS_ROWS = ROWS, HAS_TOTAL = true;
+    static constexpr int STREAMED_CELLS = 0;
     template <typename Place>
     static __device__ void call(const sweep &, move, const uint16_t *, const Place &) {}
     template <typename Place> static __device__ int do_run(const sweep &, int word, const Place &) {

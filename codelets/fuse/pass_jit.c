@@ -1,5 +1,5 @@
 /* A pass gets a kernel of its own, compiled in the background, if it calls users' functions, or is
- * large and has runs of arithmetic. */
+ * large and has runs of arithmetic or can be streamed. */
 #include "codelets/fuse/pass_gpu.h"
 #include "codelets/fuse/sweep_runs.h"
 #include "codelets/jit/function.h"
@@ -20,7 +20,7 @@ static _Atomic int64_t launches, interpreted;
 
 /* It has no padding, and ends with its last word. */
 struct variant {
-    uint32_t is_wide, has_rows, has_total, method, terms;
+    uint32_t is_wide, has_rows, has_total, method, terms, streamed_cells;
     uint32_t types; /* a bit for each */
     struct moves moves;
 };
@@ -82,6 +82,14 @@ static void write_pass(struct jit_source *source, const struct jit_request *requ
     for (int k = 0; k < JIT_MOST_CODES && request->codes[k]; k++)
         print_call(source, k, request->codes[k]);
     jit_print(source,
+              "}\nstatic constexpr int STREAMED_CELLS = %u;\n"
+              "static __forceinline__ void stream(const sweep &all, const Place<Word> &at, "
+              "partial &total, partial &far) {\n",
+              variant->streamed_cells);
+    if (variant->streamed_cells)
+        moves_print_stream(source, &variant->moves,
+                           (struct rule){variant->method, .terms = variant->terms});
+    jit_print(source,
               "}\n};\nextern \"C\" SWEEP_KERNEL(Repertoire)\n"
               "pass(const READ_IN_PLACE sweep all) { run_sweep<Repertoire, Word>(all); }\n");
 }
@@ -91,9 +99,13 @@ static struct jit_request request_for(struct variant *variant, const struct pass
     const size_t bytes = (size_t)launch->sweep.word_count * sizeof *launch->words;
     const struct rule rule =
         pass->total ? rule_of(pass->total_tiles, pass->total) : (struct rule){0};
-    *variant =
-        (struct variant){launch->is_wide, pass->has_rows, pass->total != NULL,
-                         rule.method,     rule.terms,     .moves.count = launch->sweep.word_count};
+    *variant = (struct variant){launch->is_wide,
+                                pass->has_rows,
+                                pass->total != NULL,
+                                rule.method,
+                                rule.terms,
+                                (uint32_t)launch->streamed_cells,
+                                .moves.count = launch->sweep.word_count};
     for (int i = 0; i < pass->count; i++) variant->types |= 1U << pass->code[i].type;
     memcpy(variant->moves.words, launch->words, bytes);
     struct jit_request request = {
@@ -121,8 +133,15 @@ enum pass_outcome pass_jit(const struct pass *pass, struct sweep_launch *launch,
     if (!pass->function_count && !is_hot) return PASS_DECLINED;
     struct variant variant;
     const struct jit_request request = request_for(&variant, pass, launch);
-    if (!pass->function_count && !moves_have_a_run(&variant.moves)) return PASS_DECLINED;
+    if (!pass->function_count && !variant.streamed_cells && !moves_have_a_run(&variant.moves))
+        return PASS_DECLINED;
     if (!compiles_at_once && !jit_is_at_hand(&request)) return PASS_NOT_YET;
+    struct sweep_launch streamed;
+    if (variant.streamed_cells) {
+        sweep_plan_stream(&streamed, pass);
+        streamed.sweep.rule = launch->sweep.rule, streamed.sweep.to = launch->sweep.to;
+        launch = &streamed;
+    }
     const struct jit_grid grid = {{launch->blocks}, {launch->threads}, launch->shared_bytes};
     if (jit_launch(&request, "pass", grid, (void *[]){&launch->sweep}, stream)) {
         kernel_take_reason();

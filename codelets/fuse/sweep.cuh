@@ -7,6 +7,8 @@
  *   HAS_ROWS, HAS_TOTAL
  *   call(all, move, slots, place)
  *   do_run(all, word, place)       does any run of moves that begins there; returns the next word
+ *   STREAMED_CELLS                 of a thread in a patch that is streamed; or 0
+ *   stream(all, place, total, far) does all of such a patch
  */
 #ifndef CODELETS_FUSE_SWEEP_CUH
 #define CODELETS_FUSE_SWEEP_CUH
@@ -101,6 +103,25 @@ __device__ __forceinline__ Place<Word> place_in(const sweep &all, unsigned patch
     return at;
 }
 
+/* A block of a pass with a total takes many patches. The first leaves the uniform values in shared
+ * memory, and later whole ones can go from memory through registers alone. This does those, and
+ * returns the last that the block has done. */
+template <typename Repertoire, typename Word>
+__device__ __forceinline__ unsigned stream_patches(const sweep &all, unsigned patch, Place<Word> at,
+                                                   partial &total) {
+    constexpr int SPAN = Repertoire::STREAMED_CELLS * Cell<Word>::SIZE * SWEEP_USUAL_THREADS;
+    const unsigned whole = unsigned(all.width / SPAN);
+    partial far = {};
+#pragma unroll 1
+    while (patch + gridDim.x < whole) {
+        patch += gridDim.x;
+        at.first = Index{patch} * SPAN;
+        Repertoire::stream(all, at, total, far);
+    }
+    exactly::spill_both(far);
+    return patch;
+}
+
 template <typename Repertoire, typename Word>
 __device__ __forceinline__ void run_sweep(const sweep &all) {
     const bool has_total = Repertoire::HAS_TOTAL && all.to.ticket;
@@ -123,6 +144,8 @@ __device__ __forceinline__ void run_sweep(const sweep &all) {
             i += move.length;
             do_move<Repertoire>(all, move, slots, at, total);
         }
+        if constexpr (Repertoire::STREAMED_CELLS > 0)
+            patch = stream_patches<Repertoire>(all, patch, at, total);
     }
     if (is_exact)
         exactly::finish(total, all.rule.terms == OF_SQUARES, all.to);

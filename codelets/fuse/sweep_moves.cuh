@@ -238,6 +238,15 @@ __device__ __forceinline__ void store(const sweep &all, int operand, int slot, P
     if (!is_packed) __syncthreads();
 }
 
+/* The thread's c-th cell of a streamed patch, in an operand's own memory. */
+template <typename Word>
+__device__ __forceinline__ Cell<Word> &in_memory(const walker &operand, const Place<Word> &at,
+                                                 int c) {
+    auto *cells = reinterpret_cast<Cell<Word> *>(static_cast<Word *>(operand.data) + at.first);
+    __builtin_assume(__isGlobal(cells));
+    return cells[c * SWEEP_USUAL_THREADS + threadIdx.x];
+}
+
 /* ---- Arithmetic. The result may take the place of an input. */
 
 /* Several cells are made before any is stored, so that their loads overlap. */

@@ -10,8 +10,10 @@ enum {
     MOST_CELLS = 8,
     MOST_CELLS_OF_A_TOTAL = 16, /* whose blocks take many patches, and pay for each */
     BLOCK_BYTES = 64 << 10,
-    TOTAL_BLOCKS = 12,  /* for each multiprocessor: whole waves, whether 2, 3, 4 or 6 fit at once */
-    FEW_LINES = 1 << 16 /* up to which launches count for more than idle lanes */
+    MOST_STREAMED_LOADS = 8, /* in cells */
+    TOTAL_BLOCKS = 12, /* for each multiprocessor: whole waves, whether 2, 3, 4 or 6 fit at once */
+    STREAMED_BLOCKS = 24, /* the same for a streamed pass, whose blocks are smaller */
+    FEW_LINES = 1 << 16   /* up to which launches count for more than idle lanes */
 };
 
 static bool pass_is_wide(const struct pass *pass) {
@@ -172,7 +174,34 @@ static bool place_slots(struct sweep_launch *launch, const struct writer *writer
     return all < SLOT_IS_UNIFORM;
 }
 
-bool sweep_plan(struct sweep_launch *launch, const struct pass *pass, int64_t row_lanes) {
+/* A patch's loads are in flight together, so they must fit a thread's registers. All slots must fit
+ * shared memory, for the patches that are not streamed. */
+static int cells_to_stream(const struct pass *pass, const struct sweep *sweep, int full_count) {
+    int loads = 0;
+    if (!pass->total || pass->has_rows || pass->function_count || sweep->lines > 1) return 0;
+    for (const struct instruction *at = pass->code; at < pass->code + pass->count; at++) {
+        const bool is_load = at->kind == DO_LOAD && sweep->operands[at->which].step;
+        if (!is_load && at->kind != DO_STORE) continue;
+        if (!sweep->operands[at->which].data || !(sweep->packed >> at->which & 1)) return 0;
+        loads += is_load;
+    }
+    int cells = MOST_CELLS / 2;
+    while (cells * loads > MOST_STREAMED_LOADS ||
+           cells * full_count * 16 * THREADS > BLOCK_BYTES / 2)
+        cells /= 2;
+    return cells;
+}
+
+static void choose_streamed_patches(struct sweep_launch *launch) {
+    struct sweep *sweep = &launch->sweep;
+    const int64_t span = (int64_t)launch->streamed_cells * THREADS * (launch->is_wide ? 2 : 4);
+    launch->threads = THREADS;
+    sweep->lane_bits = __builtin_ctz(THREADS), sweep->cells = launch->streamed_cells;
+    sweep->across = sweep->patches = (unsigned)divide_up(sweep->width, span);
+}
+
+static bool plan(struct sweep_launch *launch, const struct pass *pass, int64_t row_lanes,
+                 bool streams) {
     struct pass_walk walk;
     struct sweep *sweep = &launch->sweep;
     pass_locate(&walk, pass);
@@ -192,9 +221,22 @@ bool sweep_plan(struct sweep_launch *launch, const struct pass *pass, int64_t ro
     for (int i = 0; i < pass->count; i++)
         if (pass->code[i].input_count) put_instruction(&writer, i);
     memcpy(launch->words, sweep->words, (size_t)sweep->word_count * sizeof *sweep->words);
-    choose_patches(launch, writer.full_count, row_lanes,
-                   pass->total && walk.lines == 1 ? MOST_CELLS_OF_A_TOTAL : MOST_CELLS);
-    launch->blocks = (unsigned)least_of(
-        sweep->patches, pass->total ? TOTAL_BLOCKS * gpu_multiprocessors() : INT32_MAX);
+    launch->streamed_cells = cells_to_stream(pass, sweep, writer.full_count);
+    if (streams)
+        choose_streamed_patches(launch);
+    else
+        choose_patches(launch, writer.full_count, row_lanes,
+                       pass->total && walk.lines == 1 ? MOST_CELLS_OF_A_TOTAL : MOST_CELLS);
+    const int64_t total_blocks =
+        (int64_t)(streams ? STREAMED_BLOCKS : TOTAL_BLOCKS) * gpu_multiprocessors();
+    launch->blocks = (unsigned)least_of(sweep->patches, pass->total ? total_blocks : INT32_MAX);
     return !writer.is_full && sweep->patches && place_slots(launch, &writer);
+}
+
+bool sweep_plan(struct sweep_launch *launch, const struct pass *pass, int64_t row_lanes) {
+    return plan(launch, pass, row_lanes, false);
+}
+
+void sweep_plan_stream(struct sweep_launch *launch, const struct pass *pass) {
+    plan(launch, pass, 0, true);
 }

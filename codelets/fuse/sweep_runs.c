@@ -15,6 +15,11 @@ static struct move move_at(const struct moves *moves, int word) {
 
 static int after(const struct moves *moves, int word) { return word + move_at(moves, word).length; }
 
+/* If so, its first slot is where that goes. */
+static bool makes_a_value(struct move move) {
+    return move.length > MOVE_WORDS && move.kind != MOVE_STORE && move.kind != MOVE_TOTAL;
+}
+
 static bool is_in_a_run(const struct moves *moves, int word) {
     const int kind = move_at(moves, word).kind;
     return (kind >= MOVE_FORMULA || kind == MOVE_CONVERT || kind == MOVE_TRUTH) &&
@@ -43,8 +48,7 @@ static struct mentions mentions_of(const struct moves *moves, int slot, int from
     struct mentions found = {-1, -1};
     for (int word = from; word < to && found.first_write < 0; word = after(moves, word)) {
         const struct move move = move_at(moves, word);
-        const bool writes =
-            move.length > MOVE_WORDS && move.kind != MOVE_STORE && move.kind != MOVE_TOTAL;
+        const bool writes = makes_a_value(move);
         for (int i = word + MOVE_WORDS + writes; i < word + move.length && found.first_read < 0;
              i++)
             if (moves->words[i] == slot) found.first_read = i;
@@ -59,6 +63,8 @@ struct phrases {
     const char *uniform_input, *input, *result,
         *output; /* an output is a result that is read later */
 };
+
+static const char UNIFORM_INPUT[] = "const Cell<Word> s# = at.cursor(all.words[@]).next();\n";
 
 /* In a phrase, # stands for the slot's number, and @ for a word that has its place. */
 static void print_phrase(struct jit_source *source, const char *phrase, int slot, int word) {
@@ -107,11 +113,10 @@ static void print_move(struct jit_source *source, const struct moves *moves, int
 
 static void print_run(struct jit_source *source, const struct moves *moves, int from, int to) {
     jit_print(source, "if (word == %d) {\n", from);
-    print_slots(
-        source, moves, from, to,
-        (struct phrases){.uniform_input = "const Cell<Word> s# = at.cursor(all.words[@]).next();\n",
-                         .input = "auto from# = at.cursor(all.words[@]);\n",
-                         .output = "auto to# = at.cursor(all.words[@]);\n"});
+    print_slots(source, moves, from, to,
+                (struct phrases){.uniform_input = UNIFORM_INPUT,
+                                 .input = "auto from# = at.cursor(all.words[@]);\n",
+                                 .output = "auto to# = at.cursor(all.words[@]);\n"});
     jit_print(source, "#pragma unroll 1\nfor (int left = at.cells; left > 0; left--) {\n");
     print_slots(
         source, moves, from, to,
@@ -133,4 +138,49 @@ uint32_t moves_print_runs(struct jit_source *source, const struct moves *moves) 
     }
     jit_print(source, "return word;\n");
     return left;
+}
+
+/* ---- A streamed patch */
+
+static void print_stream_inputs(struct jit_source *source, const struct moves *moves) {
+    for (int word = 0; word < moves->count; word = after(moves, word)) {
+        const struct move move = move_at(moves, word);
+        if (!makes_a_value(move)) continue;
+        const int slot = moves->words[word + MOVE_WORDS];
+        if (slot & SLOT_IS_UNIFORM)
+            print_phrase(source, UNIFORM_INPUT, slot, word + MOVE_WORDS);
+        else if (move.kind == MOVE_LOAD)
+            jit_print(source,
+                      "Cell<Word> in%d[STREAMED_CELLS];\n"
+                      "EACH(c, STREAMED_CELLS) in%d[c] = in_memory(all.operands[%d], at, c);\n",
+                      slot, slot, move.detail);
+    }
+}
+
+void moves_print_stream(struct jit_source *source, const struct moves *moves, struct rule total) {
+    print_stream_inputs(source, moves);
+    jit_print(source, "EACH(c, STREAMED_CELLS) {\n");
+    for (int word = 0; word < moves->count; word = after(moves, word)) {
+        const struct move move = move_at(moves, word);
+        const uint16_t *slots = &moves->words[word + MOVE_WORDS];
+        if (makes_a_value(move) && *slots & SLOT_IS_UNIFORM) continue;
+        if (makes_a_value(move) && mentions_of(moves, *slots, 0, word).first_write < 0)
+            jit_print(source, "Cell<Word> s%d;\n", *slots);
+        switch (move.kind) {
+        case MOVE_AWAIT: break;
+        case MOVE_LOAD: jit_print(source, "s%d = in%d[c];\n", *slots, *slots); break;
+        case MOVE_STORE:
+            jit_print(source, "in_memory(all.operands[%d], at, c) = s%d;\n", move.detail, *slots);
+            break;
+        case MOVE_TOTAL:
+            jit_print(source,
+                      "total = take_cell<method(%d), reduce_terms(%d), %s>(total, far, s%d, s%d, "
+                      "all.rule.flip);\n",
+                      (int)total.method, (int)total.terms, jit_type_name(move.type), slots[0],
+                      slots[1]);
+            break;
+        default: print_move(source, moves, word);
+        }
+    }
+    jit_print(source, "}\n");
 }

@@ -1,5 +1,6 @@
 /* A run is consecutive moves of arithmetic, on values that vary along the line. A kernel that is
- * compiled for its pass does a run in one loop, with the values in registers. */
+ * compiled for its pass does a run in one loop, with the values in registers. In a streamed
+ * patch, that loop also has the loads, the stores and the total. */
 #ifndef CODELETS_FUSE_SWEEP_RUNS_H
 #define CODELETS_FUSE_SWEEP_RUNS_H
 
@@ -16,5 +17,8 @@ bool moves_have_a_run(const struct moves *moves);
 
 /* Prints the body of do_run (sweep.cuh). Returns a bit for each formula that is in no run. */
 uint32_t moves_print_runs(struct jit_source *source, const struct moves *moves);
+
+/* Prints the body of stream (sweep.cuh), for a pass whose total has that rule. */
+void moves_print_stream(struct jit_source *source, const struct moves *moves, struct rule total);
 
 #endif

@@ -1,5 +1,6 @@
 /* What NVRTC makes of a body. None of this needs a GPU. */
 #include "codelets/fuse/pass.h"
+#include "codelets/fuse/pass_gpu.h"
 #include "codelets/jit/jit.h"
 #include "codelets/map/elementwise.h"
 #include "codelets/map/map.h"
@@ -73,10 +74,11 @@ START_TEST(bodies_compile) {
 }
 END_TEST
 
-/* x = f(x); x += a x; a row's sum of x; and the sum of all. */
-START_TEST(a_pass_with_a_function_compiles) {
-    static const char storage[3];
-    const pld_tile x = {.type = PLD_F32, 100, 100, 100, 1}, none = {.type = PLD_I64};
+/* x = f(x); x += a x; a row's sum of x; and the sum of all. Every other step makes a pass that
+ * is streamed. */
+START_TEST(passes_compile) {
+    _Alignas(16) static char storage[3];
+    const pld_tile x = {storage, .type = PLD_F32, 100, 100, 100, 1}, none = {.type = PLD_I64};
     const pld_tile line = {.type = PLD_F32, 100, 1, 1, 1}, one = {.type = PLD_F32, 1, 1};
     const struct map_argument map = {&scaled_or_infinite};
     const struct elementwise_argument axpy = {ELEMENTWISE_axpy};
@@ -93,12 +95,17 @@ START_TEST(a_pass_with_a_function_compiles) {
          (struct pass_place[]){{storage + 1, 0}, nowhere, in_x}, 0},
         {&reduce_kernel, &all, (pld_tile[]){one, none, x},
          (struct pass_place[]){{storage + 2, 0}, nowhere, in_x}, 0}};
-    struct pass *pass = pass_new();
     use_new_cache();
-    for (int i = 0; i < COUNT(steps); i++) EXPECT(pass_add(pass, &steps[i]));
-    pass_close(pass, 1);
-    expect_compiled(pass_compile(pass, ARCHITECTURE));
-    free(pass);
+    for (int step = 1; step <= 2; step++) {
+        struct pass *pass = pass_new();
+        for (int i = step - 1; i < COUNT(steps); i += step) EXPECT(pass_add(pass, &steps[i]));
+        pass_close(pass, 1);
+        struct sweep_launch launch;
+        EXPECT(sweep_plan(&launch, pass, pass->has_rows ? SWEEP_MOST_THREADS : 0));
+        EXPECT((launch.streamed_cells > 0) == (step == 2));
+        expect_compiled(pass_compile(pass, ARCHITECTURE));
+        free(pass);
+    }
 }
 END_TEST
 
@@ -214,7 +221,7 @@ END_TEST
 
 void add_compile_tests(Suite *suite) {
     add_test(suite, bodies_compile);
-    add_test(suite, a_pass_with_a_function_compiles);
+    add_test(suite, passes_compile);
     add_test(suite, a_rejection_names_the_place_and_the_cause);
     add_test(suite, a_body_sees_no_name_of_the_kernel);
     add_test(suite, a_source_is_written_once);

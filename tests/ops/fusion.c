@@ -263,6 +263,39 @@ START_TEST(compiled_chains_give_the_same_bits) {
 }
 END_TEST
 
+/* So long that each block takes several patches, of which the last is not whole. */
+static void run_streamed_chains(void) {
+    static const pld_type types[] = {PLD_F32, PLD_F64, PLD_I32, PLD_I64};
+    for (int index = 0; index < 16; index++) {
+        struct chain c = {.type = types[index % COUNT(types)], .lines = 1};
+        if (!begin_row("long chain %d, of %s", index, element_types[c.type].name)) continue;
+        c.random = row_seed();
+        c.width = 10000000 + below(&c, 100000);
+        for (int i = 0; i < OWN; i++) c.own[i] = keep(&c, pld_vector(c.type, c.width));
+        for (int i = 0; i < SCALARS; i++) c.scalars[i] = keep(&c, pld_scalar(c.type));
+        c.count = keep(&c, pld_scalar(PLD_F64));
+        fill_all(&c, c.random);
+        const pld_array last = pld_like(*c.own);
+        for (int64_t i = below(&c, 3); i > 0; i--) add_level_1(&c);
+        const pld_array x = own(&c), y = one_in(&c, 3) ? factor(&c) : own(&c);
+        add_formula(&c, last, x, y);
+        add_reduction(&c, last);
+        if (one_in(&c, 2))
+            keep(&c, last);
+        else
+            pld_free(last);
+        note_all(&c);
+        for (int i = 0; i < c.array_count; i++) pld_free(c.all[i]);
+    }
+}
+
+START_TEST(streamed_chains_give_the_same_bits) {
+    pass_compile_at_once();
+    if (run_both_ways(setting_at(_i), run_streamed_chains) && all_rows_run())
+        EXPECT(pass_compiled_launches() >= 8);
+}
+END_TEST
+
 START_TEST(a_large_pass_that_repeats_gets_its_own_kernel) {
     enum { LARGE = 1 << 24, SHOWN = 100 };
     if (!start_placed(setting_at(_i))) return;
@@ -363,6 +396,7 @@ END_TEST
 void add_fusion_tests(Suite *suite) {
 #ifdef HAVE_CUDA
     add_test_in(suite, compiled_chains_give_the_same_bits, "gpu-one-tile");
+    add_test_in(suite, streamed_chains_give_the_same_bits, "gpu-one-tile");
     add_test_in(suite, a_large_pass_that_repeats_gets_its_own_kernel, "gpu-one-tile");
 #endif
     add_test_in(suite, usual_programs_are_one_pass, "one-tile gpu-one-tile");
