@@ -12,6 +12,8 @@ PLEIAD_EXAMINE_STARPU
 AC_MSG_RESULT([$starpu_most_cores cores and $starpu_most_gpus GPUs])
 AS_IF([test "$starpu_most_cores" -lt "$cores_here"],
   [AC_MSG_WARN([this StarPU uses at most $starpu_most_cores of the $cores_here cores; ./bootstrap builds one that uses all])])
+AS_IF([test "$starpu_is_quiet" = 0],
+  [AC_MSG_WARN([this StarPU prints a warning at each start until $starpu_models exists])])
 AS_IF([test "$starpu_has_cuda" = 1 && test "$starpu_most_gpus" -lt "$gpus_here"],
   [AC_MSG_WARN([this StarPU uses at most $starpu_most_gpus of the $gpus_here GPUs; ./bootstrap builds one that uses 8])])
 ])

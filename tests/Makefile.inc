@@ -47,15 +47,14 @@ tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.
 	tests/runtime/process.c tests/runtime/start.c tests/runtime/window.c tests/runtime/wraps.c \
 	tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \
 	tests/support/helpers.c tests/support/helpers.h tests/support/main.c \
-	tests/support/peak_memory.h tests/support/ranks.c tests/support/ranks.h \
-	tests/support/suites.h tests/support/support.c tests/support/support.h \
-	tests/task_graphs/failures.c tests/task_graphs/leases.c tests/task_graphs/order.c \
-	tests/task_graphs/resources.c tests/task_graphs/side_by_side.c \
-	tests/task_graphs/task_graphs.c tests/task_graphs/task_graphs.h tests/tensors/elementwise.c \
-	tests/tensors/fourier.c tests/tensors/functions.c tests/tensors/label.h \
-	tests/tensors/orders.c tests/tensors/products.c tests/tensors/reductions.c \
-	tests/tensors/rules.c tests/tensors/specimen.c tests/tensors/specimen.h \
-	tests/tensors/streaming.c
+	tests/support/memory_use.h tests/support/ranks.c tests/support/ranks.h tests/support/suites.h \
+	tests/support/support.c tests/support/support.h tests/task_graphs/failures.c \
+	tests/task_graphs/leases.c tests/task_graphs/order.c tests/task_graphs/resources.c \
+	tests/task_graphs/side_by_side.c tests/task_graphs/task_graphs.c \
+	tests/task_graphs/task_graphs.h tests/tensors/elementwise.c tests/tensors/fourier.c \
+	tests/tensors/functions.c tests/tensors/label.h tests/tensors/orders.c \
+	tests/tensors/products.c tests/tensors/reductions.c tests/tensors/rules.c \
+	tests/tensors/specimen.c tests/tensors/specimen.h tests/tensors/streaming.c
 if HAVE_CUDA
 tests_check_pleiad_SOURCES += tests/ops/codelets_cuda.cu tests/ops/functions_compile.c \
 	tests/runtime/contexts.c \

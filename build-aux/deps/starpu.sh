@@ -6,7 +6,8 @@ system_starpu_will_do() {
     module starpu-1.4 2>/dev/null || return 1
     eval "$("$scripts/examine-starpu" "$(pkg-config --cflags starpu-1.4)" \
         "$(pkg-config --variable=libdir starpu-1.4)" "$mpicc")"
-    ((starpu_most_cores >= cores_here)) && { [ -z "$mpicc" ] || ((starpu_has_mpi)); } &&
+    ((starpu_is_quiet && starpu_most_cores >= cores_here)) &&
+        { [ -z "$mpicc" ] || ((starpu_has_mpi)); } &&
         { [ "$cuda" = no ] || ((starpu_has_cuda && starpu_most_gpus >= gpus_here)); }
 }
 

@@ -2,9 +2,8 @@
 #include "tests/faults/faults.h"
 
 #include "task/window/bundle.h"
-#include "tests/support/peak_memory.h"
+#include "tests/support/memory_use.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <starpu_config.h>
 #include <stdatomic.h>
@@ -97,7 +96,7 @@ static void add_many_times(pld_array sum, pld_array term, int times) {
 /* Without the few thousand tasks that are kept for use again. */
 static int64_t heap_bytes(void) {
     recycler_clear(&task_recycler);
-    return (int64_t)mallinfo2().uordblks;
+    return allocated_bytes();
 }
 
 /* StarPU's notes of these reads would take 6.4 MB. */

@@ -6,7 +6,7 @@ tests_check_files_SOURCES = tests/files/arrays.c tests/files/formats.c tests/fil
 	tests/files/fuzz_target.c tests/files/fuzz_target.h tests/files/gzip.c tests/files/limits.c \
 	tests/files/main.c tests/files/readings.c tests/files/sink.c tests/files/support.c \
 	tests/files/support.h tests/files/tables.c tests/support/folder.c tests/support/folder.h \
-	tests/support/peak_memory.h
+	tests/support/memory_use.h
 nodist_EXTRA_tests_check_files_SOURCES = tests/link_as.cc
 tests_check_files_LDADD = libcore.la $(CHECK_LIBS)
 tests_check_files_LDFLAGS = -R$(STARPU_LIBDIR)

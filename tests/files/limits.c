@@ -2,7 +2,7 @@
  * taken from a pipe that would never end. */
 #include "io/peers.h"
 #include "tests/files/support.h"
-#include "tests/support/peak_memory.h"
+#include "tests/support/memory_use.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -174,6 +174,22 @@ class Providing(unittest.TestCase):
 
 
 class Examining(unittest.TestCase):
+    def test_starpu_is_not_quiet_without_its_folder_of_models(self) -> None:
+        folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, folder)
+        models = folder / "perfmodels/sampling"
+        (folder / "libstarpu-1.4.so").write_bytes(b"/other\0%s\0" % bytes(models))
+
+        def is_quiet(macros: str) -> bool:
+            (folder / "starpu_config.h").write_text(macros)
+            words = [ROOT / "build-aux/deps/examine-starpu", f"-I{folder}", folder]
+            return "starpu_is_quiet=1" in subprocess.check_output(words, text=True).split()
+
+        self.assertFalse(is_quiet(""))
+        self.assertTrue(is_quiet("#define STARPU_FORGETS_READS 1\n"))
+        models.mkdir(parents=True)
+        self.assertTrue(is_quiet(""))
+
     def test_starpu_must_have_the_mpi_of_mpicc(self) -> None:
         folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, folder)

@@ -1,7 +1,7 @@
 /* Users' reducers and pld_map_reduce. The harness has them on every type, view and distribution. */
 #include "tests/reference/tally.h"
 #include "tests/support/helpers.h"
-#include "tests/support/peak_memory.h"
+#include "tests/support/memory_use.h"
 
 #include <math.h>
 #include <stdlib.h>

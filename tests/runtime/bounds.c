@@ -4,9 +4,9 @@
 #include "base/regions.h"
 #include "future/loans.h"
 #include "tests/support/folder.h"
+#include "tests/support/memory_use.h"
 #include "tests/support/ranks.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -163,8 +163,6 @@ START_TEST(calls_behind_an_acquire_are_bounded) {
 END_TEST
 
 /* ---- Failures */
-
-static int64_t allocated_bytes(void) { return (int64_t)mallinfo2().uordblks; }
 
 static void fail_often(pld_array x, int count) {
     for (int i = 0; i < count; i++) EXPECT_STATUS(pld_check(pld_slice(x, 0, 11)), PLD_E_ARGUMENT);
