@@ -178,7 +178,7 @@ START_TEST(the_programs_floating_point_modes_stay_its_own) {
     const double third = 1.0 / 3;
     feclearexcept(FE_ALL_EXCEPT);
     fesetround(FE_UPWARD);
-    feenableexcept(TRAPS);
+    const int traps = feenableexcept(TRAPS) < 0 ? 0 : TRAPS; /* most Arm cores have none */
     const bool started = start_placed(setting_at(_i));
     if (started) {
         const pld_array x = pld_vector(PLD_F64, LENGTH), narrow = pld_vector(PLD_F32, LENGTH);
@@ -213,7 +213,7 @@ START_TEST(the_programs_floating_point_modes_stay_its_own) {
         stop_runtime();
     }
     const bool is_kept =
-        fegetexcept() == TRAPS && fegetround() == FE_UPWARD && !fetestexcept(TRAPS);
+        fegetexcept() == traps && fegetround() == FE_UPWARD && !fetestexcept(TRAPS);
     fesetenv(FE_DFL_ENV);
     EXPECT(is_kept);
     folder_remove(&folder);

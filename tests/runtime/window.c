@@ -149,9 +149,9 @@ START_TEST(a_thread_that_waits_runs_small_steps_and_is_left_as_it_was) {
     pld_array x = ramp(SMALL);
     window_ignores_silence = true;
     omp_set_num_threads(5);
-    feenableexcept(FE_DIVBYZERO);
+    const int traps = feenableexcept(FE_DIVBYZERO) < 0 ? 0 : FE_DIVBYZERO; /* Arm may have none */
     sum_and_read(&x);
-    EXPECT(fegetexcept() == FE_DIVBYZERO && !fetestexcept(FE_DIVBYZERO));
+    EXPECT(fegetexcept() == traps && !fetestexcept(FE_DIVBYZERO));
     fedisableexcept(FE_DIVBYZERO);
     EXPECT(omp_get_max_threads() == 5 && counter_value(COUNT_RUN_BY_CALLERS) > 0);
 
