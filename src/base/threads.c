@@ -54,16 +54,17 @@ static void *do_work(void *argument) {
     return NULL;
 }
 
-void thread_run_apart(void (*function)(void *), void *argument) {
-    struct work work = {function, argument};
+bool thread_try_apart(void (*function)(void *), void *argument) {
     pthread_t thread;
-    if (!pthread_create(&thread, NULL, do_work, &work)) {
-        pthread_join(thread, NULL);
-        return;
-    }
+    struct work work = {function, argument};
+    return !pthread_create(&thread, NULL, do_work, &work) && !pthread_join(thread, NULL);
+}
+
+void thread_run_apart(void (*function)(void *), void *argument) {
+    if (thread_try_apart(function, argument)) return;
     cpu_set_t cores;
     const bool is_known = !sched_getaffinity(0, sizeof cores, &cores);
-    do_work(&work);
+    do_work(&(struct work){function, argument});
     if (is_known) sched_setaffinity(0, sizeof cores, &cores);
 }
 

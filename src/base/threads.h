@@ -7,9 +7,12 @@
 
 #include <stdbool.h>
 
-/* Calls the function on a new thread and waits for it; on this one, if no thread can be made. It
- * has all of the process's cores and the default floating-point modes, and threads that it makes
- * inherit them. It may change its affinity and its CUDA device. */
+/* Calls the function on a new thread and waits for it, or returns false if none can be made. The
+ * thread has all of the process's cores and the default floating-point modes, and threads that it
+ * makes inherit them. It may change its affinity and its CUDA device. */
+bool thread_try_apart(void (*function)(void *), void *argument);
+
+/* The same, or failing that on this thread. */
 void thread_run_apart(void (*function)(void *), void *argument);
 
 /* Gives a new thread the same: the cores that the runtime's start had, and the default modes. */

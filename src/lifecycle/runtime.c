@@ -106,13 +106,18 @@ static pld_status start_parts(pld_config *config) {
     return PLD_OK;
 }
 
-/* StarPU binds the thread that starts it, and sets its CUDA device, so this runs apart. */
+static const char OWN_THREAD[] = "thread to start on";
+
+/* This never runs on the caller's thread. StarPU binds the thread that starts it and sets its CUDA
+ * device; and one that was built with PAPI can hang if it later stops on such a thread. */
 static void start(void *argument) {
     struct start *job = argument;
-    job->status = start_parts(&job->config);
+    const pld_status agreed = ranks_have_enough(true, OWN_THREAD);
+    job->status = agreed ? agreed : start_parts(&job->config);
     snprintf(job->message, sizeof job->message, "%s", pld_error());
-    if (job->status) stop(NULL);
-    if (job->status) tracing_cancel();
+    if (agreed || !job->status) return;
+    stop(NULL);
+    tracing_cancel();
 }
 
 /* The child has none of the workers, so its calls must fail rather than wait for them. */
@@ -136,7 +141,7 @@ static pld_status init(const pld_config *config, const void *communicator) {
                                        "fork before pld_init, or after pld_shutdown");
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    struct start job;
+    struct start job = {.status = PLD_OK};
     pld_status status = config_resolve(&job.config, config);
     if (communicator || job.config.cluster == 1) {
         const pld_status joined = ranks_join(communicator);
@@ -146,10 +151,8 @@ static pld_status init(const pld_config *config, const void *communicator) {
         status = error_set(PLD_E_MEMORY, "pld_init: no host memory is left");
     else
         status = ranks_agree(status);
-    if (!status) {
-        thread_run_apart(start, &job);
-        if (job.status) status = error_set(job.status, "%s", job.message);
-    }
+    if (!status && !thread_try_apart(start, &job)) status = ranks_have_enough(false, OWN_THREAD);
+    if (!status && job.status) status = error_set(job.status, "%s", job.message);
     runtime_set_running(!status);
     exit_guard(!status);
     if (status) cluster_stop();
