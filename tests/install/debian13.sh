@@ -5,8 +5,8 @@
 #   debian13.sh user   as a cluster's user, from the tarball: no root, no network, a folder of sources,
 #                      MPICH and Fortran. The machine has the libraries that are slow to build.
 #   debian13.sh bare   the same from a clone, on a machine with only compilers, CMake, MPICH and OpenBLAS
-#   debian13.sh root   the README's commands, from a clone
-#   debian13.sh aarch64   only builds, with a cross-compiler and Debian's own StarPU
+#   debian13.sh root   the README's commands, from a clone, with Open MPI 5 and all tests thinned
+#   debian13.sh aarch64   cross-compiles with Debian's own StarPU, and tests the arithmetic under QEMU
 # shellcheck disable=SC2016 # the inner shells and apt expand what is quoted
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -46,18 +46,24 @@ fi
 if [ "$mode" = aarch64 ]; then
     inside root 'dpkg --add-architecture arm64; apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends autoconf automake \
-            libtool make g++-aarch64-linux-gnu librandom123-dev \
-            {check,pkgconf,libhwloc-dev,libhwy-dev,libsleef-dev,libstarpu-dev,zlib1g-dev}:arm64 >/dev/null
-        cd source; autoreconf -i 2>/dev/null
+            libtool make g++-aarch64-linux-gnu librandom123-dev qemu-user \
+            {check,pkgconf,libhwloc-dev,libhwy-dev,libsleef-dev,libstarpu-dev,zlib1g-dev}:arm64 \
+            {libopenblas0-pthread,libfftw3-{double,single}3}:arm64 >/dev/null
+        mkdir -p /usr/share/starpu/perfmodels/sampling # or StarPU warns at each start
+        cd source; autoreconf -i >/dev/null 2>&1
         ./configure -q --host=aarch64-linux-gnu --enable-werror --without-{cuda,mpi,fortran} CFLAGS=-O2
-        make -s -j"$(nproc)" all tests/check_pleiad >/dev/null'
+        for target in all tests/check_pleiad; do make -s -j"$(nproc)" $target >/dev/null; done
+        for suite in cases sums fusion tensors factors harness; do
+            CK_RUN_SUITE=$suite CK_EXCLUDE_TAGS=gpu PLEIAD_TEST_THIN=60 qemu-aarch64 tests/check_pleiad
+        done'
     exit
 fi
 
-check='RANKS=2 PLEIAD_TEST_THIN=24 source/bootstrap check tests/{cluster,files}/ranks.sh examples/cluster.sh'
 if [ "$mode" = root ]; then
-    inside root "source/bootstrap demo --enable-werror; $check"
-inside root 'source/bootstrap install pleiad; rm -r source; apt-get install -qq cmake >/dev/null
+    inside root 'source/bootstrap demo --enable-werror
+        PLEIAD_TEST_THIN=24 source/bootstrap check
+        source/bootstrap install pleiad; rm -r source
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends cmake >/dev/null
         trial/use.sh /home/pleiad'
     exit
 fi
@@ -79,7 +85,9 @@ inside root "apt-get update -qq
 inside user 'export CFLAGS="-O0 -DSIMD_BASE_ONLY" CXXFLAGS=-O0 FCFLAGS=-O0
     source/bootstrap install pleiad --tarballs=tarballs --with-mpi --with-fortran --enable-werror
     ldd pleiad/lib/libpleiad.so | grep libmpich
-    '"$check"' tests/fortran_calls
+    RANKS=2 PLEIAD_TEST_THIN=24 source/bootstrap check tests/{cluster,files}/ranks.sh \
+        examples/cluster.sh tests/fortran_calls tests/install/macros.sh
+    CK_RUN_SUITE=process source/bootstrap check tests/check_pleiad
     [ ! -d source/.deps/tools ] || cp -R source/.deps/tools tools
     rm -r source
     PATH=/home/tools/bin:$PATH trial/use.sh /home/pleiad'
