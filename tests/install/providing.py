@@ -182,7 +182,7 @@ class Examining(unittest.TestCase):
 
         def is_quiet(macros: str) -> bool:
             (folder / "starpu_config.h").write_text(macros)
-            words = [ROOT / "build-aux/deps/examine-starpu", f"-I{folder}", folder]
+            words = [f"{ROOT}/build-aux/deps/examine-starpu", f"-I{folder}", str(folder)]
             return "starpu_is_quiet=1" in subprocess.check_output(words, text=True).split()
 
         self.assertFalse(is_quiet(""))
