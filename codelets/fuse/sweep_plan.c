@@ -222,7 +222,7 @@ static bool plan(struct sweep_launch *launch, const struct pass *pass, int64_t r
         if (pass->code[i].input_count) put_instruction(&writer, i);
     memcpy(launch->words, sweep->words, (size_t)sweep->word_count * sizeof *sweep->words);
     launch->streamed_cells = cells_to_stream(pass, sweep, writer.full_count);
-    if (streams)
+    if (streams && launch->streamed_cells)
         choose_streamed_patches(launch);
     else
         choose_patches(launch, writer.full_count, row_lanes,
