@@ -115,8 +115,9 @@ else
 libcore_la_SOURCES += src/device/gpu_none.c
 endif
 if HAVE_MPI
-libcore_la_SOURCES += src/lifecycle/init_mpi.c src/net/ranks_mpi.c src/net/ranks_mpi.h \
-	src/net/wire.c src/net/wire_mpi.c src/net/wire_starpu.c
+libcore_la_SOURCES += src/lifecycle/init_mpi.c src/net/mpi_lifetime.c src/net/mpi_lifetime.h \
+	src/net/ranks_mpi.c src/net/ranks_mpi.h src/net/wire.c src/net/wire_mpi.c \
+	src/net/wire_starpu.c
 else
 libcore_la_SOURCES += src/net/ranks_none.c
 endif

@@ -1,18 +1,16 @@
 #include "net/ranks.h"
 
 #include "base/clock.h"
-#include "base/environment.h"
 #include "base/error.h"
 #include "base/launcher.h"
+#include "net/mpi_lifetime.h"
 #include "net/ranks_mpi.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_AT_ONCE = 1 << 30 };
 #define LONGEST_SLEEP_SECONDS 2e-3
@@ -20,7 +18,6 @@ enum { MOST_AT_ONCE = 1 << 30 };
 static MPI_Comm collectives, nearby, parcels;
 static int own, count = 1;
 static struct { _Atomic int64_t messages, bytes; } traffic[2]; /* received, and sent */
-static pid_t starter; /* of MPI, as opposed to a child that it has forked */
 
 /* Rounds in which the ranks that are stuck add up their progress. A round ends when all have joined
  * it, so no rank is more than one round ahead. */
@@ -77,25 +74,6 @@ void ranks_leave_context(const bool *entered) {
     if (*entered) leave_context(true);
 }
 
-/* A rank that exits in mid-run must not wait for the others. Its launcher then ends them. */
-static void finalise(void) {
-    int finalised;
-    MPI_Finalized(&finalised);
-    if (!finalised && count == 1 && getpid() == starter) MPI_Finalize();
-}
-
-static void start_mpi(void) {
-    /* Open MPI's own: no signal handlers, and no spinning on cores that workers could use. */
-    struct environment_changes changes = {0};
-    environment_suggest(&changes, "OMPI_MCA_opal_signal", "");
-    environment_suggest(&changes, "OMPI_MCA_mpi_yield_when_idle", "1");
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
-    environment_restore(&changes);
-    starter = getpid();
-    atexit(finalise);
-}
-
 pld_status ranks_join(const void *communicator) {
     int started, finalised, level, is_inter, size;
     MPI_Initialized(&started);
@@ -103,7 +81,7 @@ pld_status ranks_join(const void *communicator) {
     if (finalised) return error_set(PLD_E_CONFIG, "pld_init: MPI has been finalised");
     if (!started && communicator)
         return error_set(PLD_E_CONFIG, "pld_init_mpi: MPI has not been started");
-    if (!started) start_mpi();
+    if (!started) mpi_lifetime_start();
 
     MPI_Comm given = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
     if (given == MPI_COMM_NULL || (MPI_Comm_test_inter(given, &is_inter), is_inter))
@@ -267,6 +245,7 @@ void ranks_leave(void) {
     MPI_Comm_free(&parcels);
     MPI_Comm_free(&collectives);
     ranks_abandon();
+    mpi_lifetime_may_end();
 }
 
 void ranks_abandon(void) {

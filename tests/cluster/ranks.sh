@@ -14,13 +14,21 @@ for name in own_communicator own_starpu a_foreign_launcher; do
     on_ranks 60 3 own-job CK_RUN_CASE=$name || fail "$name: status $?"
 done
 
-for ending in a_rank_exits a_rank_is_killed; do
-    output=$(on_ranks 60 3 own-job CK_RUN_CASE=$ending 2>&1)
+# expect_ending CASE STATUS WORDS: the job ends in time, with those words and a status that matches.
+expect_ending() {
+    output=$(on_ranks 60 3 own-job "CK_RUN_CASE=$1" 2>&1)
     status=$?
+    # shellcheck disable=SC2254 # a pattern
     case $status:$output in
-    0:* | 124:*) fail "$ending: status $status: $output" ;;
-    *"The last rank leaves"*) echo "== $ending: the job ended with status $status" ;;
-    *) fail "$ending: $output" ;;
+    124:*) fail "$1: the job hung: $output" ;;
+    $2:*"$3"*) echo "== $1: the job ended with status $status" ;;
+    *) fail "$1: status $status: $output" ;;
     esac
-done
+}
+
+expect_ending shutdown_in_an_exit_handler 0 "MPI is finalised"
+expect_ending a_rank_exits 1 "The last rank leaves"
+expect_ending a_rank_fails 3 "The last rank leaves"
+# Here the status is up to the launcher alone, and that of MPICH 4.2.1 sometimes loses it.
+expect_ending a_rank_is_killed '*' "The last rank leaves"
 finish

@@ -299,24 +299,66 @@ START_TEST(a_foreign_launcher) {
 }
 END_TEST
 
-/* The script looks for the last rank's words, and for a job that fails in time. */
-static void lose_the_last_rank(bool killed) {
-    if (!start_runtime(setting_named("ranks"))) return;
+static void shut_down(void) {
+    if (pld_shutdown()) _exit(EXIT_FAILURE);
+}
+
+static void expect_mpi_finalised(void) {
+    int is_finalised;
+    MPI_Finalized(&is_finalised);
+    puts(is_finalised ? "MPI is finalised" : "MPI is not finalised");
+    fflush(stdout);
+    if (!is_finalised) _exit(EXIT_FAILURE);
+}
+
+/* As the destructor of a global object would be. MPICH 4.2 cannot be finalised that late. */
+#ifdef MPICH_VERSION
+enum { HANDLER_IS_OLDER_THAN_MPI = false };
+#else
+enum { HANDLER_IS_OLDER_THAN_MPI = true };
+#endif
+
+START_TEST(shutdown_in_an_exit_handler) {
+    atexit(expect_mpi_finalised);
+    if (HANDLER_IS_OLDER_THAN_MPI) atexit(shut_down);
+    if (start_runtime(setting_named("ranks"))) expect_ranks_to_work();
+    if (!HANDLER_IS_OLDER_THAN_MPI) atexit(shut_down);
+    exit(EXIT_SUCCESS);
+}
+END_TEST
+
+static void say_farewell(void) {
+    if (is_last_rank()) fputs("The last rank leaves", stdout); /* left in the buffer */
+}
+
+/* Only the last rank returns. The script looks for its farewell, and for how the job ends. */
+static void lose_the_last_rank(void) {
+    atexit(say_farewell);
+    if (!start_runtime(setting_named("ranks"))) _exit(EXIT_FAILURE);
     const pld_array x = ramp_in_blocks();
-    if (is_last_rank()) {
-        puts("The last rank leaves");
-        fflush(stdout);
-        if (killed) raise(SIGKILL);
-        exit(EXIT_SUCCESS);
-    }
+    if (is_last_rank()) return;
     pld_wait(pld_sort(x, PLD_DESCENDING));
     for (;;) pause(); /* so that it is not the test that ends the job */
 }
 
-START_TEST(a_rank_exits) { lose_the_last_rank(false); }
+START_TEST(a_rank_exits) {
+    lose_the_last_rank();
+    exit(EXIT_SUCCESS);
+}
 END_TEST
 
-START_TEST(a_rank_is_killed) { lose_the_last_rank(true); }
+START_TEST(a_rank_fails) {
+    lose_the_last_rank();
+    exit(3);
+}
+END_TEST
+
+START_TEST(a_rank_is_killed) {
+    lose_the_last_rank();
+    say_farewell();
+    fflush(stdout);
+    raise(SIGKILL);
+}
 END_TEST
 
 void add_cluster_tests(Suite *suite) {
@@ -327,7 +369,9 @@ void add_cluster_tests(Suite *suite) {
     add_test_in(suite, different_graphs_are_an_error, "ranks");
     add_test_on(suite, own_communicator, OWN_JOB);
     add_test_on(suite, a_foreign_launcher, OWN_JOB);
+    add_test_on(suite, shutdown_in_an_exit_handler, OWN_JOB);
     add_test_on(suite, a_rank_exits, OWN_JOB);
+    add_test_on(suite, a_rank_fails, OWN_JOB);
     add_test_on(suite, a_rank_is_killed, OWN_JOB);
 }
 #endif
