@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/environment.h"
-#include "net/ranks.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -10,7 +9,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static pid_t starter;           /* as opposed to a child that it has forked */
+static pid_t starter; /* as opposed to a child that it has forked */
+static bool is_joined;
 static bool is_exiting_mid_run; /* so far: an older exit handler may still shut down */
 
 static bool is_running(void) {
@@ -22,7 +22,7 @@ static bool is_running(void) {
 /* A rank that exits in mid-run must not wait for the others. Its launcher then ends them. */
 static void finalise(void) {
     if (!is_running()) return;
-    is_exiting_mid_run = ranks_count() > 1;
+    is_exiting_mid_run = is_joined;
     if (!is_exiting_mid_run) MPI_Finalize();
 }
 
@@ -38,7 +38,8 @@ void mpi_lifetime_start(void) {
     atexit(finalise);
 }
 
-void mpi_lifetime_may_end(void) {
+void mpi_lifetime_set_joined(bool joined) {
+    is_joined = joined;
     if (is_exiting_mid_run) atexit(finalise);
 }
 

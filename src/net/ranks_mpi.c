@@ -107,6 +107,7 @@ pld_status ranks_join(const void *communicator) {
     MPI_Comm_split_type(collectives, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &nearby);
     MPI_Comm_rank(given, &own);
     count = size;
+    mpi_lifetime_set_joined(true);
     for (int i = 0; i < 2; i++) traffic[i].messages = traffic[i].bytes = 0;
     return PLD_OK;
 }
@@ -245,7 +246,7 @@ void ranks_leave(void) {
     MPI_Comm_free(&parcels);
     MPI_Comm_free(&collectives);
     ranks_abandon();
-    mpi_lifetime_may_end();
+    mpi_lifetime_set_joined(false);
 }
 
 void ranks_abandon(void) {
