@@ -121,10 +121,7 @@ static void fill_the_gpu(void) {
 START_TEST(a_full_gpu_is_left_out) {
     int full[2], done[2];
     char has_gpu = 0;
-    if (!test_option("PLEIAD_TEST_LARGE")) {
-        skip_test("it takes all of the GPU, so it needs PLEIAD_TEST_LARGE=1");
-        return;
-    }
+    if (!may_fill_the_gpu()) return;
     EXPECT(!pipe(full) && !pipe(done));
     const pid_t other = fork();
     if (!other) {

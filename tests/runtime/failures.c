@@ -173,7 +173,7 @@ START_TEST(a_failed_transfer_or_allocation_loses_nothing) {
 END_TEST
 
 START_TEST(a_gpu_that_others_have_filled_fails_the_operation) {
-    if (!start_runtime(setting_at(_i))) return;
+    if (!may_fill_the_gpu() || !start_runtime(setting_at(_i))) return;
 #ifdef HAVE_CUDA
     enum { LARGE = 1 << 26 };
     pld_use(pld_cpus(0));

@@ -203,6 +203,12 @@ static int64_t available_bytes(void) {
     return bytes < in_group ? bytes : in_group;
 }
 
+bool may_fill_the_gpu(void) {
+    if (test_option("PLEIAD_TEST_LARGE")) return true;
+    skip_test("it takes all of the GPU, so it needs PLEIAD_TEST_LARGE=1");
+    return false;
+}
+
 bool start_large(const struct setting *setting, int gib) {
     enum { SPARE_GIB = 2 }; /* for the runtime, and for what else the machine is doing */
     const int available = (int)(available_bytes() >> 30);

@@ -71,6 +71,9 @@ bool start_placed(const struct setting *setting);
  * available. */
 bool start_large(const struct setting *setting, int gib);
 
+/* That would fail whatever else runs on it, so the test is skipped without PLEIAD_TEST_LARGE. */
+bool may_fill_the_gpu(void);
+
 /* Adds a test as a case of its own, with a time limit. */
 void add_test(Suite *suite, const TTest *test);
 void add_test_on(Suite *suite, const TTest *test, enum machine machine);
