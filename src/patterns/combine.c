@@ -26,7 +26,23 @@ bool combine_widens(const pld_reducer *op, pld_type type) {
     return op == PLD_SUM && type == PLD_F32;
 }
 
-/* Leaves all in the first, so that no rank is sent every copy. */
+/* Copies meet each other first so that no rank is sent them all, or so that wide ones are rounded
+ * only once. A device then needs room for two. */
+static bool merges_in_pairs(struct array *first, const struct view *out) {
+    if (!first || cluster_divergence() || view_spans_ranks(out) || view_is_tensor(out) ||
+        !type_has_kernels(out->type))
+        return false;
+    if (ranks_count() > 2) return true;
+    for (struct array *copy = first; copy; copy = copy->next) {
+        const struct view whole = view_of_shape(copy, out);
+        if (whole.type == out->type ||
+            view_bytes(&whole) > copy->distribution->shares->device->capacity / 4)
+            return false;
+    }
+    return true;
+}
+
+/* Leaves all in the first. */
 static void merge_in_pairs(struct call *call, struct array *first, const struct view *out,
                            struct job job) {
     while (first->next)
@@ -70,9 +86,7 @@ void combine_merge(struct call *call, struct array **copies, const struct view *
         reducer_is_built_in(op)
             ? (struct job){&elementwise_kernel, &merges[reducer_reduction(op)], sizeof *merges, 1}
             : (struct job){&map_kernel, &users, sizeof users, 1};
-    if (ranks_count() > 2 && !cluster_divergence() && *copies && !view_spans_ranks(out) &&
-        !view_is_tensor(out) && type_has_kernels(out->type))
-        merge_in_pairs(call, *copies, out, job);
+    if (merges_in_pairs(*copies, out)) merge_in_pairs(call, *copies, out, job);
     for (struct array *copy; (copy = *copies);) {
         *copies = copy->next;
         struct view from = view_of_shape(copy, out);

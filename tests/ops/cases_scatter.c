@@ -117,6 +117,8 @@ static int64_t output_length(int64_t indices, int kind) {
 static void floats_meet_before_they_are_added(const struct scene *scene) {
     const int64_t count = 2 * (scene->length / 6);
     const pld_array indices = case_filled(PLD_I32, count, 2), ones = case_filled(PLD_F32, count, 1);
+    /* Of two devices, each has an odd number of terms. Several GPUs share them out unasked. */
+    if (current_setting()->machine == RANKS) IN_BLOCKS(indices, NULL);
     for (int kind = 0; kind < (current_setting()->tile_bytes ? 1 : 3); kind++) {
         const pld_array out = case_filled(PLD_F32, output_length(count, kind), 0x1p24);
         pld_scatter(out, PLD_SUM, indices, ones);
