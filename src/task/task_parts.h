@@ -34,8 +34,9 @@ struct bundle {
     double seconds;
     int threads, most_workers, throttled_count;
     uint64_t number;          /* in the order submitted */
-    struct bundle *queued[2]; /* see ready_queue.c, like the next */
+    struct bundle *queued[2]; /* see ready_queue.c, like the next two */
     int64_t crossing_bytes;
+    bool is_expected;
     int unit_count, tile_count;
     bool for_leader, fetching, is_long;
     void (*ready)(struct bundle *); /* NULL unless it is ordered by leases; see leasing.h */

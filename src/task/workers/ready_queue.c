@@ -7,6 +7,7 @@
 static struct queue {
     _Alignas(64) pthread_mutex_t lock; /* also for choosing a worker, who then takes nothing else */
     struct bundle *top;
+    int count; /* like the seconds, also of the bundles that are expected */
     double seconds;
 } queues[MOST_DEVICES];
 static bool is_in_use;
@@ -71,11 +72,27 @@ static bool may_prefetch(struct bundle *bundle) {
     return bundle->crossing_bytes == bytes;
 }
 
+static bool suits_any_core(const struct bundle *bundle) {
+    return !bundle->first->device->info.is_gpu && !bundle->for_leader && !bundle->most_workers;
+}
+
+static void count_in(struct queue *queue, const struct bundle *bundle) {
+    queue->seconds = (queue->count++ ? queue->seconds : 0) + bundle->seconds;
+}
+
+void ready_queue_expect(struct bundle *bundle) {
+    struct queue *queue = &queues[bundle->first->device->slot];
+    if (!is_in_use || !suits_any_core(bundle)) return;
+    bundle->is_expected = true;
+    pthread_mutex_lock(&queue->lock);
+    count_in(queue, bundle);
+    pthread_mutex_unlock(&queue->lock);
+}
+
 void ready_queue_admit(struct bundle *bundle) {
     const struct device *device = bundle->first->device;
     struct queue *queue = &queues[device->slot];
-    const bool may_queue =
-        is_in_use && !device->info.is_gpu && !bundle->for_leader && !bundle->most_workers;
+    const bool may_queue = is_in_use && suits_any_core(bundle);
     bundle->worker = NULL;
     if (may_queue ? !task_is_codelet(bundle->first) : may_prefetch(bundle)) {
         if (may_queue) pthread_mutex_lock(&queue->lock);
@@ -91,11 +108,11 @@ void ready_queue_admit(struct bundle *bundle) {
 
 double ready_queue_delay(const struct device *device) {
     struct queue *queue = &queues[device->slot];
-    if (!is_in_use) return workers_delay(device, 0);
-    pthread_mutex_lock(&queue->lock);
-    const double seconds = queue->top ? queue->seconds : 0;
+    if (!is_in_use) return workers_delay(device, 0, 0);
+    pthread_mutex_lock(&queue->lock); /* or a bundle that is being taken would count twice */
+    const double delay = workers_delay(device, queue->count, queue->count ? queue->seconds : 0);
     pthread_mutex_unlock(&queue->lock);
-    return workers_delay(device, seconds);
+    return delay;
 }
 
 void ready_queue_note_start(const struct bundle *bundle) {
@@ -121,7 +138,7 @@ static int push(struct starpu_task *task) {
     bundle->queued[0] = bundle->queued[1] = NULL;
     starpu_push_task_end(task);
     pthread_mutex_lock(&queue->lock);
-    queue->seconds = (queue->top ? queue->seconds : 0) + bundle->seconds;
+    if (!bundle->is_expected) count_in(queue, bundle);
     queue->top = merged(queue->top, bundle);
     pthread_mutex_unlock(&queue->lock);
     workers_note_queued(device, 1);
@@ -137,6 +154,7 @@ static struct starpu_task *pop(unsigned context) {
     struct bundle *bundle = worker->load ? NULL : queue->top;
     if (bundle) {
         queue->top = merged(bundle->queued[0], bundle->queued[1]);
+        queue->count--;
         queue->seconds -= bundle->seconds;
         give(bundle, worker);
         workers_note_queued(worker->device, -1);

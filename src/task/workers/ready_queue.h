@@ -11,6 +11,10 @@
 /* For the StarPU that Pleiad starts. In another, every bundle is given to a worker. */
 extern struct starpu_sched_policy ready_queue_policy;
 
+/* A codelet's bundle has chosen its device. From now on it adds to the delay there, so that the
+ * next to choose does not count on the same idle core. */
+void ready_queue_expect(struct bundle *bundle);
+
 /* Before StarPU queues the bundle's task. */
 void ready_queue_admit(struct bundle *bundle);
 

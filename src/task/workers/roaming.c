@@ -162,6 +162,7 @@ void roaming_choose(struct bundle *bundle) {
     bundle->seconds = chosen.running + chosen.moving;
     task->device = chosen.device;
     task->roaming.level = enter_level(task, bundle->seconds);
+    ready_queue_expect(bundle);
     pthread_mutex_unlock(&lock);
 
     for (int i = 0; i < task->count; i++) {

@@ -166,9 +166,9 @@ struct worker *worker_that_may_take(void) {
     return !is_leader(worker) || count_untaken(device) > 0 ? worker : NULL;
 }
 
-double workers_delay(const struct device *device, double queued_seconds) {
+double workers_delay(const struct device *device, int queued_count, double queued_seconds) {
     double seconds = queued_seconds;
-    int count = 0, idle = -queued[device->slot].count;
+    int count = 0, idle = -queued_count;
     for (const struct worker *at = workers; at < workers + worker_count; at++) {
         if (at->device != device) continue;
         seconds += 1e-9 * (double)at->load;

@@ -58,8 +58,8 @@ void worker_discharge(struct worker *worker, double seconds);
 void workers_note_queued(const struct device *host, int change);
 struct worker *worker_that_may_take(void);
 
-/* Until one of the device's workers is free, if tasks of so many seconds are queued. */
-double workers_delay(const struct device *device, double queued_seconds);
+/* Until one of the device's workers is free, if so many bundles of so many seconds are queued. */
+double workers_delay(const struct device *device, int queued_count, double queued_seconds);
 
 /* The caller has done work in its place. It stays awake as it would have, for the work to come. */
 void worker_alert(struct worker *worker);
