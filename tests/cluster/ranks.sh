@@ -29,6 +29,8 @@ expect_ending() {
 expect_ending shutdown_in_an_exit_handler 0 "MPI is finalised"
 expect_ending a_rank_exits 1 "The last rank leaves"
 expect_ending a_rank_fails 3 "The last rank leaves"
-# Here the status is up to the launcher alone, and that of MPICH 4.2.1 sometimes loses it.
-expect_ending a_rank_is_killed '*' "The last rank leaves"
+# Here the status is up to the launcher alone, and MPICH 4.2.1's, Hydra, sometimes loses it.
+killed='[1-9]*'
+if "${MPIRUN:-mpirun}" --version 2>&1 | grep -q HYDRA; then killed='*'; fi
+expect_ending a_rank_is_killed "$killed" "The last rank leaves"
 finish
