@@ -1,4 +1,5 @@
 /* QR, the SVD, and the eigenproblem of a dense matrix. */
+#include "codelets/factor/factor.h"
 #include "ops/algebra/eigen.h"
 #include "ops/algebra/factor.h"
 #include "ops/check.h"
@@ -56,7 +57,7 @@ static void check_qr(struct call *call, const struct operation_value *value, str
 
 static void submit_qr(struct call *call, const struct operation_value *value, struct view *views) {
     (void)value;
-    if (!place(call, (struct effort){2, 10e-6, 2}, views, 2, (int[]){LEFT, RIGHT})) return;
+    if (!place(call, (struct effort){2, 10e-6, &qr_kernel}, views, 2, (int[]){LEFT, RIGHT})) return;
     qr_submit(call, &views[LEFT], &views[RIGHT], &views[A]);
     stand_ins_return(call, NULL);
 }
@@ -68,7 +69,7 @@ pld_future pld_qr(pld_array q, pld_array r, pld_array a) {
 
 /* ---- The SVD */
 
-static const struct effort of_svd = {20, 30e-6, 10};
+static const struct effort of_svd = {20, 30e-6, &svd_kernel};
 
 static void check_svd(struct call *call, const struct operation_value *value, struct view *views) {
     const struct view *a = &views[A];
@@ -139,7 +140,8 @@ static void check_spectrum(struct call *call, const struct operation_value *valu
 static void submit_spectrum(struct call *call, const struct operation_value *value,
                             struct view *views) {
     const bool has_vectors = value->class->variant == WITH_VECTORS;
-    if (!place(call, (struct effort){8, 20e-6, 5}, views, 1 + has_vectors, (int[]){VALUES, LEFT}))
+    if (!place(call, (struct effort){8, 20e-6, &spectrum_kernel}, views, 1 + has_vectors,
+               (int[]){VALUES, LEFT}))
         return;
     spectrum_submit(call, &views[VALUES], has_vectors ? &views[LEFT] : NULL, &views[A],
                     value->options[STORED] == PLD_LOWER, value->options[EIGEN_FIRST]);

@@ -38,14 +38,14 @@ bool factor_place(struct call *call, struct effort effort, int count, struct ope
     const double order = (double)least_of(a->extent[ROWS], a->extent[COLUMNS]);
     struct work work = {.flops = flops_in(a->type, effort.rounds * (double)view_size(a) * order),
                         .gpu_seconds = effort.gpu_seconds * order};
-    struct operand stored[MOST_ARRAYS];
+    struct operand stored[MOST_ARRAYS] = {0};
     bool has_work = true;
     for (int i = 0; i < count; i++) {
         stored[i] = (struct operand){view_stored(&operands[i].view), operands[i].access};
         work.bytes += (double)view_bytes(&operands[i].view);
         has_work = has_work && view_size(&operands[i].view);
     }
-    call_place(call, work, effort.copies * view_bytes(a), count, stored);
+    call_place(call, work, effort.kernel ? decomposing_bytes(effort.kernel, a) : 0, count, stored);
     for (int i = 0; i < count && has_work && call_ok(call); i++) {
         const struct view dense = sparse_expand(call, &operands[i].view);
         operands[i].view = as_plain(call, &dense, operands[i].access);
@@ -85,7 +85,7 @@ static struct view lower_of(const struct operation_value *value, const struct vi
 static void submit_cholesky(struct call *call, const struct operation_value *value,
                             struct view *views) {
     struct operand a = {views[A], PLD_READ_WRITE};
-    if (!factor_place(call, (struct effort){1.0 / 6, 0.5e-6, 0}, 1, &a)) return;
+    if (!factor_place(call, (struct effort){1.0 / 6, 0.5e-6, NULL}, 1, &a)) return;
     const struct view l = lower_of(value, &a.view);
     cholesky_submit(call, &l, value->options[STORED] == PLD_UPPER);
     stand_ins_return(call, NULL);
@@ -100,7 +100,7 @@ pld_future pld_cholesky(pld_array a, pld_triangle stored) {
 static void submit_lu(struct call *call, const struct operation_value *value, struct view *views) {
     (void)value;
     struct operand a = {views[A], PLD_READ_WRITE};
-    if (!factor_place(call, (struct effort){1.0 / 3, 4e-6, 0}, 1, &a)) return;
+    if (!factor_place(call, (struct effort){1.0 / 3, 4e-6, NULL}, 1, &a)) return;
     const struct view rows = lu_submit(call, &a.view);
     map_copy(call, &views[ROW_ORDER], &rows);
     stand_ins_return(call, NULL);
@@ -205,7 +205,7 @@ static void submit_solve(struct call *call, const struct operation_value *value,
                                  {view_as_column(views[has_sides ? B : X]), PLD_READ}};
     const double rounds = (is_square ? 1.0 / 3 : 1) + (double)views[X].extent[COLUMNS] /
                                                           (double)most_of(views[X].extent[ROWS], 1);
-    if (!factor_place(call, (struct effort){rounds, 8e-6, 0}, 2 + has_sides, operands)) return;
+    if (!factor_place(call, (struct effort){rounds, 8e-6, NULL}, 2 + has_sides, operands)) return;
     (is_square ? solve_square : solve_tall)(call, &operands[1].view, &operands[0].view,
                                             has_sides ? &operands[2].view : NULL);
     stand_ins_return(call, NULL);

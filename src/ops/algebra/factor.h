@@ -13,9 +13,9 @@ void require_beside(struct call *call, const char *name, const struct view *view
 
 /* What a factorisation takes, for an m x n matrix with k = min(m, n). */
 struct effort {
-    double rounds;      /* of m n k multiplications at a product's speed */
-    double gpu_seconds; /* for each of k columns, which follow one another */
-    int64_t copies;     /* of the matrix, which must fit one device */
+    double rounds;               /* of m n k multiplications at a product's speed */
+    double gpu_seconds;          /* for each of k columns, which follow one another */
+    const struct kernel *kernel; /* that takes all of the matrix on one device, or NULL */
 };
 
 /* The operands begin with the matrix, and are made plain and dense. The caller returns the

@@ -14,6 +14,16 @@ static struct view tile_for(struct call *call, const struct view *a, int64_t row
     return column_major_tile(call, a->type, rows, columns, call->device);
 }
 
+/* The SVD needs as much with vectors as without, since its workspace then holds them. */
+int64_t decomposing_bytes(const struct kernel *kernel, const struct view *a) {
+    const bool turns = kernel == &svd_kernel && a->extent[COLUMNS] > a->extent[ROWS];
+    const pld_tile tiles[SVD_OPERANDS] = {
+        {.type = a->type, .rows = a->extent[turns], .columns = a->extent[!turns]}};
+    const int64_t copies = kernel == &qr_kernel ? 2 : 1;
+    return copies * view_bytes(a) +
+           (kernel->cuda_scratch ? (int64_t)kernel->cuda_scratch(tiles, NULL) : 0);
+}
+
 /* Returns the scales. */
 static struct view check_and_scale(struct call *call, const struct view *copy, pld_over over) {
     fail_unless_finite(call, copy, (struct finite_argument){0});

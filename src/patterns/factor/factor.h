@@ -22,6 +22,9 @@ void solve_square(struct call *call, const struct view *x, const struct view *a,
 void solve_tall(struct call *call, const struct view *x, const struct view *a,
                 const struct view *b);
 
+/* What a GPU must hold at once for the kernel of QR, the SVD or the spectrum. */
+int64_t decomposing_bytes(const struct kernel *kernel, const struct view *a);
+
 /* The rest gather the matrix on the call's device. An output that is not wanted is NULL. */
 void qr_submit(struct call *call, const struct view *q, const struct view *r, const struct view *a);
 void svd_submit(struct call *call, const struct view *u, const struct view *values,
