@@ -40,6 +40,9 @@ static inline bool fft_is_smooth(int64_t length) {
     return length <= 1;
 }
 
+/* For other lengths, cuFFT's workspace may be so many times the data. */
+enum { FFT_ROUGH_WORKSPACE = 8 };
+
 pld_status fft_cuda(const pld_tile *tiles, const void *argument, void *stream);
 size_t fft_cuda_scratch(const pld_tile *tiles, const void *argument);
 

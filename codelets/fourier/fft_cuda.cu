@@ -176,7 +176,7 @@ void launch_symmetrise(const pld_tile &x, const fft_argument &how, cudaStream_t 
 /* Only a plan says what it needs, and only the GPU's thread can make one. This is what cuFFT's
  * manual says that it may take. */
 size_t fft_cuda_scratch(const pld_tile *tiles, const void *argument) {
-    constexpr int64_t FOR_OTHER_LENGTHS = 8, MOST_EXTRA_BYTES = int64_t{2} << 30;
+    constexpr int64_t MOST_EXTRA_BYTES = int64_t{2} << 30;
     const auto &how = *static_cast<const fft_argument *>(argument);
     const pld_tile &complex = tiles[how.kind == FFT_TO_REAL ? FFT_X : FFT_OUT];
     const int64_t bytes =
@@ -184,7 +184,7 @@ size_t fft_cuda_scratch(const pld_tile *tiles, const void *argument) {
     bool is_smooth = true;
     for (const int64_t length : how.lengths) is_smooth = is_smooth && fft_is_smooth(length);
     return size_t(is_smooth ? bytes
-                            : least_of(FOR_OTHER_LENGTHS * bytes, bytes + MOST_EXTRA_BYTES));
+                            : least_of(FFT_ROUGH_WORKSPACE * bytes, bytes + MOST_EXTRA_BYTES));
 }
 
 pld_status fft_cuda(const pld_tile *tiles, const void *argument, void *untyped_stream) {

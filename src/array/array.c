@@ -23,11 +23,8 @@ struct array *array_new(struct operation *operation, pld_type type, int64_t line
 /* Three operands of a quarter each fit a GPU. Larger arrays stream through it in smaller tiles,
  * so that it can hold those of the next tasks too. */
 int64_t array_tile_limit(int64_t bytes) {
-    int64_t limit = devices_tile_bytes();
-    for (int i = 0; i < devices_gpu_count(); i++)
-        if (bytes > device_at(i)->capacity / 4)
-            limit = least_of(limit, device_at(i)->capacity / 16);
-    return limit;
+    const int64_t capacity = devices_least_gpu_bytes();
+    return least_of(devices_tile_bytes(), bytes > capacity / 4 ? capacity / 16 : INT64_MAX);
 }
 
 struct area array_area_of(const struct array *array, int64_t tile) {
@@ -144,7 +141,8 @@ void array_settle(struct operation *operation, struct array *array) {
     for (int part = 0; part < distribution_parts(distribution); part++) {
         const int64_t from = distribution->shares[part].first,
                       to = distribution_end(distribution, part);
-        int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit((to - from) * line_bytes);
+        const int64_t bytes = array->in_small_tiles ? INT64_MAX : (to - from) * line_bytes;
+        int64_t limit = array->in_one_tile ? INT64_MAX : array_tile_limit(bytes);
         if (array->wrapping && array->wrapping->is_pinned && !in_cluster())
             limit = least_of(limit, PIPELINE_TILE_BYTES);
         const int64_t lines = most_of(1, least_of(to - from, limit / line_bytes));

@@ -27,8 +27,8 @@ struct array {
         /* In a cluster: of all bounds and keepers; and of the bounds between ranks alone. */
         uint64_t hash, rank_hash;
     } grid;
-    uint64_t cut_count; /* how often its tiles were made, or set free to move */
-    bool in_one_tile;
+    uint64_t cut_count;                /* how often its tiles were made, or set free to move */
+    bool in_one_tile, in_small_tiles;  /* whatever its size; see array_tile_limit */
     struct distribution *distribution; /* NULL until it is distributed or used */
     _Atomic pld_spread kind;           /* the distribution's, for those without runtime_lock */
     struct array *copies;              /* private ones, still to be merged; see combine.h */

@@ -32,6 +32,7 @@ struct call {
                        */
     bool is_enclosed; /* it is part of a replay */
     bool has_many_tasks; /* for now, so that each takes one core and no team */
+    bool in_small_tiles; /* its temporary arrays are; see call_make_room */
     bool takes_local;    /* its operand differs from rank to rank */
 
     bool has_written; /* a task that writes an output has been submitted */

@@ -20,7 +20,7 @@ void *call_scratch(struct call *call, int64_t count, size_t size) {
 static struct array *new_temporary(struct call *call, pld_type type, int64_t lines, int64_t width) {
     struct array *array = call_ok(call) ? array_new(call->operation, type, lines, width) : NULL;
     if (!array) return NULL;
-    array->temporary = true;
+    array->temporary = true, array->in_small_tiles = call->in_small_tiles;
     array->next = call->temporaries;
     if (array->next) array->next->back = &array->next;
     call->temporaries = array;

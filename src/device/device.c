@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "codelets/common/kernel.h"
 #include "device/survey.h"
 #include "net/cluster.h"
 
@@ -27,6 +28,12 @@ int local_gpu_count(void) { return table.local_gpus; }
 const struct device *local_device(int slot) { return table.locals[slot]; }
 const struct device *device_main_host(void) { return local_device(table.local_gpus); }
 bool device_is_local(const struct device *device) { return device->info.rank == ranks_own(); }
+
+int64_t devices_least_gpu_bytes(void) {
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < table.gpus; i++) least = least_of(least, device_at(i)->capacity);
+    return least;
+}
 
 const struct device *device_of_node(unsigned node) {
     for (int slot = 0; slot < table.local_count; slot++)

@@ -29,7 +29,8 @@ void devices_stop(void);
 
 int devices_count(void);
 int devices_gpu_count(void);
-int64_t devices_tile_bytes(void); /* all ranks cut alike, by the least setting; or INT64_MAX */
+int64_t devices_tile_bytes(void);      /* all ranks cut alike, by the least setting; or INT64_MAX */
+int64_t devices_least_gpu_bytes(void); /* the least capacity among all ranks' GPUs, or INT64_MAX */
 const char *devices_why_no_gpu(void);
 const struct device *device_at(int index);
 

@@ -171,8 +171,10 @@ static void submit(struct call *call, const struct operation_value *value, struc
     const struct work work = {.bytes = 4 * (double)view_bytes(out),
                               .flops = 2 * (double)view_size(out) *
                                        (double)least_of(weights, MOST_DIRECT_WEIGHTS)};
-    call_place(call, work, 0, 2,
-               (struct operand[]){{*out, PLD_WRITE}, {view_stored(&views[X]), PLD_READ}});
+    const struct operand operands[] = {{*out, PLD_WRITE}, {view_stored(&views[X]), PLD_READ}};
+    call_place(call, work, 0, 2, operands);
+    if (weights > MOST_DIRECT_WEIGHTS && edge == PLD_CYCLIC) /* others are padded to good lengths */
+        fft_make_room(call, out, PLD_AXIS(out->dimensions) - 1, 2, operands);
     if (!weights) ARITHMETIC(call, copy, *out, view_of(pld_int(0)));
     if (!weights || !view_size(out)) return;
     const struct order order = order_in_memory(out);

@@ -69,9 +69,10 @@ static void submit(struct call *call, const struct operation_value *value, struc
     const struct work work = {.bytes = __builtin_popcount(axes) *
                                        (double)(view_bytes(out) + view_bytes(&views[X])),
                               .flops = fft_flops(view_size(full), length)};
-    call_place(call, work, largest_tile_bytes(out), 2,
-               (struct operand[]){{*out, PLD_WRITE}, {view_stored(&views[X]), PLD_READ}});
+    const struct operand operands[] = {{*out, PLD_WRITE}, {view_stored(&views[X]), PLD_READ}};
+    call_place(call, work, largest_tile_bytes(out), 2, operands);
     if (!view_size(out)) return;
+    fft_make_room(call, full, axes, 2, operands);
     fft_submit(call, *out, sparse_expand(call, &views[X]), axes,
                value->options[DIRECTION] == PLD_FORWARD);
     if (value->options[DIRECTION] == PLD_INVERSE)

@@ -3,6 +3,7 @@
 
 #include "array/kept.h"
 #include "array/previous_tiles.h"
+#include "array/wrapping.h"
 #include "call/bands.h"
 #include "call/broadcast.h"
 #include "call/failure_group.h"
@@ -149,22 +150,48 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
         previous_tiles_forget(array);
 }
 
-/* As an operation of its own, for which the call waits. With no device, it is as a first use. */
-static void distribute_automatically(struct call *call, struct array *array,
-                                     const struct device *device) {
-    const int64_t lines = array->distribution->lines;
+/* As an operation of its own, for which the call waits. */
+static void distribute_first(struct call *call, struct array *array,
+                             struct distribution *distribution) {
+    if (!distribution) return;
     const bool is_model = call->model == array->distribution;
     struct call inner = call_inner(call->operation->call);
     holdups_note_rewrite(&inner, array);
     call->operation->holdup = holdup_join(call->operation->holdup, inner.operation->holdup);
-    distribute(&inner, array,
-               device
-                   ? distribution_on(inner.operation, PLD_AUTOMATIC, lines, device)
-                   : distribution_automatic(inner.operation, &call->allowance, lines, 0,
-                                            array->sparsity ? array->sparsity->row_starts : NULL));
+    distribute(&inner, array, distribution);
     if (!call_ok(&inner)) call_refuse_as(call, inner.operation->cause);
     call_close(&inner);
-    if (is_model || !call->model) call->model = device ? NULL : array->distribution;
+    if (is_model) call->model = array->distribution;
+}
+
+/* With no device, it is as a first use. */
+static void distribute_automatically(struct call *call, struct array *array,
+                                     const struct device *device) {
+    const int64_t lines = array->distribution->lines;
+    if (device && call->model == array->distribution) call->model = NULL;
+    distribute_first(
+        call, array,
+        device ? distribution_on(call->operation, PLD_AUTOMATIC, lines, device)
+               : distribution_automatic(call->operation, &call->allowance, lines, 0,
+                                        array->sparsity ? array->sparsity->row_starts : NULL));
+    if (!device && !call->model) call->model = array->distribution;
+}
+
+void distribute_in_small_tiles(struct call *call, struct array *array) {
+    if (array->in_small_tiles || !array->distribution || array->temporary || array->sparsity ||
+        array->mark || distribution_is_cyclic(array->distribution))
+        return;
+    int64_t largest = 0;
+    for (int64_t i = 0; i < array->grid.count; i++)
+        largest = most_of(largest, array->grid.tiles[i]->planned_bytes);
+    array->in_small_tiles = true;
+    if (largest > array_tile_limit(INT64_MAX)) {
+        struct distribution *same = distribution_clone(call->operation, array->distribution);
+        if (same && !same->shares->device)
+            same->shares->device = array->wrapping ? array->wrapping->home : device_main_host();
+        distribute_first(call, array, same);
+    }
+    array->in_small_tiles = call_ok(call);
 }
 
 void distribute_for(struct call *call, struct array *array) {

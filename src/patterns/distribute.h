@@ -10,6 +10,9 @@ void distribute(struct call *call, struct array *array, struct distribution *dis
 /* Cuts an automatic array anew, as a call's first use of it would have, unless it is cut so. */
 void distribute_for(struct call *call, struct array *array);
 
+/* From now on, it has the tiles of an array that streams through a GPU. Its owners stay. */
+void distribute_in_small_tiles(struct call *call, struct array *array);
+
 /* In a cluster, for a codelet's one task, which runs where its output lives. An automatic array
  * that such tasks write whole is given to one rank, once: that of a much larger `input`, or else
  * each in turn. If it is spread, that is only once two in a row have written it. */

@@ -12,4 +12,9 @@ void call_place(struct call *call, struct work work, int64_t workspace, int coun
 /* The same for a copy of the view, or to it. */
 void call_place_copy(struct call *call, const struct view *view, pld_access access);
 
+/* call_place has made room for a tile of each operand. This is for a placed call whose tasks also
+ * need workspace, of so many times the first operand's tile. If a GPU may lack the room, the
+ * operands and the call's temporary arrays get small tiles, which stream through it. */
+void call_make_room(struct call *call, int spare_tiles, int count, const struct operand *operands);
+
 #endif

@@ -92,12 +92,27 @@ static void sort_held(struct call *call, const struct sorting *sorting, const st
     piece_submit(call, run->device, &job, SORT_OPERANDS, operands);
 }
 
-static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
+/* To merge in place, a GPU needs all of each tile that the run lies in, beside its parcels and its
+ * workspace. */
+static bool may_merge_in_place(const struct sorting *sorting, const struct run *run) {
+    if (!run->device->info.is_gpu) return true;
+    int64_t bytes = 0;
     for (int i = 0; i < sorting->count; i++) {
         const struct view part = view_part(sorting->vectors[i], run->piece);
-        run->held[i] = !sorting->gives_positions ? run_hold(call, run, &part)
-                       : i == SORT_KEYS          ? run_snapshot(call, run, &part)
-                                                 : positions_of(call, run, held_type(sorting, i));
+        bytes += 2 * view_bytes(&part) + most_of(view_bytes(&part), largest_tile_bytes(&part));
+    }
+    return bytes <= run->device->capacity / 10 * 9;
+}
+
+static void sort_run(struct call *call, const struct sorting *sorting, struct run *run) {
+    const bool is_only_run = run->piece.extent[ROWS] == view_size(sorting->vectors);
+    const bool in_place =
+        !sorting->gives_positions && (is_only_run || may_merge_in_place(sorting, run));
+    for (int i = 0; i < sorting->count; i++) {
+        const struct view part = view_part(sorting->vectors[i], run->piece);
+        run->held[i] = sorting->gives_positions && i == SORT_VALUES
+                           ? positions_of(call, run, held_type(sorting, i))
+                           : (in_place ? run_hold : run_snapshot)(call, run, &part);
     }
     sort_held(call, sorting, run);
 }

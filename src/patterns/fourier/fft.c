@@ -84,6 +84,14 @@ static void run_complex(struct call *call, enum fft_kind kind, unsigned left, st
     }
 }
 
+void fft_make_room(struct call *call, const struct view *shape, unsigned axes, int count,
+                   const struct operand *operands) {
+    bool is_smooth = true;
+    for (int axis = 0; axis < shape->dimensions; axis++)
+        is_smooth = is_smooth && (!(axes & PLD_AXIS(axis)) || fft_is_smooth(shape->extent[axis]));
+    if (!is_smooth) call_make_room(call, FFT_ROUGH_WORKSPACE, count, operands);
+}
+
 void fft_submit(struct call *call, struct view out, struct view x, unsigned axes, bool is_forward) {
     if (views_may_overlap(&out, &x) && (out.type != x.type || !views_coincide(&out, &x)))
         x = map_snapshot(call, &x, x.type, NULL);

@@ -4,9 +4,14 @@
 #define PATTERNS_FOURIER_FFT_H
 
 #include "codelets/fourier/fft.h"
+#include "patterns/place.h"
 #include "patterns/stand_in.h"
 
 #include <math.h>
+
+/* Right after placing a call that will transform arrays of this shape along these axes. */
+void fft_make_room(struct call *call, const struct view *shape, unsigned axes, int count,
+                   const struct operand *operands);
 
 /* Along a set of axes. The views have one precision and the extents that pld_fft asks for, are not
  * empty, and may overlap. If one is real, the highest of the axes is halved in the other. */

@@ -74,13 +74,20 @@ static bool has_many_tasks(const struct scattering *job) {
     return row < job->x->extent[ROWS];
 }
 
+/* A copy is one tile, and a GPU must hold it beside a tile of the indices and one of x. */
+static bool copy_fits(const struct call *call, const struct scattering *job) {
+    const int64_t widening = combine_widens(job->argument.op, job->out->type) ? 2 : 1;
+    return !call->allowance.gpus ||
+           widening * view_bytes(job->out) <= devices_least_gpu_bytes() / 5 * 2;
+}
+
 /* Private copies pay when they are smaller than the indices that would otherwise move, or be read
  * again for each tile of the output. They also keep a sum of floats from drifting. */
 static bool copies_pay(const struct call *call, const struct scattering *job) {
     const struct view *out = job->out, *indices = job->indices;
     if (combine_widens(job->argument.op, out->type) && has_many_tasks(job)) return true;
     const int64_t shares = view_spans_ranks(out) && view_spans_ranks(indices) ? ranks_count() : 1;
-    if (view_bytes(out) > view_bytes(indices) / shares) return false;
+    if (view_bytes(out) > view_bytes(indices) / shares || !copy_fits(call, job)) return false;
     const struct device *owner = call_device_for(call, out, view_whole(out));
     return view_next_cut(out, ROWS, 0) < out->extent[ROWS] ||
            device_of_index(call, indices, 0) != owner ||

@@ -173,7 +173,11 @@ static void place(struct call *call, const struct product_views *p) {
     if (p->is.form == PRODUCT_GENERAL && is_turned_sparse(&p->a) &&
         sparse_sums_widen(p->c.type, p->a.extent[COLUMNS]))
         workspace += view_size(&p->c) * (int64_t)sizeof(double);
+    const bool copies_c = p->alpha.array && p->access != PLD_WRITE; /* in case alpha is 0 */
+    if (copies_c && p->is.form != PRODUCT_GENERAL && !product_has_tiles(p))
+        workspace += view_bytes(&p->c);
     call_place(call, work, workspace, 2 + has_b, operands);
+    if (copies_c && p->is.form == PRODUCT_GENERAL) call_make_room(call, 1, 3, operands);
 }
 
 /* Copies an input that overlaps c if it is the smaller. Returns whether it overlaps c still. */
