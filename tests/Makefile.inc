@@ -33,16 +33,16 @@ tests_check_pleiad_SOURCES = tests/cluster/cyclic.c tests/cluster/distributions.
 	tests/ops/instructions.c tests/ops/pairs.c tests/ops/products.c tests/ops/products.h \
 	tests/ops/products_rules.c tests/ops/products_sparse.c tests/ops/programs.c \
 	tests/ops/random.c tests/ops/reducers.c tests/ops/scans.c tests/ops/selection.c \
-	tests/ops/selection.h tests/ops/stencils.c tests/ops/sums.c tests/ops/tasks.c \
-	tests/ops/types.c tests/ops/vectors.c tests/reference/blas1.c tests/reference/eigen.c \
-	tests/reference/elementwise.c tests/reference/map.c tests/reference/map_reduce.c \
-	tests/reference/mirror.c tests/reference/model.c tests/reference/model.h \
-	tests/reference/number.c tests/reference/number.h tests/reference/operation.h \
-	tests/reference/ordered.h tests/reference/product.c tests/reference/random.c \
-	tests/reference/reduce.c tests/reference/scan.c tests/reference/scatter.c \
-	tests/reference/select.c tests/reference/sort.c tests/reference/spread.c \
-	tests/reference/spread.h tests/reference/stencil.c tests/reference/tally.c \
-	tests/reference/tally.h tests/runtime/arrays.c tests/runtime/bounds.c \
+	tests/ops/selection.h tests/ops/sizes.c tests/ops/stencils.c tests/ops/sums.c \
+	tests/ops/tasks.c tests/ops/types.c tests/ops/vectors.c tests/reference/blas1.c \
+	tests/reference/eigen.c tests/reference/elementwise.c tests/reference/map.c \
+	tests/reference/map_reduce.c tests/reference/mirror.c tests/reference/model.c \
+	tests/reference/model.h tests/reference/number.c tests/reference/number.h \
+	tests/reference/operation.h tests/reference/ordered.h tests/reference/product.c \
+	tests/reference/random.c tests/reference/reduce.c tests/reference/scan.c \
+	tests/reference/scatter.c tests/reference/select.c tests/reference/sort.c \
+	tests/reference/spread.c tests/reference/spread.h tests/reference/stencil.c \
+	tests/reference/tally.c tests/reference/tally.h tests/runtime/arrays.c tests/runtime/bounds.c \
 	tests/runtime/failures.c tests/runtime/futures.c tests/runtime/placement.c \
 	tests/runtime/process.c tests/runtime/start.c tests/runtime/window.c tests/runtime/wraps.c \
 	tests/support/both_ways.c tests/support/folder.c tests/support/folder.h \

@@ -23,7 +23,7 @@ export CUDA_VISIBLE_DEVICES="${visible%%,*}" PLEIAD_TEST_REQUIRE_GPU=1
 # StarPU crashes if hwloc knows some GPUs, but not all.
 for gpus in ${GPUS-2 4}; do
     echo "== $gpus simulated GPUs"
-    timeout -k 10 "$(limit 300)" env LD_PRELOAD="$library" \
+    timeout -k 10 "$(limit 600)" env LD_PRELOAD="$library" \
         HWLOC_COMPONENTS=-cuda PLEIAD_TEST_GPUS="$gpus" PLEIAD_TEST_MACHINE=gpus "$program" ||
         fail "$gpus GPUs: status $?"
 done

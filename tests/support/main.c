@@ -50,6 +50,7 @@ static const struct {
     {"instructions", add_instruction_set_tests},
     {"cases", add_edge_case_tests},
     {"memory-cases", add_memory_case_tests},
+    {"sizes", add_size_tests},
     {"functions", add_functions_tests},
     {"scans", add_scans_tests},
     {"reducers", add_reducers_tests},

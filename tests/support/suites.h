@@ -27,6 +27,7 @@ void add_harness_tests(Suite *suite);
 void add_program_tests(Suite *suite);
 void add_edge_case_tests(Suite *suite);
 void add_memory_case_tests(Suite *suite);
+void add_size_tests(Suite *suite);
 void add_functions_tests(Suite *suite);
 void add_scans_tests(Suite *suite);
 void add_reducers_tests(Suite *suite);

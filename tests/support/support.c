@@ -38,6 +38,7 @@ static const struct setting settings[] = {
     {.name = "unlike-ranks", .machine = RANKS, .unlike_ranks = true, .tile_bytes = 300008},
     {.name = "gpu-ranks", .machine = GPU_RANKS, .gpu = true},
     {.name = "gpu-ranks-uneven-tiles", .machine = GPU_RANKS, .gpu = true, .tile_bytes = 1000},
+    {.name = "gpu-ranks-small-memory", .machine = GPU_RANKS, .gpu = true, .device_bytes = 48 << 20},
 };
 
 /* Enough for a sanitized build on two busy cores. CK_TIMEOUT_MULTIPLIER scales it. */
