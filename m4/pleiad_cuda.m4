@@ -24,23 +24,16 @@ AS_IF([test $have_cuda = no && test "$with_cuda" != no && test "$with_cuda" != c
   [AC_MSG_ERROR([--with-cuda needs nvcc, and a StarPU built with CUDA])])
 
 AS_IF([test $have_cuda = yes], [
+  PLEIAD_TRY_COMPILER([cuda], ["$NVCC"],
+    [AC_MSG_ERROR([$pleiad_cause. Name a whole toolkit with --with-cuda=DIR, or give --without-cuda])])
   AC_DEFINE([HAVE_CUDA], [1], [Define to build the CUDA codelets.])
   cuda_root=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
   AS_IF([test -f "$cuda_root/include/cuda_runtime.h" && test "$cuda_root" != /usr],
     [CUDA_CPPFLAGS="-isystem $cuda_root/include"])
   AS_IF([test -f "$cuda_root/lib64/libcudart.so"],
     [CUDA_LIBS="-L$cuda_root/lib64" CUDA_LDFLAGS="-Wl,-rpath,$cuda_root/lib64"])
-  CUDA_LIBS="$CUDA_LIBS -lcudart"
-
   # NVRTC is opened on first use, since linking it would slow the start of every process.
-  pleiad_saved_CPPFLAGS=$CPPFLAGS
-  CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
-  AC_CHECK_HEADER([nvrtc.h], [],
-    [AC_MSG_ERROR([the CUDA Toolkit lacks NVRTC; install it, or use --without-cuda])])
-  AC_CHECK_DECL([cudaLibraryLoadData], [],
-    [AC_MSG_ERROR([the CUDA Toolkit must be 12.8 or later; or use --without-cuda])],
-    [[#include <cuda_runtime_api.h>]])
-  CPPFLAGS=$pleiad_saved_CPPFLAGS
+  CUDA_LIBS="$CUDA_LIBS -lcudart"
 
   AS_IF([test "$with_cuda_arch" = native], [
     with_cuda_arch=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |

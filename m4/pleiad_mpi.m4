@@ -14,6 +14,11 @@ mpicc=
 AS_IF([test "$with_mpi" != no], [mpicc=$(command -v "${MPICC:-mpicc}")])
 AC_MSG_CHECKING([for mpicc])
 AC_MSG_RESULT([${mpicc:-no}])
+AS_IF([test -n "$mpicc"], [
+  PLEIAD_TRY_COMPILER([mpi], ["$mpicc"], [
+    AS_IF([test "$with_mpi" = yes || test -n "$MPICC"], [AC_MSG_ERROR([$pleiad_cause])])
+    AC_MSG_WARN([$pleiad_cause])
+    mpicc=])])
 PKG_CHECK_EXISTS([starpumpi-1.4], [test -z "$mpicc" || have_mpi=yes])
 AS_IF([test $have_mpi = no && test "$with_mpi" = yes],
   [AC_MSG_ERROR([--with-mpi needs mpicc, and a StarPU that was built with it])])

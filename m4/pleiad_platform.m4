@@ -50,3 +50,8 @@ done
 AC_CHECK_FUNCS([pthread_cond_clockwait])
 LIBS=$pleiad_saved_LIBS
 ])
+
+# PLEIAD_TRY_COMPILER(mpi|cuda, COMMAND, IF_IT_WILL_NOT_DO): the last finds why in pleiad_cause.
+AC_DEFUN([PLEIAD_TRY_COMPILER], [
+AS_IF([! pleiad_cause=$(CXX=$CXX CPPFLAGS=$CPPFLAGS "$srcdir/build-aux/deps/try-compiler" $1 $2)], [$3])
+])

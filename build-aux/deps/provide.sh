@@ -26,6 +26,8 @@ with_libraries() { LD_LIBRARY_PATH=$libraries/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY
 
 loads() { [ -z "$(with_libraries env LD_PRELOAD="$*" true 2>&1)" ]; }
 
+try_mpicc() { "$scripts/try-compiler" mpi "${MPICC:-mpicc}"; }
+
 has_openblas() {
     ${CC:-cc} "$scripts/find_openblas.c" -ldl -o "$deps/find_openblas" &&
         with_libraries "$deps/find_openblas"

@@ -68,7 +68,7 @@ class Providing(unittest.TestCase):
         self.bin.mkdir()
         for name in (
             "awk basename bash cat cc c++ as cp curl cut dirname env grep gzip mkdir mktemp mv "
-            "nproc realpath rm sha256sum tail tar uniq xargs echo"
+            "nproc realpath rm sha256sum tail tar uniq xargs echo head ld readlink sed"
         ).split():
             found = shutil.which(name, path=os.defpath)  # and not a wrapper, such as ccache's
             (self.bin / name).symlink_to(found or self.skipTest(f"there is no {name}"))
@@ -154,8 +154,52 @@ class Providing(unittest.TestCase):
         ):
             said = self.bootstrap(*options)
             self.assertEqual(re.findall(r"source of (\w+) could not", said), asked, said)
-        self.assertIn("lacks mpi", self.bootstrap(*libraries, "--with-mpi"))
+        self.assertIn("no mpicc. Load a module", self.bootstrap(*libraries, "--with-mpi"))
         self.assertNotIn("mpi", self.bootstrap(*libraries, "--without-mpi"))
+
+    def machine_has_mpicc_alone(self, library: str) -> None:
+        """As Debian's openmpi-bin and mpich leave it. The package manager adds the header."""
+        self.machine_lacks()
+        needs = self.scripts / "needs"
+        needs.write_text(re.sub(r"(?m)^(mpi\w*) \| true", r"\1 | try_mpicc", needs.read_text()))
+        header = self.root / "mpi.h"
+        header.unlink(missing_ok=True)
+        self.command(
+            "mpicc",
+            f'[ "$1" != -show ] || exec echo cc -l{library}\n'
+            f'exec cc -nostdinc -I{self.root} "$@"',
+        )
+        self.command("apt-cache", "echo libopenmpi-dev; echo libmpich-dev")
+        self.command("apt-get", f'[ "$1" != install ] || echo "#define MPI_Finalize() 0" >{header}')
+
+    def test_an_mpicc_without_headers_is_not_used(self) -> None:
+        self.machine_has_mpicc_alone("mpi")
+        said = self.bootstrap()
+        self.assertRegex(said, r"(?s)will not span ranks[^\n]*mpi\.h.*source of starpu")
+        for option in ("--with-mpi", "MPICC=mpicc"):
+            self.assertRegex(self.bootstrap(option), r"mpi\.h.*install libopenmpi-dev.*\n$")
+
+    def test_an_mpicc_gets_the_headers_of_its_own_mpi(self) -> None:
+        self.command("id", "echo 0")
+        for library, package in (("mpi", "libopenmpi-dev"), ("mpich", "libmpich-dev")):
+            self.machine_has_mpicc_alone(library)
+            said = self.bootstrap()
+            self.assertEqual(re.findall(r"installing (.*)", said), [package])
+            self.assertNotIn("will not span", said)
+
+    def test_a_partial_or_old_cuda_is_refused_before_anything_is_fetched(self) -> None:
+        self.machine_lacks("random123", served=("good",))
+        self.assertIn("needs nvcc", self.bootstrap("--with-cuda", "NVCC=absent"))
+        self.command("nvcc", f'shift; exec c++ -nostdinc -I{self.root} "$@"')
+        runtime = self.root / "cuda_runtime_api.h"
+        runtime.write_text("#define CUDART_VERSION 12000\n")
+        self.assertRegex(self.bootstrap("--with-cuda"), r"12\.8 or later.*--without-cuda")
+        runtime.write_text("#define CUDART_VERSION 12080\n")
+        for header in ("cublas_v2.h", "cufft.h", "cusolverDn.h", "nvrtc.h"):
+            self.assertIn(header, self.bootstrap("--with-cuda"))
+            (self.root / header).touch()
+        self.assertEqual(Handler.requests, [])
+        self.assertIn("source of starpu", self.bootstrap("--with-cuda"))
 
     def test_what_dnf_does_not_offer_is_built(self) -> None:
         self.machine_lacks("random123", served=("good",))
